@@ -1,0 +1,30 @@
+# Tables and embedded text that follow from the files in the tree.
+set(generated_dir ${PROJECT_BINARY_DIR}/generated)
+
+# Writes NAME.inc, with one KG_ENTRY(x) for each file x_SUFFIX.c under FOLDER.
+function(list_files name folder suffix)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*_${suffix}.c)
+  set(lines "")
+  foreach(file ${files})
+    string(REGEX REPLACE "^.*/(.*)_${suffix}\\.c$" "KG_ENTRY(\\1)\n" line ${file})
+    string(APPEND lines ${line})
+  endforeach()
+  file(CONFIGURE OUTPUT ${generated_dir}/${name}.inc CONTENT "${lines}")
+endfunction()
+
+list_files(readers src/readers reader)
+list_files(commands src/cli command)
+
+# A file src/**/assets/a-b.css becomes the string `const char kg_asset_a_b_css[]`.
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS src/*)
+list(FILTER assets INCLUDE REGEX "/src/.*/assets/[^/]+$")
+set(embedded_sources "")
+foreach(asset ${assets})
+  get_filename_component(name ${asset} NAME)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  file(READ ${asset} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+  file(CONFIGURE OUTPUT ${generated_dir}/${name}.c CONTENT "const char kg_asset_${name}[] = {${bytes}0};\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+  list(APPEND embedded_sources ${generated_dir}/${name}.c)
+endforeach()

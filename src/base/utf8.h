@@ -1,0 +1,13 @@
+#ifndef KG_BASE_UTF8_H
+#define KG_BASE_UTF8_H
+
+#include "base/buffer.h"
+
+#define KG_REPLACEMENT_CHARACTER 0xFFFDu
+
+/* Takes one character off the front of non-empty text. An invalid byte gives the replacement character. */
+uint32_t kg_utf8_next(kg_str *text);
+/* A surrogate is written as the replacement character. */
+void kg_utf8_add(kg_buf *buf, uint32_t character);
+
+#endif

@@ -1,0 +1,21 @@
+/* The only code that decides a verdict. */
+#ifndef KG_COMPARE_COMPARE_H
+#define KG_COMPARE_COMPARE_H
+
+#include "model/result.h"
+#include "policy/policy.h"
+
+typedef struct {
+    kg_str name;
+    const kg_runs *baseline, *candidate;
+    const kg_runs *history; /* may be NULL */
+    const kg_settings *settings;
+    int today;      /* as 20270301, for waivers */
+    unsigned looks; /* how often a growing set of runs may be judged; 0 means once */
+} kg_comparison;
+
+/* Adds a workload to the result, which borrows the runs, and updates the result's verdict and warnings.
+ * Fails when the runs cannot be compared. */
+kg_status kg_compare_workload(const kg_comparison *comparison, kg_result *result, kg_error *err);
+
+#endif

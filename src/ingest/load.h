@@ -1,0 +1,23 @@
+/* From paths to runs. */
+#ifndef KG_INGEST_LOAD_H
+#define KG_INGEST_LOAD_H
+
+#include "model/profile.h"
+#include "model/scope.h"
+#include "readers/reader.h"
+
+/* Zero means the default everywhere. */
+typedef struct {
+    kg_source_options source;
+    kg_read_options read; /* under totals_only, a profile has its catalog, ranks and notes, but no series */
+    kg_scope scope;
+    bool keep_traces;      /* fills kg_runs.traces */
+    bool allow_no_kernels; /* the caller wants copies or API calls */
+} kg_load_options;
+
+/* Reads files, folders, "-" and snapshots as the runs of one side. Every run has kernels, or else host
+ * operators. Free *runs with kg_runs_free, also after a failure. */
+kg_status kg_load_runs(const kg_str *paths, size_t count, const kg_load_options *options, kg_runs *runs,
+                       kg_error *err);
+
+#endif

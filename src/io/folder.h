@@ -1,0 +1,18 @@
+/* Listing folders, and temporary ones. */
+#ifndef KG_IO_FOLDER_H
+#define KG_IO_FOLDER_H
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+bool kg_is_folder(const char *path);
+/* What follows the last slash. */
+kg_str kg_file_name(kg_str path);
+/* Adds the path of each entry that is not hidden, in an order where run2 comes before run10. */
+kg_status kg_list_folder(const char *path, kg_arena *arena, kg_strs *paths, kg_error *err);
+/* A new private folder under TMPDIR. */
+kg_status kg_make_temporary_folder(kg_arena *arena, const char **path, kg_error *err);
+/* Removes a folder with its content, following no links. Accepts NULL. */
+void kg_remove_folder(const char *path);
+
+#endif

@@ -1,0 +1,121 @@
+/* What a recording names: its kernels with their plain totals, launch shapes, counters and devices.
+ * Traces and profiles each have one, and refer to its entries by id. */
+#ifndef KG_MODEL_CATALOG_H
+#define KG_MODEL_CATALOG_H
+
+#include "base/intern.h"
+#include "model/listing.h"
+
+typedef enum {
+    KG_KIND_KERNEL, /* also sampled functions, benchmarks and communication kernels */
+    KG_KIND_GRAPH,
+    KG_KIND_COPY,
+    KG_KIND_API,
+    KG_KIND_HOST,
+    KG_KIND_COUNT
+} kg_kind;
+
+typedef enum {
+    KG_COPY_OTHER,
+    KG_COPY_TO_DEVICE,
+    KG_COPY_TO_HOST,
+    KG_COPY_ON_DEVICE,
+    KG_COPY_FILL
+} kg_direction;
+
+typedef struct {
+    kg_str name; /* as the file spells it */
+    kg_kind kind;
+    uint64_t calls;
+    int64_t total;   /* in the recording's unit */
+    double fraction; /* what rounding took from `total`; only benchmarks have any */
+    kg_listing listing;
+} kg_kernel;
+
+enum {
+    KG_HAS_GRID = 1, /* and block */
+    KG_HAS_REGISTERS = 2,
+    KG_HAS_SHARED = 4,
+    KG_HAS_SCRATCH = 8,
+    KG_HAS_OCCUPANCY = 16,
+    KG_HAS_BYTES = 32,
+};
+
+/* Has no padding, so that its bytes are a key. Fields that `known` does not name are 0. */
+typedef struct {
+    uint64_t bytes;   /* of a copy */
+    uint32_t grid[3]; /* in blocks, whatever the profiler counts; a flat count is {n, 1, 1} */
+    uint32_t block[3];
+    uint32_t registers, accumulator_registers, scalar_registers;
+    uint32_t shared_bytes, scratch_bytes;
+    uint32_t occupancy_percent;
+    uint32_t simd_width;
+    uint32_t known;
+} kg_shape;
+
+/* A hardware counter of one kernel. Its mean for a launch is sum / launches. */
+typedef struct {
+    uint32_t kernel, name; /* name: a text id */
+    double sum;
+    uint64_t launches;
+} kg_counter;
+
+typedef struct {
+    kg_str id;    /* as the file spells it, such as "0" */
+    kg_str model; /* empty when unknown */
+    kg_str architecture;
+    uint32_t compute_units, dies;       /* 0 when unknown, as are the peaks */
+    double peak_gflops, peak_gigabytes; /* a second */
+    bool used;                          /* it ran a kernel */
+} kg_device;
+
+/* Zeroed means empty. Text id 0 is the empty text, and shape id 0 the unknown shape. */
+typedef struct {
+    KG_VEC(kg_kernel) kernels;
+    KG_VEC(kg_counter) counters;
+    KG_VEC(kg_device) devices;
+    kg_intern texts, shapes, counter_ids, device_ids, kernel_names[KG_KIND_COUNT];
+    kg_ids kernel_ids[KG_KIND_COUNT];
+    kg_arena arena;
+} kg_catalog;
+
+/* Each of these four gives the id, adding the entry when it is new. */
+uint32_t kg_catalog_kernel(kg_catalog *catalog, kg_kind kind, kg_str name);
+uint32_t kg_catalog_text(kg_catalog *catalog, kg_str text);
+uint32_t kg_catalog_shape(kg_catalog *catalog, const kg_shape *shape);
+uint32_t kg_catalog_device(kg_catalog *catalog, kg_str id);
+
+/* KG_NO_ID when absent. */
+uint32_t kg_catalog_find_kernel(const kg_catalog *catalog, kg_kind kind, kg_str name);
+kg_str kg_text_at(const kg_catalog *catalog, uint32_t id);
+const kg_shape *kg_shape_at(const kg_catalog *catalog, uint32_t id);
+
+void kg_catalog_count(kg_catalog *catalog, uint32_t kernel, kg_str counter, double sum, uint64_t launches);
+/* Copies the listing and its text. */
+void kg_catalog_set_listing(kg_catalog *catalog, uint32_t kernel, kg_listing listing);
+/* Whether any entry of this kind was called. */
+bool kg_catalog_has(const kg_catalog *catalog, kg_kind kind);
+void kg_catalog_free(kg_catalog *catalog);
+
+/* For each id of the catalog that was merged in, its id in the other. */
+typedef struct {
+    kg_ids kernels, texts, shapes, devices;
+} kg_id_map;
+
+/* Adds up totals and counters. Totals stop at INT64_MAX instead of wrapping. */
+void kg_catalog_merge(kg_catalog *into, const kg_catalog *from, kg_id_map *map);
+void kg_id_map_free(kg_id_map *map);
+
+const char *kg_kind_name(kg_kind kind);
+/* Read from a copy's name, in any profiler's spelling. */
+kg_direction kg_copy_direction(kg_str name);
+/* NCCL, RCCL and oneCCL kernels. */
+bool kg_is_communication(kg_str name);
+
+static inline void kg_kernel_add(kg_kernel *kernel, uint64_t calls, int64_t total) {
+    kernel->calls += calls;
+    if (__builtin_add_overflow(kernel->total, total, &kernel->total))
+        kernel->total = INT64_MAX;
+}
+
+#endif

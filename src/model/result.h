@@ -1,0 +1,78 @@
+/* What a comparison found. Everything is settled here; writers only lay it out. An absent figure is NAN. */
+#ifndef KG_MODEL_RESULT_H
+#define KG_MODEL_RESULT_H
+
+#include "model/profile.h"
+
+typedef enum { KG_PASS, KG_FAIL, KG_INCONCLUSIVE, KG_ERROR, KG_IMPROVED, KG_IGNORED, KG_WAIVED } kg_verdict;
+typedef enum {
+    KG_MATCH_EXACT,
+    KG_MATCH_RENAMED,
+    KG_MATCH_REPLACED,
+    KG_MATCH_ADDED,
+    KG_MATCH_REMOVED
+} kg_match;
+enum { KG_BASELINE, KG_CANDIDATE, KG_SIDES };
+
+typedef struct {
+    const char *kind; /* slower, calls, launch-shape, registers, shared-memory, scratch, counter... */
+    const char *message;
+} kg_cause;
+
+typedef struct {
+    kg_strs names;  /* as the files spell them; look them up with kg_catalog_find_kernel */
+    uint64_t calls; /* plain sums over the side's runs */
+    int64_t total;
+    double judged;        /* a step's or a run's time, after warm-up, scaling and stalls */
+    double share_percent; /* of the side's judged total */
+    size_t rank;          /* 1 for the hottest gated row; 0 when absent or not gated */
+} kg_row_side;
+
+typedef struct {
+    kg_str name; /* cleaned, and unique among the workload's rows of its kind */
+    kg_kind kind;
+    kg_match match;
+    const char *match_reason;
+    kg_verdict verdict;
+    const char *reason; /* why, in a few words; NULL for a plain pass */
+    bool gated;         /* it has a limit */
+    bool in_total;
+    kg_row_side sides[KG_SIDES];
+    double change_percent, low_percent, high_percent, limit_percent;
+    unsigned runs_needed;    /* a side, to settle an inconclusive row; else 0 */
+    kg_str op;               /* the operator or range that launched most of it */
+    KG_VEC(kg_cause) causes; /* the weightiest first */
+} kg_row;
+
+typedef struct {
+    kg_str name, unit;
+    const char *per; /* "step" or "run": what `judged` is the time of */
+    kg_verdict verdict;
+    const char *advice; /* what to do next, or NULL */
+    kg_row total;
+    bool has_step;
+    kg_row step;                   /* wall time of a step */
+    KG_VEC(kg_row) rows;           /* worst first */
+    const kg_runs *runs[KG_SIDES]; /* borrowed */
+    size_t history_count;
+    KG_VEC(const char *) method; /* sentences: where the noise came from, what was set aside */
+} kg_workload;
+
+/* Zeroed means empty. */
+typedef struct kg_result {
+    kg_verdict verdict;
+    bool inconclusive_fails;
+    kg_error error; /* under KG_ERROR */
+    KG_VEC(kg_workload) workloads;
+    kg_notes warnings;
+    kg_str policy_path; /* empty for the built-in policy */
+    size_t top;         /* hotspots to show */
+    kg_arena arena;
+} kg_result;
+
+const char *kg_verdict_name(kg_verdict verdict);
+const char *kg_match_name(kg_match match);
+/* Frees the content, and leaves it zeroed. */
+void kg_result_clear(kg_result *result);
+
+#endif

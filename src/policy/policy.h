@@ -1,0 +1,89 @@
+/* A checked policy. A limit that is off, or a key that is not set, is NAN. Times are nanoseconds. */
+#ifndef KG_POLICY_POLICY_H
+#define KG_POLICY_POLICY_H
+
+#include "base/arena.h"
+#include "base/vec.h"
+#include "model/scope.h"
+
+typedef struct {
+    kg_str text;
+    void *regex; /* compiled; NULL for a glob */
+    uint64_t line;
+} kg_pattern;
+
+typedef struct {
+    double kernel, total, added /* the key `new` */, drift, api, step, copies, communication; /* percent */
+    double floor_percent, floor_ns;                                                           /* one is set */
+} kg_limits;
+
+typedef enum { KG_UNSET, KG_OFF, KG_ON } kg_switch;
+
+typedef struct {
+    kg_str name; /* a glob over raw and derived counters */
+    double max_rise_percent, max_fall_percent;
+} kg_counter_bound;
+
+typedef struct {
+    kg_pattern pattern;
+    double limit; /* percent; INFINITY for `limit: off` */
+    double noise; /* percent: one standard deviation between runs, as calibrate measured it */
+    double budget, call_budget, max_share;
+    double max_registers, max_scratch, max_calls;
+    kg_switch required, ignore, vectorised;
+    kg_str group;
+    KG_VEC(kg_counter_bound) counters;
+} kg_rule;
+
+typedef struct {
+    kg_pattern pattern;
+    double up_to; /* percent */
+    kg_str reason;
+    int until; /* the last day that it applies, as 20270301; 0: no end */
+} kg_waiver;
+
+typedef struct {
+    kg_pattern baseline, candidate;
+    bool forbid; /* else it forces the pair */
+} kg_pair_rule;
+
+#define KG_WARMUP_AUTO (-1)
+
+/* What governs one workload. */
+typedef struct {
+    kg_limits limits;
+    bool noise, inconclusive_fails, allow_different_device, allow_truncated;
+    int warmup;
+    size_t top;
+    kg_scope scope;
+    kg_str category;
+    KG_VEC(kg_rule) rules;
+    KG_VEC(kg_waiver) waivers;
+    KG_VEC(kg_pair_rule) pairs;
+} kg_settings;
+
+typedef struct {
+    kg_str name;
+    kg_strs baseline, candidate, history; /* path globs */
+    kg_settings settings;                 /* complete: its own keys over the policy's */
+} kg_workload_policy;
+
+typedef struct kg_policy {
+    kg_str path; /* empty for the built-in policy */
+    kg_settings settings;
+    KG_VEC(kg_workload_policy) workloads;
+    kg_arena arena;
+} kg_policy;
+
+/* A NULL path gives the built-in policy. */
+kg_status kg_policy_load(const char *path, kg_policy **out, kg_error *err);
+kg_status kg_policy_parse(const char *name, kg_str yaml, kg_policy **out, kg_error *err);
+void kg_policy_free(kg_policy *policy);
+
+bool kg_pattern_matches(const kg_pattern *pattern, kg_str raw, kg_str clean);
+/* Starts a rule with no key set. */
+kg_rule kg_rule_unset(void);
+/* Gives `into` each key that it lacks and `rule` sets. It borrows `counters`. */
+void kg_rule_inherit(kg_rule *into, const kg_rule *rule);
+
+#endif
