@@ -9,6 +9,8 @@
 #define KG_SERIES_EDGE 8
 #define KG_MAX_STEPS 256
 #define KG_MAX_ORDER 32768
+/* A kernel's further shapes and operators share one series, whose shape and operator are 0. */
+#define KG_MAX_KERNEL_SERIES 512
 
 typedef struct {
     int64_t duration;
