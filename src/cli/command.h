@@ -15,6 +15,8 @@ typedef enum {
     KG_OPTION_COUNT,    /* size_t */
     KG_OPTION_PERCENT,  /* double, from "1%" or "1" */
     KG_OPTION_DURATION, /* double seconds, from "90s", "10m" or "1h" */
+    KG_OPTION_TEXTS,    /* kg_strs: one word each time; may be repeated */
+    KG_OPTION_CHOICE,   /* int: the word's place in `value`, such as 1 for "b" of "a|b" */
 } kg_option_type;
 
 /* A table of these ends with a zeroed row. */
@@ -39,12 +41,26 @@ typedef struct {
     const char *details;  /* paragraphs */
     const char *examples; /* lines; those that start with # are comments */
     int order;            /* in the list of commands */
-    kg_option_group groups[4];
+    kg_option_group groups[6];
     size_t arguments_size;
     bool raw; /* parses its own words: all of them arrive as operands */
     /* Returns the exit code. It fills in *err for the caller to print, or leaves its code at KG_OK.
      * Operands are NUL-terminated. */
     int (*run)(const void *arguments, const kg_strs *operands, kg_error *err);
+    /* Optional. Called instead of `run` after bad usage, with the options that could be read. */
+    void (*refuse)(const void *arguments, const kg_strs *operands, const kg_error *err);
 } kg_command;
+
+/* Loops with `group` and `option` pointing at each option of a command. */
+#define KG_EACH_OPTION(group, option, command)                                                      \
+    for (const kg_option_group *group = (command)->groups; /* NOLINT(bugprone-macro-parentheses) */ \
+         (group) < (command)->groups + KG_COUNT((command)->groups) && (group)->options; (group)++)  \
+        for (const kg_option *option = (group)->options; /* NOLINT(bugprone-macro-parentheses) */   \
+             (option)->name; (option)++)
+
+/* Every command, by `order`, then NULL. */
+const kg_command *const *kg_commands(void);
+/* NULL when there is none of that name. */
+const kg_command *kg_find_command(const char *name);
 
 #endif

@@ -1,0 +1,76 @@
+#include "cli/input.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "base/quantity.h"
+#include "cli/console.h"
+#include "io/folder.h"
+
+enum { MOST_THREADS = 64, QUIET_MILLISECONDS = 500, REDRAW_MILLISECONDS = 100 };
+
+const kg_option kg_input_options[] = {
+    {"threads", "N", KG_OPTION_COUNT, offsetof(kg_input_arguments, threads), NULL,
+     "Read with this many threads. Default: the usable cores."},
+    {"category", "NAME", KG_OPTION_TEXT, offsetof(kg_input_arguments, category), NULL,
+     "In a Chrome trace from any producer, take the spans of this category as the kernels."},
+    {0},
+};
+
+/* A container sees all of its host's cores, and is held to a share of them by a quota. */
+static size_t cores_in_quota(void) {
+    char line[64] = "";
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return SIZE_MAX;
+    kg_str rest = kg_str_trim(kg_str_of(fgets(line, sizeof line, file)));
+    fclose(file);
+    uint64_t quota = 0, period = 0;
+    bool limited = kg_parse_unsigned(kg_str_split(&rest, ' '), &quota) && kg_parse_unsigned(rest, &period);
+    return limited && quota && period ? (quota + period - 1) / period : SIZE_MAX;
+}
+
+static size_t usable_cores(void) {
+    cpu_set_t allowed;
+    long cores =
+        sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
+    size_t quota = cores_in_quota();
+    return cores < 1 ? 1 : KG_MIN((size_t)cores, quota);
+}
+
+static int64_t now_milliseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void show_reading(void *context, const char *name, uint64_t done, uint64_t total) {
+    _Atomic int64_t *next_draw = context;
+    int64_t due = atomic_load(next_draw), now = now_milliseconds();
+    if (now < due || !atomic_compare_exchange_strong(next_draw, &due, now + REDRAW_MILLISECONDS))
+        return;
+    kg_str file = kg_file_name(kg_str_of(name));
+    if (total)
+        kg_show_progress("reading %3.0f%% of %s: %.*s", 100.0 * (double)KG_MIN(done, total) / (double)total,
+                         kg_show_bytes((double)total).text, KG_FMT(file));
+    else
+        kg_show_progress("reading %s: %.*s", kg_show_bytes((double)done).text, KG_FMT(file));
+}
+
+kg_load_options kg_input_load_options(const kg_input_arguments *input) {
+    static _Atomic int64_t next_draw;
+    size_t threads = input->threads ? input->threads : usable_cores();
+    kg_load_options options = {.source.threads = (unsigned)KG_MIN(threads, MOST_THREADS),
+                               .read.category = kg_str_of(input->category)};
+    if (isatty(STDERR_FILENO)) {
+        if (!next_draw)
+            next_draw = now_milliseconds() + QUIET_MILLISECONDS;
+        options.source.progress = show_reading;
+        options.source.progress_context = (void *)&next_draw;
+    }
+    return options;
+}

@@ -1,0 +1,60 @@
+#include "report/wrap.h"
+
+#include "base/utf8.h"
+#include "report/escape.h"
+
+/* wcwidth would need a locale. These are the combining marks and the East Asian and emoji blocks. */
+static size_t character_width(uint32_t c) {
+    static const uint32_t wide[][2] = {{0x1100, 0x115F},   {0x2E80, 0xA4CF},  {0xAC00, 0xD7A3},
+                                       {0xF900, 0xFAFF},   {0xFF00, 0xFF60},  {0xFFE0, 0xFFE6},
+                                       {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD}};
+    if ((c >= 0x300 && c <= 0x36F) || (c >= 0x200B && c <= 0x200D) || (c >= 0xFE00 && c <= 0xFE0F))
+        return 0;
+    for (size_t i = 0; i < KG_COUNT(wide) && c >= wide[i][0]; i++)
+        if (c <= wide[i][1])
+            return 2;
+    return 1;
+}
+
+size_t kg_text_width(kg_str text) {
+    size_t width = 0;
+    while (text.len)
+        width += character_width(kg_utf8_next(&text));
+    return width;
+}
+
+kg_str kg_text_start(kg_str text, size_t width) {
+    size_t used = 0;
+    for (kg_str rest = text; rest.len;) {
+        size_t taken = text.len - rest.len;
+        used += character_width(kg_utf8_next(&rest));
+        if (used > width)
+            return kg_str_slice(text, 0, taken);
+    }
+    return text;
+}
+
+static size_t current_column(const kg_buf *out) {
+    size_t start = out->len;
+    while (start && out->data[start - 1] != '\n')
+        start--;
+    return kg_text_width(kg_str_slice(kg_buf_str(out), start, out->len));
+}
+
+void kg_wrap(kg_buf *out, kg_str text, size_t indent, size_t width) {
+    size_t column = current_column(out);
+    for (bool first = true; text.len; first = false) {
+        kg_str word = kg_str_split(&text, ' ');
+        size_t word_width = kg_text_width(word);
+        if (!first && column + 1 + word_width > width) {
+            kg_buf_char(out, '\n');
+            kg_buf_repeat(out, ' ', column = indent);
+        } else if (!first) {
+            kg_buf_char(out, ' ');
+            column++;
+        }
+        kg_escape_terminal(out, word);
+        column += word_width;
+    }
+    kg_buf_char(out, '\n');
+}
