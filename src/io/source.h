@@ -28,6 +28,7 @@ void kg_source_close(kg_source *in);
 
 const char *kg_source_name(const kg_source *in);
 unsigned kg_source_threads(const kg_source *in);
+size_t kg_source_chunk_bytes(const kg_source *in);
 /* The first bytes, without using them up. Empty for an empty file. */
 kg_str kg_source_head(const kg_source *in);
 /* The size of a source that can be read at any offset by several threads; 0 for any other. */

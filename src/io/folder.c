@@ -1,0 +1,80 @@
+#include "io/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { OPEN_FOLDERS = 16 };
+
+bool kg_is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+kg_str kg_file_name(kg_str path) {
+    size_t start = path.len;
+    while (start && path.data[start - 1] != '/')
+        start--;
+    return kg_str_slice(path, start, path.len);
+}
+
+static size_t digit_run(const char *text) {
+    return strspn(text, "0123456789");
+}
+
+static int by_name_and_number(const void *left, const void *right) {
+    const char *a = ((const kg_str *)left)->data, *b = ((const kg_str *)right)->data;
+    for (; *a && *a == *b && digit_run(a) == digit_run(b); a++, b++)
+        continue;
+    if (digit_run(a) && digit_run(b) && digit_run(a) != digit_run(b))
+        return KG_ORDER(digit_run(a), digit_run(b));
+    return KG_ORDER((unsigned char)*a, (unsigned char)*b);
+}
+
+kg_status kg_list_folder(const char *path, kg_arena *arena, kg_strs *paths, kg_error *err) {
+    DIR *folder = opendir(path);
+    int cause = folder ? 0 : errno;
+    size_t first = paths->count;
+    const char *slash = kg_str_ends(kg_str_of(path), "/") ? "" : "/";
+    while (folder) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry) {
+            cause = errno;
+            closedir(folder);
+            break;
+        }
+        if (entry->d_name[0] != '.')
+            KG_PUSH(*paths, kg_str_of(kg_arena_printf(arena, "%s%s%s", path, slash, entry->d_name)));
+    }
+    if (cause)
+        return kg_fail(err, KG_ERR_UNREADABLE, path, KG_NOWHERE, "check that this user may read the folder",
+                       "cannot list it: %s", strerror(cause));
+    if (paths->count > first)
+        kg_sort(paths->items + first, paths->count - first, sizeof *paths->items, by_name_and_number);
+    return KG_OK;
+}
+
+kg_status kg_make_temporary_folder(kg_arena *arena, const char **path, kg_error *err) {
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : P_tmpdir;
+    *path = mkdtemp((char *)kg_arena_printf(arena, "%s/kerngate-XXXXXX", parent));
+    if (!*path)
+        return kg_fail(err, KG_ERR_OUTPUT, parent, KG_NOWHERE,
+                       "set TMPDIR to a folder that this user may write to",
+                       "cannot make a temporary folder: %s", strerror(errno));
+    return KG_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk) {
+    (void)info, (void)type, (void)walk;
+    (void)remove(path); /* what cannot go must not keep the rest */
+    return 0;
+}
+
+void kg_remove_folder(const char *path) {
+    if (path)
+        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,177 @@
+#include "io/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+#include "base/memory.h"
+#include "io/folder.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers declare it */
+
+enum { OUTPUT, MESSAGES, PIPES };
+enum { POLL_MS = 20, CHUNK = 64 << 10, SIGNAL_EXIT = 128 };
+static const double GRACE_SECONDS = 2;
+
+typedef struct {
+    const kg_process *process;
+    kg_process_end *end;
+    pid_t pid;
+    struct pollfd pipes[PIPES];
+} child;
+
+bool kg_program_exists(const char *name) {
+    if (strchr(name, '/'))
+        return access(name, X_OK) == 0;
+    kg_arena arena = {0};
+    bool found = false;
+    for (kg_str rest = kg_str_of(getenv("PATH")); rest.len && !found;) {
+        kg_str folder = kg_str_split(&rest, ':');
+        const char *path = kg_arena_printf(&arena, "%.*s/%s", KG_FMT(folder), name);
+        found = access(path, X_OK) == 0 && !kg_is_folder(path);
+    }
+    kg_arena_free(&arena);
+    return found;
+}
+
+static double now_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Only a program that we may have to stop gets a process group; any other takes the terminal's signals. */
+static bool is_stoppable(const kg_process *process) {
+    return process->stop || process->timeout_seconds > 0;
+}
+
+static int spawn(child *self, const int writing_ends[PIPES]) {
+    const kg_process *process = self->process;
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes))
+        kg_out_of_memory();
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (process->output_path)
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, process->output_path,
+                                         O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    else
+        posix_spawn_file_actions_adddup2(&actions, writing_ends[process->output ? OUTPUT : MESSAGES],
+                                         STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, writing_ends[MESSAGES], STDERR_FILENO);
+    sigset_t ignored_here;
+    sigemptyset(&ignored_here);
+    sigaddset(&ignored_here, SIGPIPE);
+    sigaddset(&ignored_here, SIGXFSZ);
+    posix_spawnattr_setsigdefault(&attributes, &ignored_here);
+    posix_spawnattr_setflags(
+        &attributes, (short)(POSIX_SPAWN_SETSIGDEF | (is_stoppable(process) ? POSIX_SPAWN_SETPGROUP : 0)));
+    int cause = posix_spawnp(&self->pid, process->argv[0], &actions, &attributes,
+                             (char *const *)process->argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+static int start(child *self) {
+    int writing_ends[PIPES] = {-1, -1};
+    int cause = 0;
+    for (int i = 0; i < PIPES; i++) {
+        int ends[2] = {-1, -1};
+        if (pipe(ends) != 0 || fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0 ||
+            fcntl(ends[1], F_SETFD, FD_CLOEXEC) != 0)
+            cause = errno;
+        self->pipes[i] = (struct pollfd){.fd = ends[0], .events = POLLIN};
+        writing_ends[i] = ends[1];
+    }
+    cause = cause ? cause : spawn(self, writing_ends);
+    for (int i = 0; i < PIPES; i++)
+        if (writing_ends[i] >= 0)
+            close(writing_ends[i]);
+    return cause;
+}
+
+static void add_to_tail(kg_process_end *end, kg_str text) {
+    size_t room = sizeof end->tail - 1, had = strlen(end->tail);
+    text = kg_str_slice(text, text.len - KG_MIN(text.len, room), text.len);
+    size_t kept = KG_MIN(had, room - text.len);
+    memmove(end->tail, end->tail + had - kept, kept);
+    for (size_t i = 0; i < text.len; i++)
+        end->tail[kept++] = (char)(text.data[i] ? text.data[i] : ' ');
+    end->tail[kept] = '\0';
+}
+
+static void close_pipe(struct pollfd *end) {
+    if (end->fd >= 0)
+        close(end->fd);
+    end->fd = -1;
+}
+
+/* Returns whether anything happened. */
+static bool drain(child *self, int wait_ms) {
+    bool all_closed = self->pipes[OUTPUT].fd < 0 && self->pipes[MESSAGES].fd < 0;
+    if (poll(self->pipes, PIPES, all_closed ? KG_MIN(wait_ms, 1) : wait_ms) <= 0)
+        return false;
+    for (int i = 0; i < PIPES; i++) {
+        if (!self->pipes[i].revents)
+            continue;
+        char bytes[CHUNK];
+        ssize_t count = read(self->pipes[i].fd, bytes, sizeof bytes);
+        if (count > 0 && i == OUTPUT && self->process->output)
+            kg_buf_add(self->process->output, (kg_str){bytes, (size_t)count});
+        else if (count > 0)
+            add_to_tail(self->end, (kg_str){bytes, (size_t)count});
+        else if (count == 0 || errno != EINTR)
+            close_pipe(&self->pipes[i]);
+    }
+    return true;
+}
+
+static void watch(child *self) {
+    const kg_process *process = self->process;
+    kg_process_end *end = self->end;
+    double started = now_seconds(), asked = 0;
+    int status = 0;
+    pid_t ended;
+    while ((ended = waitpid(self->pid, &status, WNOHANG)) == 0) {
+        drain(self, POLL_MS);
+        if (asked == 0) {
+            end->stopped = process->stop && *process->stop;
+            end->timed_out =
+                process->timeout_seconds > 0 && now_seconds() - started > process->timeout_seconds;
+        }
+        if (asked == 0 && (end->stopped || end->timed_out)) {
+            asked = now_seconds();
+            kill(-self->pid, SIGTERM);
+        } else if (asked != 0 && now_seconds() - asked > GRACE_SECONDS) {
+            kill(-self->pid, SIGKILL);
+        }
+    }
+    if (asked != 0)
+        kill(-self->pid, SIGKILL);
+    /* A child that it left behind may hold the pipes for ever, so take only what is there. */
+    for (double exited = now_seconds(); drain(self, 0) && now_seconds() - exited < GRACE_SECONDS;)
+        continue;
+    end->exit_code = ended < 0           ? -1
+                     : WIFEXITED(status) ? WEXITSTATUS(status)
+                                         : SIGNAL_EXIT + WTERMSIG(status);
+}
+
+kg_status kg_process_run(const kg_process *process, kg_process_end *end, kg_error *err) {
+    *end = (kg_process_end){0};
+    child self = {process, end};
+    int cause = start(&self);
+    if (!cause)
+        watch(&self);
+    for (int i = 0; i < PIPES; i++)
+        close_pipe(&self.pipes[i]);
+    if (cause)
+        return kg_fail(err, KG_ERR_COMMAND, NULL, KG_NOWHERE, "install it, or add its folder to PATH",
+                       "cannot start %s: %s", process->argv[0], strerror(cause));
+    return KG_OK;
+}
