@@ -1,0 +1,31 @@
+# The built-in policy. Copy it to .kerngate.yml, and keep what you change.
+# docs/policy.md describes every key; policy.schema.json checks them in an editor.
+version: 1
+
+limits:
+  kernel: 5%           # a kernel fails when it is slower by more than this,
+  floor: 0.1%          # and adds more than this share of the baseline total (or a time: 20us)
+  total: 3%            # the sum of the gated kernels
+  new: 2%              # a kernel that replaces nothing fails above this share of the total
+  drift: 30%           # the most that a shift of all kernels together is put down to the machine
+  api: off             # time in CUDA, HIP, HSA or Level Zero calls
+  step: off            # wall time of a step
+  copies: off          # memory copies and fills are reported; give a percentage to gate them
+  communication: off   # NCCL, RCCL and oneCCL time is mostly waiting for other ranks
+
+noise: auto            # a change must stand clear of the noise; off: judge the plain totals
+inconclusive: warn     # over the limit but inside the noise; fail: exit with 3
+warmup: auto           # or the number of steps to leave out
+allow: []              # different-device, truncated
+
+hotspots:
+  top: 10              # rows shown
+
+# For each key, the first matching rule that sets it wins.
+rules:
+  # - {match: "*flash_fwd*", limit: 2%, budget: 1.5ms, required: true}
+  # - {match: "*debug_dump*", ignore: true}
+
+# Slowdowns that you have accepted.
+waivers:
+  # - {match: "*layer_norm*", up_to: 20%, reason: "fp32 accumulation", until: 2027-03-01}

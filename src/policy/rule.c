@@ -1,0 +1,42 @@
+#include <math.h>
+
+#include "policy/policy.h"
+
+kg_rule kg_rule_unset(void) {
+    return (kg_rule){.limit = NAN,
+                     .noise = NAN,
+                     .budget = NAN,
+                     .call_budget = NAN,
+                     .max_share = NAN,
+                     .max_registers = NAN,
+                     .max_scratch = NAN,
+                     .max_calls = NAN};
+}
+
+static void inherit_number(double *into, double value) {
+    if (isnan(*into))
+        *into = value;
+}
+
+static void inherit_switch(kg_switch *into, kg_switch value) {
+    if (*into == KG_UNSET)
+        *into = value;
+}
+
+void kg_rule_inherit(kg_rule *into, const kg_rule *rule) {
+    inherit_number(&into->limit, rule->limit);
+    inherit_number(&into->noise, rule->noise);
+    inherit_number(&into->budget, rule->budget);
+    inherit_number(&into->call_budget, rule->call_budget);
+    inherit_number(&into->max_share, rule->max_share);
+    inherit_number(&into->max_registers, rule->max_registers);
+    inherit_number(&into->max_scratch, rule->max_scratch);
+    inherit_number(&into->max_calls, rule->max_calls);
+    inherit_switch(&into->required, rule->required);
+    inherit_switch(&into->ignore, rule->ignore);
+    inherit_switch(&into->vectorised, rule->vectorised);
+    if (!into->group.len)
+        into->group = rule->group;
+    if (!into->counters.count)
+        into->counters = rule->counters;
+}
