@@ -1,0 +1,19 @@
+/* From what a reader gave to one process's profile. */
+#ifndef KG_INGEST_REDUCE_H
+#define KG_INGEST_REDUCE_H
+
+#include "ingest/load.h"
+
+/* Kernels, graphs or host operators. */
+bool kg_has_work(const kg_catalog *catalog);
+/* The calls and total of the kernels and graphs, or else of the host operators. */
+kg_kernel kg_work_totals(const kg_catalog *catalog);
+/* Fails, saying what the trace has instead, unless it has timed work. */
+kg_status kg_require_work(const kg_trace *trace, kg_error *err);
+/* Whether the reader has to give steps, ranges and calls. */
+bool kg_needs_ties(const kg_load_options *options);
+
+/* Orders, ties, checks and restricts the trace, then digests it. The scope may leave the profile empty. */
+kg_status kg_reduce(kg_trace *trace, const kg_load_options *options, kg_profile **out, kg_error *err);
+
+#endif
