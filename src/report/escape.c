@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-static bool is_invisible(uint32_t c) {
+bool kg_is_invisible(uint32_t c) {
     bool control = c < 0x20 || (c >= 0x7F && c <= 0x9F);
     bool direction = c == 0x061C || c == 0x200E || c == 0x200F || (c >= 0x202A && c <= 0x202E) ||
                      (c >= 0x2066 && c <= 0x2069);
@@ -13,7 +13,7 @@ static uint32_t next_visible(kg_str *text) {
     uint32_t c = kg_utf8_next(text);
     if (c == '\t' || c == '\n' || c == '\r' || c == 0x2028 || c == 0x2029)
         return ' ';
-    return is_invisible(c) ? KG_REPLACEMENT_CHARACTER : c;
+    return kg_is_invisible(c) ? KG_REPLACEMENT_CHARACTER : c;
 }
 
 /* Writes spellings[i] for the character special[i]. */

@@ -5,6 +5,9 @@
 
 #include "base/buffer.h"
 
+/* A control or direction character. */
+bool kg_is_invisible(uint32_t c);
+
 /* Only what all of them do: for a spreadsheet's cell, or for text that a library goes on to quote. */
 void kg_escape_plain(kg_buf *out, kg_str text);
 /* Also defuses what a CI runner would read as a command in its log. */

@@ -1,0 +1,97 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/spelling.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "cli/options.h"
+#include "io/folder.h"
+
+typedef struct {
+    char **argv;
+    int exit_code;
+} program;
+
+/* The overview when `command` is NULL. */
+static kg_status print_help(const kg_command *command, kg_error *err) {
+    kg_buf text = {0};
+    if (command)
+        kg_write_help(&text, command, kg_console_width());
+    else
+        kg_write_overview(&text, kg_console_width());
+    kg_status status = kg_print(kg_buf_str(&text), err);
+    kg_buf_free(&text);
+    return status;
+}
+
+static kg_status find_command(const char *name, const kg_command **command, kg_error *err) {
+    *command = kg_find_command(name);
+    if (*command)
+        return KG_OK;
+    kg_spelling nearest = {.word = kg_str_of(name)};
+    for (const kg_command *const *each = kg_commands(); *each; each++)
+        kg_spelling_offer(&nearest, (*each)->name);
+    kg_spelling_offer(&nearest, "--help");
+    kg_spelling_offer(&nearest, "--version");
+    char fix[128] = "'kerngate --help' lists the commands";
+    if (nearest.best)
+        snprintf(fix, sizeof fix, "did you mean '%s'?", nearest.best);
+    return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, fix, "unknown command '%s'", name);
+}
+
+static kg_status run_command(program *self, const kg_command *command, char **words, kg_error *err) {
+    kg_invocation call;
+    kg_status status = kg_parse_options(command, words, &call, err);
+    if (call.wants_help) {
+        status = print_help(command, err);
+    } else if (!status) {
+        self->exit_code = command->run(call.arguments, &call.operands, err);
+        status = err->code;
+    } else if (command->refuse) {
+        command->refuse(call.arguments, &call.operands, err);
+    }
+    kg_invocation_free(&call);
+    return status;
+}
+
+static kg_status dispatch(void *context, kg_error *err) {
+    program *self = context;
+    const kg_command *command = kg_find_command("popcorn");
+    if (command && kg_str_is(kg_file_name(kg_str_of(self->argv[0])), command->name))
+        return run_command(self, command, self->argv + 1, err);
+    if (!self->argv[0] || !self->argv[1])
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE,
+                       "try 'kerngate check BASELINE CANDIDATE'; 'kerngate --help' lists the commands",
+                       "no command given");
+    kg_str first = kg_str_of(self->argv[1]);
+    if (kg_str_is(first, "--version") || kg_str_is(first, "-V"))
+        return kg_print(KG_STR("kerngate " KG_VERSION "\n"), err);
+    if (kg_str_is(first, "--help") || kg_str_is(first, "-h") || kg_str_is(first, "help")) {
+        command = NULL;
+        if (self->argv[2])
+            KG_TRY(find_command(self->argv[2], &command, err));
+        return print_help(command, err);
+    }
+    KG_TRY(find_command(self->argv[1], &command, err));
+    return run_command(self, command, self->argv + 2, err);
+}
+
+/* The locale is never set, so numbers have a decimal point wherever the program runs. */
+int main(int argc, char **argv) {
+    (void)argc;
+    /* A closed pipe or a file size limit then shows as a failed write, which is exit 2. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    program self = {.argv = argv};
+    kg_error err = {0};
+    kg_status status = kg_guarded(dispatch, &self, &err);
+    kg_clear_progress();
+    if (!status && (fflush(stdout) || ferror(stdout)))
+        status = kg_fail(&err, KG_ERR_OUTPUT, "standard output", KG_NOWHERE,
+                         "check the pipe or the disk that takes it", "cannot write: %s", strerror(errno));
+    if (!status)
+        return self.exit_code;
+    kg_say_error(&err);
+    return self.exit_code ? self.exit_code : KG_EXIT_ERROR;
+}
