@@ -2,29 +2,30 @@
 
 #include "syntax/json_text.h"
 
-kg_status kg_json_malformed(kg_source *in, uint64_t offset, const char *problem, kg_error *err) {
-    return kg_fail(err, KG_ERR_MALFORMED, kg_source_name(in), kg_source_place(in, offset),
-                   "export or copy the file again; it is damaged here", "broken JSON: %s", problem);
+kg_status kg_json_malformed(const char *file, kg_place at, const char *problem, kg_error *err) {
+    return kg_fail(err, KG_ERR_MALFORMED, file, at, "export or copy the file again; it is damaged here",
+                   "broken JSON: %s", problem);
 }
 
-kg_status kg_json_cut_off(kg_source *in, uint64_t offset, kg_error *err) {
-    return kg_fail(err, KG_ERR_TRUNCATED, kg_source_name(in), kg_source_place(in, offset),
+kg_status kg_json_cut_off(const char *file, kg_place at, kg_error *err) {
+    return kg_fail(err, KG_ERR_TRUNCATED, file, at,
                    "record it again, and let the profiled program exit normally",
                    "the file is cut off: its JSON ends before it is complete");
 }
 
-kg_status kg_json_too_deep(kg_source *in, uint64_t offset, kg_error *err) {
-    return kg_fail(err, KG_ERR_LIMIT, kg_source_name(in), kg_source_place(in, offset),
-                   "check that this is a profiler's file", "past a limit: JSON is nested more than %d deep",
-                   KG_MAX_NESTING);
+kg_status kg_json_too_deep(const char *file, kg_place at, kg_error *err) {
+    return kg_fail(err, KG_ERR_LIMIT, file, at, "check that this is a profiler's file",
+                   "past a limit: JSON is nested more than %d deep", KG_MAX_NESTING);
 }
 
 static kg_status malformed(const kg_json *json, const char *problem, kg_error *err) {
-    return kg_json_malformed(json->window->source, json->offset, problem, err);
+    return kg_json_malformed(kg_source_name(json->window->source),
+                             kg_source_place(json->window->source, json->offset), problem, err);
 }
 
 static kg_status cut_off(const kg_json *json, kg_error *err) {
-    return kg_json_cut_off(json->window->source, json->window->end_offset, err);
+    return kg_json_cut_off(kg_source_name(json->window->source),
+                           kg_source_place(json->window->source, json->window->end_offset), err);
 }
 
 static char closer(const kg_json *json) {
@@ -88,7 +89,8 @@ static kg_status read_text(kg_json *json, kg_json_token token, kg_error *err) {
 static kg_status read_bracket(kg_json *json, char bracket, kg_error *err) {
     bool opens = bracket == '{' || bracket == '[';
     if (opens && json->depth == KG_MAX_NESTING)
-        return kg_json_too_deep(json->window->source, json->offset, err);
+        return kg_json_too_deep(kg_source_name(json->window->source),
+                                kg_source_place(json->window->source, json->offset), err);
     if (!opens && (bracket != closer(json) || json->after_key))
         return malformed(json, json->after_key ? "a value is missing" : "a bracket closes nothing", err);
     if (opens)

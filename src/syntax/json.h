@@ -35,8 +35,8 @@ kg_status kg_json_skip(kg_json *json, kg_error *err);
 void kg_json_free(kg_json *json);
 
 /* The errors that every JSON scanner gives. */
-kg_status kg_json_malformed(kg_source *in, uint64_t offset, const char *problem, kg_error *err);
-kg_status kg_json_cut_off(kg_source *in, uint64_t offset, kg_error *err);
-kg_status kg_json_too_deep(kg_source *in, uint64_t offset, kg_error *err);
+kg_status kg_json_malformed(const char *file, kg_place at, const char *problem, kg_error *err);
+kg_status kg_json_cut_off(const char *file, kg_place at, kg_error *err);
+kg_status kg_json_too_deep(const char *file, kg_place at, kg_error *err);
 
 #endif

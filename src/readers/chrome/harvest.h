@@ -1,0 +1,98 @@
+/* What one stretch of events gave. PyTorch's kernels, copies and calls say what they are, and go straight
+ * into the trace. Any other span is held, since its meaning may depend on an event that comes later. */
+#ifndef KG_READERS_CHROME_HARVEST_H
+#define KG_READERS_CHROME_HARVEST_H
+
+#include "readers/chrome/events.h"
+#include "readers/reader.h"
+
+/* What a span's category says. */
+typedef enum {
+    KG_ROLE_NONE, /* it has no category */
+    KG_ROLE_KERNEL,
+    KG_ROLE_COPY,
+    KG_ROLE_API,
+    KG_ROLE_OPERATOR, /* from unitrace, an API call */
+    KG_ROLE_ANNOTATION,
+    KG_ROLE_UNITRACE_WORK,
+    KG_ROLE_ONNX_NODE,
+    KG_ROLE_ONNX_SESSION,
+    KG_ROLE_TENSORFLOW_OP,
+    KG_ROLE_CHOSEN, /* by --category */
+    KG_ROLE_ISSUE,  /* not a span: the moment of a call that issued device work */
+    KG_ROLE_UNUSED,
+    KG_ROLE_UNKNOWN,
+} kg_role;
+
+/* What a span's args say. */
+enum {
+    KG_MARK_ROCPROF = 1,
+    KG_MARK_DESCRIBED = 2,
+    KG_MARK_KERNEL = 4,
+    KG_MARK_COPY = 8,
+    KG_MARK_OPERATOR = 16,
+    KG_MARK_STEP = 32,
+    KG_MARK_USER_RANGE = 64,
+};
+
+/* Its ids are those of kg_harvest.held_names. */
+typedef struct {
+    int64_t start, duration;
+    uint64_t correlation;
+    uint32_t name, pid, tid, op, shape;
+    char phase; /* X, B or E */
+    uint8_t role, marks;
+} kg_held_span;
+
+/* A metadata event that names a process, or a thread. */
+typedef struct {
+    uint32_t pid, tid, name;
+    bool of_thread;
+} kg_label;
+
+/* PyTorch gives an operator and the kernels that it launches one "External id". */
+typedef struct {
+    uint32_t id, name;
+} kg_operator_id;
+
+typedef KG_VEC(kg_held_span) kg_held_spans;
+typedef KG_VEC(kg_operator_id) kg_operator_ids;
+
+typedef struct {
+    const kg_read_options *options;
+    kg_trace *trace;
+    kg_catalog held_names;
+    kg_held_spans held;
+    KG_VEC(kg_label) labels;
+    KG_VEC(kg_operator_ids) operator_runs; /* one a stretch, since joining them would double their memory */
+    kg_ids launch_operators;               /* the external id of each launch */
+    KG_VEC(uint8_t) api_traits;            /* by kernel id */
+    kg_intern unknown_categories;
+    uint32_t last_pid, last_tid;
+    uint64_t span_count, skipped, untimed_operators;
+    unsigned roles_seen, marks_seen;
+    bool operators_dropped; /* host spans are not needed, for totals or for ties */
+    bool finer_than_microseconds, tracer_started;
+    /* From the top object. */
+    bool kineto_header, xla_header;
+} kg_harvest;
+
+void kg_harvest_start(kg_harvest *harvest, const kg_read_options *options, kg_trace *trace);
+kg_status kg_harvest_event(void *harvest, const kg_record *event, kg_error *err);
+/* Moves in the stretch that follows, with its trace. */
+void kg_harvest_join(kg_harvest *harvest, kg_harvest *next);
+/* Leaves the trace. */
+void kg_harvest_free(kg_harvest *harvest);
+
+static inline kg_str kg_held_text(const kg_harvest *harvest, uint32_t id) {
+    return kg_text_at(&harvest->held_names, id);
+}
+
+static inline bool kg_saw_role(const kg_harvest *harvest, kg_role role) {
+    return harvest->roles_seen >> role & 1;
+}
+
+/* Whether an API call of this name launches a kernel. */
+bool kg_call_launches_kernel(kg_str name);
+
+#endif

@@ -1,0 +1,9 @@
+/* Puts the held spans into the trace, once the producer is known. */
+#ifndef KG_READERS_CHROME_SETTLE_H
+#define KG_READERS_CHROME_SETTLE_H
+
+#include "readers/chrome/producers.h"
+
+void kg_settle_spans(kg_harvest *harvest, const kg_producer *producer);
+
+#endif
