@@ -1,0 +1,199 @@
+#include "cli/ci_job.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "base/number.h"
+#include "cli/console.h"
+
+const kg_option kg_ci_options[] = {
+    {"service", "auto|github|gitlab|gitea", KG_OPTION_CHOICE, offsetof(kg_ci_flags, service), "auto",
+     "The kind of server. Forgejo is gitea."},
+    {"api-url", "URL", KG_OPTION_TEXT, offsetof(kg_ci_flags, api_url), NULL,
+     "The root of its API, in place of GITHUB_API_URL or CI_API_V4_URL."},
+    {"repository", "NAME", KG_OPTION_TEXT, offsetof(kg_ci_flags, repository), NULL,
+     "OWNER/NAME, or a GitLab project's id or path, in place of the job's."},
+    {"pull-request", "N", KG_OPTION_COUNT, offsetof(kg_ci_flags, number), NULL,
+     "The number of the pull or merge request, in place of the job's."},
+    {"token-variable", "NAME", KG_OPTION_TEXT, offsetof(kg_ci_flags, token_variable), NULL,
+     "The environment variable that holds the token, in place of GITHUB_TOKEN or GITLAB_TOKEN."},
+    {"ca-file", "FILE", KG_OPTION_PATH, offsetof(kg_ci_flags, ca_file), NULL,
+     "Certificates to trust besides the system's, in place of SSL_CERT_FILE."},
+    {"timeout", "TIME", KG_OPTION_DURATION, offsetof(kg_ci_flags, timeout_seconds), "30s",
+     "The most that a request may take, or a download may stall."},
+    {"retries", "N", KG_OPTION_COUNT, offsetof(kg_ci_flags, retries), "4",
+     "How often to repeat a request after a rate limit, a server error or a lost connection."},
+    {"max-wait", "TIME", KG_OPTION_DURATION, offsetof(kg_ci_flags, most_wait_seconds), "3m",
+     "The most to wait between attempts, in all."},
+    {0},
+};
+
+static const char *either(const char *first, const char *second) {
+    return first && *first ? first : second;
+}
+
+static const char *variable(const char *name) {
+    return either(getenv(name), "");
+}
+
+static size_t number_in(kg_str text) {
+    uint64_t number;
+    return kg_parse_unsigned(text, &number) ? number : 0;
+}
+
+static void pause_for(double seconds, const char *reason) {
+    kg_say("%s; trying again in %.3g s", reason, seconds);
+    struct timespec time = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+    nanosleep(&time, NULL);
+}
+
+/* Gitea's runners also set GitHub's variables, and gitlab-ci-local sets GITLAB_CI=false. */
+static bool detect_service(const kg_ci_flags *flags, kg_service *service) {
+    kg_str api =
+        kg_str_of(either(flags->api_url, either(variable("GITHUB_API_URL"), variable("CI_API_V4_URL"))));
+    kg_str_take_suffix(&api, "/");
+    if (flags->service)
+        *service = (kg_service)(flags->service - 1);
+    else if (*variable("GITEA_ACTIONS") || *variable("FORGEJO_ACTIONS") || kg_str_ends(api, "/api/v1"))
+        *service = KG_GITEA;
+    else if (kg_str_ends(api, "/api/v4"))
+        *service = KG_GITLAB;
+    else if (*variable("GITHUB_ACTIONS") || *variable("GITHUB_API_URL"))
+        *service = KG_GITHUB;
+    else if (*variable("GITLAB_CI") || *variable("CI_API_V4_URL"))
+        *service = KG_GITLAB;
+    else
+        return false;
+    return true;
+}
+
+static void read_github_event(json_object *event, kg_change *change) {
+    json_object *request = kg_payload_at(event, "pull_request"), *run = kg_payload_at(event, "workflow_run");
+    if (request) {
+        change->number = (size_t)kg_payload_number(request, "number");
+        change->head_commit = kg_payload_text(request, "head.sha");
+        change->head_branch = kg_payload_text(request, "head.ref");
+        change->target_branch = either(kg_payload_text(request, "base.ref"), change->target_branch);
+        if (strcmp(variable("GITHUB_EVENT_NAME"), "pull_request_target") == 0)
+            change->commit = ""; /* it is the default branch's */
+    } else if (run) {
+        change->commit = change->head_commit = kg_payload_text(run, "head_sha");
+        change->head_branch = kg_payload_text(run, "head_branch");
+        change->head_owner = kg_payload_text(run, "head_repository.owner.login");
+    } else if (kg_payload_at(event, "issue.pull_request")) {
+        change->number = (size_t)kg_payload_number(event, "issue.number");
+        change->commit = change->head_commit = "";
+    } else if (kg_payload_at(event, "merge_group")) {
+        kg_str target = kg_str_of(kg_payload_text(event, "merge_group.base_ref"));
+        if (kg_str_take_prefix(&target, "refs/heads/"))
+            change->target_branch = target.data;
+        change->base_commit = kg_payload_text(event, "merge_group.base_sha");
+    }
+}
+
+static void read_github(kg_ci_job *job) {
+    kg_forge *forge = &job->forge;
+    forge->api_url = variable("GITHUB_API_URL");
+    forge->repository = variable("GITHUB_REPOSITORY");
+    forge->token =
+        either(forge->service == KG_GITEA ? variable("GITEA_TOKEN") : "", variable("GITHUB_TOKEN"));
+    if (*variable("GITHUB_EVENT_PATH"))
+        job->event = json_object_from_file(variable("GITHUB_EVENT_PATH"));
+
+    kg_change *change = &job->change;
+    kg_str ref = kg_str_of(variable("GITHUB_REF"));
+    change->commit = change->head_commit = variable("GITHUB_SHA");
+    change->target_branch =
+        either(variable("GITHUB_BASE_REF"), kg_payload_text(job->event, "repository.default_branch"));
+    if (kg_str_take_prefix(&ref, "refs/heads/"))
+        change->head_branch = ref.data;
+    else if (kg_str_take_prefix(&ref, "refs/pull/"))
+        change->number = number_in(kg_str_split(&ref, '/'));
+    read_github_event(job->event, change);
+}
+
+static void read_gitlab(kg_ci_job *job) {
+    kg_forge *forge = &job->forge;
+    forge->api_url = variable("CI_API_V4_URL");
+    /* In a fork's pipeline CI_PROJECT_ID is the fork. */
+    forge->repository = either(variable("CI_MERGE_REQUEST_PROJECT_ID"), variable("CI_PROJECT_ID"));
+    forge->token = either(variable("GITLAB_TOKEN"), variable("CI_JOB_TOKEN"));
+
+    kg_change *change = &job->change;
+    change->number = number_in(kg_str_of(variable("CI_MERGE_REQUEST_IID")));
+    change->commit = change->head_commit = variable("CI_COMMIT_SHA");
+    change->head_branch = variable("CI_COMMIT_BRANCH");
+    change->target_branch =
+        either(variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), variable("CI_DEFAULT_BRANCH"));
+    /* The first is filled only when the pipeline builds a merged result. */
+    change->base_commit =
+        either(variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
+
+    kg_str open = kg_str_of(variable("CI_OPEN_MERGE_REQUESTS")), project = kg_str_split(&open, '!');
+    if (!change->number && number_in(open) && !kg_change_is_on_target(change)) {
+        change->number = number_in(open);
+        if (!kg_str_is(project, variable("CI_PROJECT_PATH")))
+            forge->repository = kg_arena_copy(&forge->arena, project).data;
+    }
+}
+
+static const char *authority_file(const kg_ci_flags *flags) {
+    static const char *const names[] = {"CI_SERVER_TLS_CA_FILE", "SSL_CERT_FILE", "CURL_CA_BUNDLE",
+                                        "NODE_EXTRA_CA_CERTS"};
+    const char *file = either(flags->ca_file, "");
+    for (size_t i = 0; i < KG_COUNT(names); i++)
+        file = either(file, variable(names[i]));
+    return file;
+}
+
+static kg_status read_job(const kg_ci_flags *flags, kg_ci_job *job, kg_error *err) {
+    static const char outside_ci[] = "outside a CI job, give --service, --api-url and --repository";
+    *job = (kg_ci_job){
+        .forge = {.ca_file = authority_file(flags),
+                  .retries = flags->retries,
+                  .timeout_seconds = flags->timeout_seconds,
+                  .most_wait_seconds = flags->most_wait_seconds,
+                  .pause = pause_for},
+        .change = {0, "", "", "", "", "", ""},
+    };
+    kg_forge *forge = &job->forge;
+    if (!detect_service(flags, &forge->service))
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, outside_ci,
+                       "the environment is not that of a GitHub, GitLab or Gitea job");
+    (forge->service == KG_GITLAB ? read_gitlab : read_github)(job);
+
+    forge->api_url = either(flags->api_url, forge->api_url);
+    forge->repository = either(flags->repository, forge->repository);
+    if (flags->token_variable)
+        forge->token = variable(flags->token_variable);
+    forge->job_token =
+        forge->service == KG_GITLAB && *forge->token && strcmp(forge->token, variable("CI_JOB_TOKEN")) == 0;
+    if (flags->number)
+        job->change.number = flags->number;
+    if (!*forge->api_url || !*forge->repository)
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, outside_ci,
+                       "the environment does not name the %s",
+                       *forge->api_url ? "repository" : "address of the API");
+    return KG_OK;
+}
+
+kg_status kg_ci_job_open(const kg_ci_flags *flags, kg_ci_job *job, kg_error *err) {
+    KG_TRY(read_job(flags, job, err));
+    if (flags->timeout_seconds <= 0)
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give one such as 30s",
+                       "--timeout must be above zero");
+    return kg_forge_open(&job->forge, err);
+}
+
+bool kg_ci_builds_default_branch(void) {
+    kg_ci_job job;
+    kg_error ignored;
+    bool answer = !read_job(&(kg_ci_flags){0}, &job, &ignored) && kg_change_is_on_target(&job.change);
+    kg_ci_job_close(&job);
+    return answer;
+}
+
+void kg_ci_job_close(kg_ci_job *job) {
+    kg_forge_close(&job->forge);
+    json_object_put(job->event);
+}

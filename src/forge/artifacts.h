@@ -1,0 +1,30 @@
+/* The artifacts that the target branch's own builds left, by commit. */
+#ifndef KG_FORGE_ARTIFACTS_H
+#define KG_FORGE_ARTIFACTS_H
+
+#include "base/vec.h"
+#include "forge/pages.h"
+
+typedef struct {
+    const char *commit;
+    int64_t id;     /* of the artifact; on GitLab, of the pipeline */
+    int64_t run_id; /* of its workflow run */
+} kg_build;
+
+typedef struct {
+    const char *name; /* of the artifact; on GitLab, of the job */
+    const char *branch;
+
+    kg_pages pages;
+    KG_VEC(kg_build) builds; /* those listed so far; release with KG_FREE */
+} kg_artifacts;
+
+/* Sets *found, and then leaves the commit's artifact in forge->reply.body. */
+kg_status kg_artifact_of_commit(kg_forge *forge, kg_artifacts *artifacts, const char *commit, bool *found,
+                                kg_error *err);
+/* The same for the branch's newest, which is all that GitLab's job token can ask for. */
+kg_status kg_newest_artifact(kg_forge *forge, const kg_artifacts *artifacts, bool *found, kg_error *err);
+/* Whether every build was listed, and none can give a baseline. */
+bool kg_artifacts_are_none(const kg_artifacts *artifacts);
+
+#endif

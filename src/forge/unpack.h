@@ -1,0 +1,19 @@
+/* A downloaded artifact, as files. */
+#ifndef KG_FORGE_UNPACK_H
+#define KG_FORGE_UNPACK_H
+
+#include "base/error.h"
+
+#define KG_MAX_ARTIFACT_FILES 10000
+#define KG_MAX_UNPACKED_BYTES (1u << 30)
+
+typedef struct {
+    const char *name;   /* for messages, and for the file of an artifact that is no zip */
+    const char *within; /* only this folder of the zip; empty for all of it */
+    kg_str bytes;
+} kg_artifact;
+
+/* Writes plain files under `folder`, and counts them. An entry that leads elsewhere fails the whole. */
+kg_status kg_unpack_artifact(const kg_artifact *artifact, const char *folder, size_t *count, kg_error *err);
+
+#endif
