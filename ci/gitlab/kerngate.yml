@@ -1,0 +1,145 @@
+# kerngate for GitLab: stores a snapshot on the default branch, and judges each merge request against it.
+#
+# With the job token alone it compares with the target branch's newest snapshot, and writes the test and
+# metrics reports. The comment, the exact baseline commit and the history need the variable GITLAB_TOKEN:
+# an access token with the api scope, masked and not protected.
+#
+# To set image, tags, needs or parallel, add them to a job of the same name in your own file.
+spec:
+  inputs:
+    job-name:
+      description: The job's name. Snapshots and the comment are found by it.
+      default: kerngate
+    stage:
+      description: A stage after that of the job that writes the traces.
+      default: test
+    traces:
+      description: What the profiler wrote, one path or glob a line. Several files are repeat runs.
+      default: ""
+    workloads:
+      description: pair-by-name when `traces` is one folder of different workloads.
+      default: one
+      options: [one, pair-by-name]
+    baseline-command:
+      description: With candidate-command, in place of traces. Both builds are measured here, each writing to {out}.
+      default: ""
+    candidate-command:
+      description: The command that profiles this change's build.
+      default: ""
+    mode:
+      description: auto stores on the default branch and checks elsewhere.
+      default: auto
+      options: [auto, store, check]
+    policy:
+      description: The policy file. The default one may be absent.
+      default: .kerngate.yml
+    policy-from:
+      description: target judges by the target branch's policy.
+      default: change
+      options: [change, target]
+    history-count:
+      description: Older snapshots to learn the runner's noise from.
+      type: number
+      default: 5
+    if-missing:
+      description: What happens when there is no baseline yet.
+      default: warn
+      options: [warn, fail]
+    comment:
+      description: never posts no comment.
+      default: always
+      options: [always, never]
+    arguments:
+      description: More arguments for `kerngate check` or `kerngate run`, one a line.
+      default: ""
+    expire-in:
+      description: How long snapshots and reports are kept.
+      default: 90 days
+    tarball-url:
+      description: A release tarball to use, in place of an installed or built kerngate.
+      default: ""
+    tarball-sha256:
+      description: Its SHA-256 checksum. Required with tarball-url.
+      default: ""
+    source-url:
+      description: kerngate's git repository, which is built and cached when the image has no kerngate.
+      default: ""
+    source-ref:
+      description: The branch or tag of that repository.
+      default: main
+---
+"$[[ inputs.job-name ]]":
+  stage: $[[ inputs.stage ]]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  # Inputs reach the shell only as variables.
+  variables:
+    KG_TRACES: $[[ inputs.traces ]]
+    KG_WORKLOADS: $[[ inputs.workloads ]]
+    KG_BASELINE_COMMAND:
+      value: $[[ inputs.baseline-command ]]
+      expand: false
+    KG_CANDIDATE_COMMAND:
+      value: $[[ inputs.candidate-command ]]
+      expand: false
+    KG_MODE: $[[ inputs.mode ]]
+    KG_POLICY: $[[ inputs.policy ]]
+    KG_POLICY_FROM: $[[ inputs.policy-from ]]
+    KG_HISTORY_COUNT: $[[ inputs.history-count ]]
+    KG_IF_MISSING: $[[ inputs.if-missing ]]
+    KG_COMMENT: $[[ inputs.comment ]]
+    KG_ARGUMENTS: $[[ inputs.arguments ]]
+    KG_TARBALL_URL: $[[ inputs.tarball-url ]]
+    KG_TARBALL_SHA256: $[[ inputs.tarball-sha256 ]]
+    KG_SOURCE_URL: $[[ inputs.source-url ]]
+    KG_SOURCE_REF: $[[ inputs.source-ref ]]
+  cache:
+    key: kerngate-$CI_JOB_NAME_SLUG
+    paths: [.kerngate-cache/]
+    when: always
+  script:
+    - | # Find kerngate.
+      if [ -n "$KG_TARBALL_URL" ]; then
+        folder=$(mktemp -d)
+        curl --fail --silent --show-error --location --retry 3 --max-time 300 \
+          --output "$folder/tarball" --url "$KG_TARBALL_URL"
+        if ! echo "$KG_TARBALL_SHA256  $folder/tarball" | sha256sum -c - > /dev/null; then
+          echo "kerngate: the download does not have the checksum given as tarball-sha256" >&2
+          exit 2
+        fi
+        tar -xf "$folder/tarball" -C "$folder" --strip-components=1
+        kerngate=$folder/bin/kerngate
+      elif ! kerngate=$(command -v kerngate); then
+        if [ -z "$KG_SOURCE_URL" ]; then
+          echo "kerngate: not in this image; give the input tarball-url or source-url" >&2
+          exit 2
+        fi
+        folder=$(mktemp -d)
+        git clone --quiet --depth 1 --branch "$KG_SOURCE_REF" -- "$KG_SOURCE_URL" "$folder"
+        kerngate=$PWD/.kerngate-cache/$(git -C "$folder" rev-parse HEAD)/kerngate
+        [ -e "$kerngate" ] || rm -rf .kerngate-cache
+        KG_PROGRAM=$kerngate "$folder/ci/action/build"
+      fi
+    - | # Gate. Each line of an input is one word; traces are globbed, and nothing is evaluated.
+      (
+        set -- "--artifact=$CI_JOB_NAME" "--id=$CI_JOB_NAME" --within=kerngate-out/snapshot \
+          "--commit=$CI_COMMIT_SHA" "--mode=$KG_MODE" "--policy=$KG_POLICY" "--policy-from=$KG_POLICY_FROM" \
+          "--history-count=$KG_HISTORY_COUNT" "--if-missing=$KG_IF_MISSING" \
+          ${KG_BASELINE_COMMAND:+"--baseline-command=$KG_BASELINE_COMMAND"} \
+          ${KG_CANDIDATE_COMMAND:+"--candidate-command=$KG_CANDIDATE_COMMAND"}
+        [ "$KG_COMMENT" = always ] || set -- "$@" --no-comment
+        [ "$KG_WORKLOADS" = one ] || set -- "$@" --pair-by-name
+        IFS=$(printf '\n\r')
+        for path in $KG_TRACES; do set -- "$@" "--traces=$path"; done
+        set -f -- "$@" --
+        for word in $KG_ARGUMENTS; do set -- "$@" "$word"; done
+        exec "$kerngate" gate "$@"
+      )
+  artifacts:
+    when: always
+    expire_in: $[[ inputs.expire-in ]]
+    paths: [kerngate-out/verdict, kerngate-out/snapshot/, kerngate-out/report/]
+    reports:
+      junit: kerngate-out/report/junit.xml
+      metrics: kerngate-out/report/metrics.txt

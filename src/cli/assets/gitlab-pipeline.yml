@@ -1,0 +1,19 @@
+# Stores a snapshot on the default branch, and judges each merge request against it.
+# For the comment, add the variable GITLAB_TOKEN: an access token with the api scope, masked and not protected.
+include:
+  - local: .gitlab/kerngate.yml
+    inputs:
+      traces: @TRACES@
+      @INSTALL@
+
+# The baseline and every change must run on one kind of machine.
+kerngate-profile:
+  stage: build
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  script:
+    - @PROFILE@
+  artifacts:
+    paths: [@TRACES@]
+    expire_in: 1 day

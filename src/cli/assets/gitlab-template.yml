@@ -1,0 +1,1 @@
+../../../ci/gitlab/kerngate.yml

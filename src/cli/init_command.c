@@ -1,0 +1,181 @@
+#include <sys/stat.h>
+
+#include "cli/console.h"
+#include "cli/options.h"
+#include "forge/payload.h"
+#include "io/folder.h"
+#include "io/output.h"
+#include "io/whole_file.h"
+
+#define PLACEHOLDER_ACTION "OWNER/kerngate@REF"
+#define PLACEHOLDER_PROFILE "echo 'Replace this with the command that profiles your workload' && false"
+
+extern const char kg_asset_starter_policy_yml[], kg_asset_github_workflow_yml[],
+    kg_asset_github_forks_workflow_yml[], kg_asset_gitlab_pipeline_yml[], kg_asset_gitlab_template_yml[];
+
+typedef struct {
+    const char *profile, *traces, *action, *branch, *source_url, *tarball_url, *tarball_sha256;
+    bool forks;
+} init_arguments;
+
+#define AT(field) offsetof(init_arguments, field)
+static const kg_option options[] = {
+    {"profile-command", "COMMAND", KG_OPTION_TEXT, AT(profile), NULL,
+     "The command that profiles your workload."},
+    {"traces", "PATH", KG_OPTION_PATH, AT(traces), "trace.json.gz",
+     "The file, folder or glob that it writes."},
+    {"action", "OWNER/NAME@REF", KG_OPTION_TEXT, AT(action), NULL,
+     "GitHub: the repository that holds kerngate, or ./PATH for a copy in yours."},
+    {"branch", "NAME", KG_OPTION_TEXT, AT(branch), NULL,
+     "GitHub: the default branch, if not main or master."},
+    {"forks", NULL, KG_OPTION_FLAG, AT(forks), NULL, "GitHub: add the workflow that comments for forks."},
+    {"source-url", "URL", KG_OPTION_TEXT, AT(source_url), NULL,
+     "GitLab: the git repository to build kerngate from, if the image has none."},
+    {"tarball-url", "URL", KG_OPTION_TEXT, AT(tarball_url), NULL,
+     "A release tarball to use, in place of a build."},
+    {"tarball-sha256", "HEX", KG_OPTION_TEXT, AT(tarball_sha256), NULL, "Its checksum."},
+    {0},
+};
+
+static bool exists(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+static bool file_mentions(const char *path, const char *word) {
+    kg_buf text = {0};
+    kg_error ignored;
+    bool found = !kg_read_file(path, 16u << 20, &text, &ignored) && kg_str_has(kg_buf_str(&text), word);
+    kg_buf_free(&text);
+    return found;
+}
+
+static kg_status write_new(kg_arena *arena, const char *path, const char *content, kg_error *err) {
+    if (exists(path)) {
+        kg_say("kept %s, which exists", path);
+        return KG_OK;
+    }
+    kg_str folder = kg_str_slice(kg_str_of(path), 0, strlen(path) - kg_file_name(kg_str_of(path)).len);
+    if (kg_str_take_suffix(&folder, "/"))
+        KG_TRY(kg_make_folder(kg_arena_copy(arena, folder).data, err));
+    KG_TRY(kg_write_file(path, kg_str_of(content), err));
+    kg_say("wrote %s", path);
+    return KG_OK;
+}
+
+/* One input for each flag that says where kerngate comes from. */
+static void add_install_inputs(kg_buf *out, kg_arena *arena, const init_arguments *args, kg_str indent) {
+    const char *const inputs[][2] = {{"source-url", args->source_url},
+                                     {"tarball-url", args->tarball_url},
+                                     {"tarball-sha256", args->tarball_sha256}};
+    for (size_t i = 0; i < KG_COUNT(inputs); i++)
+        if (inputs[i][1])
+            kg_buf_printf(out, "%.*s%s: %s\n", KG_FMT(indent), inputs[i][0],
+                          kg_payload_quote(arena, kg_str_of(inputs[i][1])));
+}
+
+/* A line of a pattern has at most one @FIELD@. Values are written as JSON strings, which YAML reads alike. */
+static const char *fill_in(kg_arena *arena, const char *pattern, const init_arguments *args) {
+    const char *const fields[][3] = {
+        {"@PROFILE@", args->profile, "\"" PLACEHOLDER_PROFILE "\""},
+        {"@ACTION@", args->action,
+         PLACEHOLDER_ACTION "  # a placeholder: name the repository that holds kerngate"},
+        {"@BRANCHES@", args->branch, "main, master"},
+        {"@TRACES@", args->traces, ""},
+    };
+    kg_buf out = {0};
+    for (kg_str rest = kg_str_of(pattern); rest.len;) {
+        kg_str line = kg_str_split(&rest, '\n');
+        if (kg_str_take_suffix(&line, "@INSTALL@")) {
+            add_install_inputs(&out, arena, args, line);
+            continue;
+        }
+        for (size_t i = 0; i < KG_COUNT(fields); i++) {
+            size_t at = kg_str_find(line, fields[i][0]);
+            if (at == KG_NOT_FOUND)
+                continue;
+            kg_buf_printf(&out, "%.*s%s", (int)at, line.data,
+                          fields[i][1] ? kg_payload_quote(arena, kg_str_of(fields[i][1])) : fields[i][2]);
+            line = kg_str_slice(line, at + strlen(fields[i][0]), line.len);
+        }
+        kg_buf_printf(&out, "%.*s\n", KG_FMT(line));
+    }
+    const char *text = kg_arena_copy(arena, kg_buf_str(&out)).data;
+    kg_buf_free(&out);
+    return text;
+}
+
+static kg_status write_github(kg_arena *arena, const init_arguments *args, kg_error *err) {
+    KG_TRY(write_new(arena, ".github/workflows/kerngate.yml",
+                     fill_in(arena, kg_asset_github_workflow_yml, args), err));
+    if (args->forks)
+        KG_TRY(write_new(arena, ".github/workflows/kerngate-comment.yml",
+                         fill_in(arena, kg_asset_github_forks_workflow_yml, args), err));
+    if (!args->action)
+        kg_say("next: replace " PLACEHOLDER_ACTION " with the repository that holds kerngate");
+    return KG_OK;
+}
+
+static kg_status write_gitlab(kg_arena *arena, const init_arguments *args, kg_error *err) {
+    bool beside = exists(".gitlab-ci.yml") && !file_mentions(".gitlab-ci.yml", ".gitlab/kerngate.yml");
+    const char *path = beside ? ".gitlab/kerngate-pipeline.yml" : ".gitlab-ci.yml";
+    KG_TRY(write_new(arena, ".gitlab/kerngate.yml", kg_asset_gitlab_template_yml, err));
+    KG_TRY(write_new(arena, path, fill_in(arena, kg_asset_gitlab_pipeline_yml, args), err));
+    if (beside)
+        kg_say("next: add `- local: %s` under `include:` in .gitlab-ci.yml", path);
+    if (!args->source_url && !args->tarball_url)
+        kg_say("next: use an image that has kerngate, or add the input source-url or tarball-url");
+    kg_say("next: for the comment, add the CI/CD variable GITLAB_TOKEN (scope api, masked, not protected)");
+    return KG_OK;
+}
+
+static kg_status write_all(kg_arena *arena, const init_arguments *args, bool gitlab, kg_error *err) {
+    const char *policy = kg_arena_printf(
+        arena, "# When kerngate fails a change. These are its defaults; keep what you change.%s",
+        strchr(kg_asset_starter_policy_yml, '\n'));
+    KG_TRY(write_new(arena, ".kerngate.yml", policy, err));
+    KG_TRY((gitlab ? write_gitlab : write_github)(arena, args, err));
+    if (!args->profile)
+        kg_say("next: put your profiling command in the pipeline; it must write %s", args->traces);
+    kg_say("next: merge these files; the default branch's first run stores the baseline");
+    return KG_OK;
+}
+
+static int run_init(const void *arguments, const kg_strs *operands, kg_error *err) {
+    const init_arguments *args = arguments;
+    kg_str service = operands->count ? operands->items[0] : KG_STR("github");
+    if (!operands->count && !exists(".github/workflows") &&
+        (exists(".gitlab-ci.yml") || file_mentions(".git/config", "gitlab")))
+        service = KG_STR("gitlab");
+    bool gitlab = kg_str_is(service, "gitlab");
+    if (operands->count > 1 || !(gitlab || kg_str_is(service, "github")))
+        return kg_bad_usage(err, "init", "name one service: github or gitlab");
+    if (gitlab ? args->action || args->branch || args->forks : args->source_url != NULL)
+        return kg_bad_usage(err, "init", "%s",
+                            gitlab ? "--action, --branch and --forks are for github"
+                                   : "--source-url is for gitlab");
+    if (!args->tarball_url != !args->tarball_sha256)
+        return kg_bad_usage(err, "init", "--tarball-url and --tarball-sha256 go together");
+    kg_arena arena = {0};
+    kg_status status = write_all(&arena, args, gitlab, err);
+    kg_arena_free(&arena);
+    return status ? KG_EXIT_ERROR : KG_EXIT_PASS;
+}
+
+const kg_command kg_command_init = {
+    .name = "init",
+    .summary = "Write a policy and a pipeline file into this repository",
+    .usage = "init [github|gitlab] [options]",
+    .details = "Run it in the repository's top folder. It writes a commented .kerngate.yml and the service's "
+               "pipeline "
+               "files, keeps any file that exists, and lists what is left to do. With no service named, it "
+               "goes by the "
+               "repository's pipeline files and remotes.",
+    .examples =
+        "kerngate init github --profile-command 'python bench.py' --traces trace.json.gz\n"
+        "kerngate init gitlab --profile-command 'rocprofv3 --kernel-trace -d prof -- ./app' --traces prof",
+    .order = 110,
+    .groups = {{options, 0}},
+    .arguments_size = sizeof(init_arguments),
+    .run = run_init,
+};
