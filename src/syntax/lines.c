@@ -26,10 +26,10 @@ kg_str kg_take_line(kg_str *rest) {
     return take_line_ending_at(rest, find_line_end(*rest, 0));
 }
 
-kg_status kg_lines_next(kg_lines *lines, kg_error *err) {
+kg_status kg_lines_extend(kg_lines *lines, size_t from, kg_error *err) {
     kg_window *window = lines->window;
     kg_str rest = kg_str_between(window->at, window->end);
-    size_t end = find_line_end(rest, 0);
+    size_t end = find_line_end(rest, from);
     /* A CR at the edge may be half of a CRLF. */
     while (!window->last && (end == rest.len || (end + 1 == rest.len && rest.data[end] == '\r'))) {
         KG_TRY(kg_window_refill(window, err));
@@ -38,8 +38,13 @@ kg_status kg_lines_next(kg_lines *lines, kg_error *err) {
     }
     lines->done = rest.len == 0;
     lines->unended = !lines->done && end == rest.len;
-    lines->number += !lines->done;
     lines->text = take_line_ending_at(&rest, end);
     window->at = rest.data;
+    return KG_OK;
+}
+
+kg_status kg_lines_next(kg_lines *lines, kg_error *err) {
+    KG_TRY(kg_lines_extend(lines, 0, err));
+    lines->number += !lines->done;
     return KG_OK;
 }

@@ -14,6 +14,8 @@ typedef struct {
 } kg_lines;
 
 kg_status kg_lines_next(kg_lines *lines, kg_error *err);
+/* For a record of several lines: takes `from` unread bytes and the rest of their last line. Counts none. */
+kg_status kg_lines_extend(kg_lines *lines, size_t from, kg_error *err);
 
 /* The same over text in memory, such as a source's head: takes one line off the front of *rest. */
 kg_str kg_take_line(kg_str *rest);
