@@ -1,0 +1,86 @@
+/* Tables about devices: rocprofv3's agent_info.csv, and Omniperf's sysinfo.csv and roofline.csv. */
+#include "readers/tabular/values.h"
+
+/* Omniperf's device numbers are not those of its dispatch tables. */
+#define EVERY_DEVICE KG_STR("*")
+
+enum { MODEL, ARCHITECTURE, UNITS, DIES, NODE, LOGICAL_NODE, TYPE, RELEASE };
+enum { BANDWIDTH, FLOPS };
+
+static const kg_field agent_fields[] = {
+    [MODEL] = {"productname"},      [ARCHITECTURE] = {"name"},          [UNITS] = {"cucount"}, [DIES] = {"numxcc"},
+    [NODE] = {"nodeid", KG_NEEDED}, [LOGICAL_NODE] = {"logicalnodeid"}, [TYPE] = {"agenttype", KG_NEEDED},
+};
+static const kg_field system_fields[] = {
+    [MODEL] = {"gpumodel|name"},
+    [ARCHITECTURE] = {"gpuarch|gpusoc", KG_NEEDED},
+    [UNITS] = {"cupergpu|numcu", KG_NEEDED},
+    [DIES] = {"numxcd"},
+    [RELEASE] = {"rocmversion|hostrocmver", KG_VERBATIM},
+};
+static const kg_field roofline_fields[] = {[BANDWIDTH] = {"hbmbw", KG_NEEDED}, [FLOPS] = {"fp32flops", KG_NEEDED}};
+
+static kg_device *device_named(kg_table *table, kg_str id) {
+    uint32_t device = kg_catalog_device(&table->to->catalog, id);
+    return &table->to->catalog.devices.items[device];
+}
+
+static void describe(kg_table *table, kg_device *device) {
+    device->model = kg_trace_keep(table->to, kg_table_text(table, MODEL));
+    device->architecture = kg_trace_keep(table->to, kg_table_text(table, ARCHITECTURE));
+    kg_table_size(table, UNITS, &device->compute_units);
+    kg_table_size(table, DIES, &device->dies);
+}
+
+/* Traces name an agent by its logical node; the first releases used the node. */
+static kg_status read_agent(kg_table *table, kg_error *err) {
+    kg_str logical = kg_table_text(table, LOGICAL_NODE);
+    uint64_t node;
+    KG_TRY(kg_table_count(table, NODE, &node, err));
+    if (!kg_str_is_any_case(kg_table_text(table, TYPE), "gpu"))
+        return KG_OK;
+    if (logical.len)
+        describe(table, device_named(table, logical));
+    kg_device *by_node = device_named(table, kg_table_text(table, NODE));
+    if (!by_node->architecture.len)
+        describe(table, by_node);
+    return KG_OK;
+}
+
+static kg_status read_system(kg_table *table, kg_error *err) {
+    kg_str release = kg_table_text(table, RELEASE);
+    (void)err;
+    describe(table, device_named(table, EVERY_DEVICE));
+    if (release.len)
+        table->to->origin.producer =
+            kg_str_of(kg_arena_printf(&table->to->catalog.arena, "ROCm %.*s", KG_FMT(release)));
+    return KG_OK;
+}
+
+static kg_status read_roofline(kg_table *table, kg_error *err) {
+    kg_device *device = device_named(table, EVERY_DEVICE);
+    (void)err;
+    if (!table->row_count) {
+        kg_table_number(table, kg_table_text(table, BANDWIDTH), &device->peak_gigabytes);
+        kg_table_number(table, kg_table_text(table, FLOPS), &device->peak_gflops);
+    }
+    return KG_OK;
+}
+
+static const kg_layout layouts[] = {
+    {"rocprofv3-agents", KG_FIELDS(agent_fields), read_agent},
+    {"omniperf-sysinfo", KG_FIELDS(system_fields), read_system},
+    {"omniperf-roofline", KG_FIELDS(roofline_fields), read_roofline},
+};
+static const kg_table_format format = {KG_FIELDS(layouts)};
+
+static kg_score sniff(kg_str head) {
+    return kg_table_sniff(&format, head);
+}
+
+static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
+    to->origin.measurement = KG_MEASURED_NO_TIME;
+    return kg_table_read(&format, NULL, in, options, to, err);
+}
+
+const kg_reader kg_reader_amd_devices = {"rocprofv3-agents", sniff, read_file};

@@ -1,0 +1,47 @@
+/* The tables that have a row for each kernel dispatch, from rocprof v1 to rocprofv3 and Omniperf. */
+#ifndef KG_READERS_AMD_DISPATCH_H
+#define KG_READERS_AMD_DISPATCH_H
+
+#include "readers/tabular/layout.h"
+
+enum {
+    KG_AMD_NAME,
+    KG_AMD_DISPATCH,
+    KG_AMD_DEVICE,
+    KG_AMD_QUEUE,
+    KG_AMD_PROCESS,
+    KG_AMD_GUID,
+    KG_AMD_CORRELATION,
+    KG_AMD_START,
+    KG_AMD_END,
+    KG_AMD_DURATION,
+    KG_AMD_GRID,                       /* x, y and z */
+    KG_AMD_BLOCK = KG_AMD_GRID + 3,    /* the same */
+    KG_AMD_SHARED = KG_AMD_BLOCK + 3,
+    KG_AMD_SCRATCH,
+    KG_AMD_REGISTERS,
+    KG_AMD_ACCUMULATORS,
+    KG_AMD_SCALARS,
+    KG_AMD_WAVE,
+    KG_AMD_COUNTER,
+    KG_AMD_VALUE,
+    KG_AMD_FIELDS
+};
+
+extern const kg_field kg_dispatch_fields[KG_AMD_FIELDS];
+
+/* Whether the header has what marks a dispatch table, beyond a column of names. */
+bool kg_is_dispatch_table(const kg_table *table);
+/* Reads the row's kernel, and adds the launch when it was timed and `is_new`. */
+kg_status kg_read_dispatch(kg_table *table, bool is_new, kg_launch *launch, kg_error *err);
+/* Sets the measurement. Fails when only some of the dispatches were timed. */
+kg_status kg_finish_dispatches(kg_table *table, uint64_t dispatches, bool read_counters, kg_error *err);
+
+/* "Agent 2" and "2" are one device. */
+static inline kg_str kg_agent_id(kg_str cell) {
+    return cell.len > 6 && kg_str_is_any_case((kg_str){cell.data, 6}, "agent ")
+               ? kg_str_slice(cell, 6, cell.len)
+               : cell;
+}
+
+#endif

@@ -1,0 +1,126 @@
+/* A row for each dispatch, with a column for each counter: rocprof's results.csv, rocprofv3's kernel trace,
+ * and Omniperf's pmc_perf.csv and timestamps.csv. */
+#include "readers/amd/dispatch.h"
+#include "readers/tabular/values.h"
+
+typedef struct {
+    uint32_t column;
+    kg_str name;
+} counter_column;
+
+typedef struct {
+    KG_VEC(counter_column) counters;
+    bool read_counters;
+} dispatch_file;
+
+/* Omniperf joins passes side by side, and numbers the titles that repeat: GRBM_COUNT_13. */
+static kg_str without_repeat_number(kg_str title) {
+    size_t len = title.len;
+    while (len && kg_is_digit(title.data[len - 1]))
+        len--;
+    return len && len < title.len && title.data[len - 1] == '_' ? kg_str_slice(title, 0, len - 1) : title;
+}
+
+static bool is_bookkeeping(kg_str key) {
+    static const char *const keys[] = {"queueindex", "tid",        "fbar",     "sig",   "obj",     "dispatchns",
+                                       "completens", "beginns",    "endns",    "index", "kind",    "threadid",
+                                       "kernelid",   "xccindex",   "streamid", "node",  "unnamed", "graphexecid",
+                                       "graphnodeid", "dispatch",  "complete", "pid",   "gpuid"};
+    while (key.len && kg_is_digit(key.data[key.len - 1]))
+        key.len--;
+    for (size_t i = 0; i < KG_COUNT(keys); i++)
+        if (kg_str_is(key, keys[i]))
+            return true;
+    return !key.len;
+}
+
+/* SQ_ACCUM_PREV_HIRES accumulates whichever level counter comes before it. */
+static kg_str counter_name(kg_table *table, uint32_t column) {
+    kg_str title = table->columns.items[column].title;
+    kg_str before = column ? table->columns.items[column - 1].title : KG_STR("");
+    if (kg_str_starts(title, "SQ_ACCUM_PREV_HIRES") && kg_str_has(before, "LEVEL"))
+        return kg_str_of(kg_arena_printf(&table->to->catalog.arena, "%.*s_ACCUM", KG_FMT(before)));
+    return title;
+}
+
+static kg_status begin(kg_table *table, kg_error *err) {
+    dispatch_file *file = table->state;
+    kg_intern titles = {0};
+    (void)err;
+    file->counters.count = 0;
+    for (uint32_t i = 0; i < table->columns.count; i++) {
+        const kg_column *column = &table->columns.items[i];
+        kg_str name = counter_name(table, i);
+        bool repeats = kg_intern_find(&titles, without_repeat_number(name)) != KG_NO_ID;
+        kg_intern_add(&titles, name);
+        if (!column->wanted && !repeats && !is_bookkeeping(column->key))
+            KG_PUSH(file->counters, (counter_column){i, name});
+    }
+    kg_intern_free(&titles);
+    /* A kernel trace never has counters, whatever columns a release adds. */
+    if (kg_table_has(table, KG_AMD_GRID + 1))
+        file->counters.count = 0;
+    return KG_OK;
+}
+
+static bool has_counter_values(kg_table *table, const dispatch_file *file) {
+    double value;
+    KG_EACH (counter, file->counters)
+        if (kg_table_number(table, kg_cell(&table->cells, counter->column), &value))
+            return true;
+    return false;
+}
+
+static kg_status read_row(kg_table *table, kg_error *err) {
+    dispatch_file *file = table->state;
+    kg_launch launch;
+    KG_TRY(kg_read_dispatch(table, true, &launch, err));
+    bool keep_counters = file->counters.count && !table->options->totals_only;
+    if (!table->row_count) {
+        file->read_counters |= has_counter_values(table, file);
+        table->independent_rows = !keep_counters;
+    }
+    for (size_t i = 0; keep_counters && i < file->counters.count; i++) {
+        const counter_column *counter = &file->counters.items[i];
+        double value;
+        if (kg_table_number(table, kg_cell(&table->cells, counter->column), &value))
+            kg_catalog_count(&table->to->catalog, launch.kernel, counter->name, value, 1);
+    }
+    return KG_OK;
+}
+
+static kg_status end(kg_table *table, kg_error *err) {
+    const dispatch_file *file = table->state;
+    return kg_finish_dispatches(table, table->row_count, file->read_counters, err);
+}
+
+/* A Domain column marks rocprofv2's activity file, which mixes kernels with copies. */
+static bool is_wide_table(const kg_table *table) {
+    KG_EACH (column, table->columns)
+        if (kg_str_is(column->key, "domain"))
+            return false;
+    return kg_is_dispatch_table(table) && !kg_table_has(table, KG_AMD_COUNTER);
+}
+
+static bool is_kernel_trace(const kg_table *table) {
+    return is_wide_table(table) && kg_table_has(table, KG_AMD_GRID + 1);
+}
+
+static const kg_layout layouts[] = {
+    {"rocprofv3-kernel-trace", KG_FIELDS(kg_dispatch_fields), read_row, is_kernel_trace, begin},
+    {"rocprof-csv", KG_FIELDS(kg_dispatch_fields), read_row, is_wide_table, begin},
+};
+static const kg_table_format format = {KG_FIELDS(layouts), .end = end};
+
+static kg_score sniff(kg_str head) {
+    return kg_table_sniff(&format, head);
+}
+
+static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
+    dispatch_file file = {0};
+    kg_status status = kg_table_read(&format, &file, in, options, to, err);
+    KG_FREE(file.counters);
+    return status;
+}
+
+const kg_reader kg_reader_rocprof_dispatch = {"rocprof-csv", sniff, read_file};

@@ -1,0 +1,74 @@
+/* rocprofv3's counter collection: a row for each counter of each dispatch. */
+#include "base/hash.h"
+#include "readers/amd/dispatch.h"
+#include "readers/tabular/values.h"
+
+typedef struct {
+    uint64_t guid, process, dispatch;
+} dispatch_key;
+
+typedef struct {
+    kg_intern dispatches;
+    uint32_t dispatch; /* of the last row */
+    int64_t start;
+    uint64_t pass;                /* counts the stretches of rows that belong to one execution */
+    KG_VEC(uint64_t) last_passes; /* by a counter's text id */
+} counter_file;
+
+/* The instances of a counter have a row each, and add up to its value for the launch. */
+static void add_counter(kg_table *table, uint32_t kernel) {
+    counter_file *file = table->state;
+    kg_str name = kg_table_text(table, KG_AMD_COUNTER);
+    double value;
+    if (!name.len || !kg_table_number(table, kg_table_text(table, KG_AMD_VALUE), &value))
+        return;
+    uint32_t id = kg_catalog_text(&table->to->catalog, name);
+    while (file->last_passes.count <= id)
+        KG_PUSH(file->last_passes, 0);
+    kg_catalog_count(&table->to->catalog, kernel, name, value, file->last_passes.items[id] != file->pass);
+    file->last_passes.items[id] = file->pass;
+}
+
+static kg_status read_row(kg_table *table, kg_error *err) {
+    counter_file *file = table->state;
+    dispatch_key key = {kg_hash(kg_table_text(table, KG_AMD_GUID))};
+    kg_launch launch;
+    kg_table_integer(table, KG_AMD_PROCESS, &key.process);
+    KG_TRY(kg_table_count(table, KG_AMD_DISPATCH, &key.dispatch, err));
+    bool is_new = kg_intern_find(&file->dispatches, KG_BYTES_OF(key)) == KG_NO_ID;
+    KG_TRY(kg_read_dispatch(table, is_new, &launch, err));
+    uint32_t dispatch = kg_intern_add(&file->dispatches, KG_BYTES_OF(key));
+    file->pass += !file->pass || dispatch != file->dispatch || launch.start != file->start;
+    file->dispatch = dispatch;
+    file->start = launch.start;
+    if (!table->options->totals_only)
+        add_counter(table, launch.kernel);
+    return KG_OK;
+}
+
+static kg_status end(kg_table *table, kg_error *err) {
+    const counter_file *file = table->state;
+    return kg_finish_dispatches(table, file->dispatches.keys.count, true, err);
+}
+
+static bool fits(const kg_table *table) {
+    return kg_table_has(table, KG_AMD_DISPATCH) && kg_table_has(table, KG_AMD_COUNTER) &&
+           kg_table_has(table, KG_AMD_VALUE);
+}
+
+static const kg_layout layouts[] = {{"rocprofv3-counters", KG_FIELDS(kg_dispatch_fields), read_row, fits}};
+static const kg_table_format format = {KG_FIELDS(layouts), .end = end};
+
+static kg_score sniff(kg_str head) {
+    return kg_table_sniff(&format, head);
+}
+
+static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
+    counter_file file = {0};
+    kg_status status = kg_table_read(&format, &file, in, options, to, err);
+    kg_intern_free(&file.dispatches);
+    KG_FREE(file.last_passes);
+    return status;
+}
+
+const kg_reader kg_reader_rocprofv3_counters = {"rocprofv3-counters", sniff, read_file};

@@ -1,0 +1,149 @@
+/* The reports of `nsys stats`, as CSV and as text, one or several in a file. */
+#include "readers/nvidia/gpu_trace.h"
+#include "readers/tabular/rows.h"
+#include "readers/tabular/summaries.h"
+#include "readers/tabular/values.h"
+
+enum { KILO = 1000 };
+enum { CATEGORY = KG_SUM_FIELDS, GRID, BLOCK, SOURCE };
+/* A column that tells a report from a plain table of names and times. */
+enum { MARK = KG_CUDA_CORRELATION + 1, SECOND_MARK };
+
+#define TRACE_FIELDS                                                                              \
+    [KG_CUDA_START] = {"start", KG_NEEDED}, [KG_CUDA_DURATION] = {"duration", KG_NEEDED}, \
+    [KG_CUDA_NAME] = {"name", KG_NEEDED}, [KG_CUDA_CORRELATION] = {"corrid"}
+#define STATISTICS_FIELDS                                                                        \
+    [KG_SUM_TOTAL] = {"totaltime|time", KG_NEEDED}, [KG_SUM_MEDIAN] = {"med|median"},            \
+    [KG_SUM_LEAST] = {"min|minimum"}, [KG_SUM_MOST] = {"max|maximum"}, [KG_SUM_DEVIATION] = {"stddev"}
+
+static const kg_field trace_fields[] = {
+    TRACE_FIELDS,
+    [KG_CUDA_GRID] = {"grdx", KG_NEEDED},
+    [KG_CUDA_GRID + 1] = {"grdy"},
+    [KG_CUDA_GRID + 2] = {"grdz"},
+    [KG_CUDA_BLOCK] = {"blkx"},
+    [KG_CUDA_BLOCK + 1] = {"blky"},
+    [KG_CUDA_BLOCK + 2] = {"blkz"},
+    [KG_CUDA_REGISTERS] = {"regtrd"},
+    [KG_CUDA_STATIC_SHARED] = {"stcsmem"},
+    [KG_CUDA_DYNAMIC_SHARED] = {"dymsmem"},
+    [KG_CUDA_BYTES] = {"bytes"},
+    [KG_CUDA_DEVICE] = {"device"},
+    [KG_CUDA_STREAM] = {"strm"},
+};
+static const kg_field api_trace_fields[] = {TRACE_FIELDS, [MARK] = {"result", KG_NEEDED},
+                                            [SECOND_MARK] = {"tpri", KG_NEEDED}};
+static const kg_field range_fields[] = {TRACE_FIELDS, [MARK] = {"durchild", KG_NEEDED}};
+static const kg_field device_summary_fields[] = {
+    STATISTICS_FIELDS,         [KG_SUM_NAME] = {"name|operation", KG_NEEDED}, [KG_SUM_CALLS] = {"instances", KG_NEEDED},
+    [CATEGORY] = {"category"}, [GRID] = {"gridxyz"}, [BLOCK] = {"blockxyz"}, [SOURCE] = {"source"}};
+static const kg_field copy_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"operation", KG_NEEDED},
+                                               [KG_SUM_CALLS] = {"count|operations", KG_NEEDED}};
+static const kg_field host_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"name", KG_NEEDED},
+                                               [KG_SUM_CALLS] = {"numcalls|operations", KG_NEEDED}};
+/* Before 2020.4. */
+static const kg_field old_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"name", KG_NEEDED},
+                                              [KG_SUM_CALLS] = {"calls", KG_NEEDED}};
+static const kg_field range_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"range", KG_NEEDED},
+                                                [KG_SUM_CALLS] = {"instances", KG_NEEDED}};
+
+static void note_cut_name(kg_table *table, kg_str name) {
+    if (kg_str_ends(name, "\u2026"))
+        kg_notes_add(&table->to->notes, "cut-names",
+                     "%s: nsys cut long names short, so kernels that start alike are one row; "
+                     "`nsys stats --format csv` keeps them whole",
+                     kg_source_name(table->in));
+}
+
+static kg_status read_trace_row(kg_table *table, kg_error *err) {
+    kg_str name;
+    kg_launch launch;
+    KG_TRY(kg_table_name(table, KG_CUDA_NAME, &name, err));
+    KG_TRY(kg_read_cuda_times(table, &launch, err));
+    kg_kind kind = KG_KIND_KERNEL;
+    if (kg_is_missing(kg_table_text(table, KG_CUDA_GRID))) {
+        kind = kg_str_starts(name, "Graph") ? KG_KIND_GRAPH : kg_cuda_kind(name);
+        if (kind == KG_KIND_KERNEL && !kg_is_missing(kg_table_text(table, KG_CUDA_BLOCK)))
+            return kg_table_fail(table, err, KG_FIX_EXPORT_AGAIN, "this kernel's grid is missing");
+        if (kind == KG_KIND_KERNEL || kind == KG_KIND_COUNT) {
+            kg_notes_add(&table->to->notes, "skipped-events",
+                         "%s: rows that are no kernel, graph or copy were left out", kg_source_name(table->in));
+            return KG_OK;
+        }
+    }
+    note_cut_name(table, name);
+    kg_add_cuda_launch(table, kind, name, KILO, &launch);
+    return KG_OK;
+}
+
+static kg_status read_api_call(kg_table *table, kg_error *err) {
+    kg_str name;
+    kg_launch call;
+    KG_TRY(kg_table_name(table, KG_CUDA_NAME, &name, err));
+    KG_TRY(kg_read_cuda_times(table, &call, err));
+    kg_add_named_api_call(table->to, name, &call);
+    return KG_OK;
+}
+
+static kg_status read_range(kg_table *table, kg_error *err) {
+    kg_str name = kg_table_text(table, KG_CUDA_NAME);
+    kg_launch range;
+    KG_TRY(kg_read_cuda_times(table, &range, err));
+    kg_str_take_prefix(&name, ":"); /* the default domain */
+    if (range.duration > 0)
+        KG_PUSH(table->to->ranges, (kg_span){range.start, range.start + range.duration,
+                                             kg_catalog_text(&table->to->catalog, name)});
+    return KG_OK;
+}
+
+static kg_status read_device_summary(kg_table *table, kg_error *err) {
+    kg_str category = kg_table_text(table, CATEGORY);
+    kg_held_summary row;
+    kg_shape shape = {.known = KG_HAS_GRID};
+    KG_TRY(kg_read_summary(table, KG_STR("ns"), &row, err));
+    row.kind = kg_str_has(category, "API") ? KG_KIND_API : kg_cuda_kind(row.name);
+    if (kg_parse_triple(kg_table_text(table, GRID), shape.grid) &&
+        kg_parse_triple(kg_table_text(table, BLOCK), shape.block))
+        row.summary.shape = kg_catalog_shape(&table->to->catalog, &shape);
+    note_cut_name(table, row.name);
+    kg_hold_summary(table, &row);
+    return KG_OK;
+}
+
+/* CUDA's calls share their header with those of the operating system, and old copies with both. */
+static kg_status read_other_summary(kg_table *table, kg_error *err) {
+    kg_held_summary row;
+    KG_TRY(kg_read_summary(table, KG_STR("ns"), &row, err));
+    row.kind = kg_names_api_call(row.name) ? KG_KIND_API : kg_cuda_kind(row.name);
+    if (row.kind != KG_KIND_KERNEL)
+        kg_hold_summary(table, &row);
+    return KG_OK;
+}
+
+/* MPI's report has a Source. */
+static bool is_about_the_device(const kg_table *table) {
+    return !kg_table_has(table, SOURCE);
+}
+
+static const kg_layout layouts[] = {
+    {"nsys-trace", KG_FIELDS(trace_fields), read_trace_row, .independent_rows = true},
+    {"nsys-summary", KG_FIELDS(device_summary_fields), read_device_summary, is_about_the_device},
+    {"nsys-other", KG_FIELDS(api_trace_fields), read_api_call, .independent_rows = true},
+    {"nsys-other", KG_FIELDS(range_fields), read_range},
+    {"nsys-other", KG_FIELDS(copy_summary_fields), read_other_summary},
+    {"nsys-other", KG_FIELDS(host_summary_fields), read_other_summary},
+    {"nsys-other", KG_FIELDS(old_summary_fields), read_other_summary, .weak = true},
+    {"nsys-other", KG_FIELDS(range_summary_fields)},
+};
+static const kg_table_format format = {KG_FIELDS(layouts), true};
+
+static kg_score sniff(kg_str head) {
+    return kg_table_sniff(&format, head) == KG_SURE ? KG_SURE : KG_NO;
+}
+
+static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
+    to->origin.producer = KG_STR("Nsight Systems");
+    return kg_table_read(&format, NULL, in, options, to, err);
+}
+
+const kg_reader kg_reader_nsys_stats = {"nsys-summary", sniff, read_file};

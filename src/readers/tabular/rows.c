@@ -1,0 +1,42 @@
+#include "readers/tabular/rows.h"
+
+bool kg_names_api_call(kg_str name) {
+    static const char *const prefixes[] = {"hip", "__hip", "cuda", "__cuda", "cu", "roctx"};
+    if (kg_str_has(name, "(") || kg_str_has(name, "<") || kg_str_ends(name, ".kd"))
+        return false;
+    for (size_t i = 0; i < KG_COUNT(prefixes); i++) {
+        kg_str rest = name;
+        if (kg_str_take_prefix(&rest, prefixes[i]) && rest.len && rest.data[0] >= 'A' && rest.data[0] <= 'Z')
+            return true;
+    }
+    return kg_str_starts(name, "hsa_") || kg_str_starts(name, "hip_init");
+}
+
+bool kg_names_kernel_launch(kg_str name) {
+    return kg_str_has(name, "Launch") && !kg_str_has(name, "HostFunc") && !kg_str_has(name, "Occupancy") &&
+           kg_names_api_call(name);
+}
+
+bool kg_names_rocm_copy(kg_str name) {
+    static const char *const names[] = {"async-copy",       "CopyHostToDevice", "CopyDeviceToHost",
+                                        "CopyDeviceToDevice", "CopyHostToHost",   "FillBuffer",
+                                        "FillImage",        "hcMemcpyHostToDevice", "hcMemcpyDeviceToHost",
+                                        "hcMemcpyDeviceToDevice"};
+    kg_str_take_suffix(&name, "2D");
+    for (size_t i = 0; i < KG_COUNT(names); i++)
+        if (kg_str_is(name, names[i]))
+            return true;
+    return kg_str_starts(name, "MEMORY_COPY_") || kg_str_is(name, "HOST_TO_DEVICE") ||
+           kg_str_is(name, "DEVICE_TO_HOST") || kg_str_is(name, "DEVICE_TO_DEVICE");
+}
+
+bool kg_names_rocm_barrier(kg_str name) {
+    return kg_str_is(name, "<barrier packet>") || kg_str_is(name, "Marker") ||
+           kg_str_is(name, "InternalMarker");
+}
+
+void kg_add_named_api_call(kg_trace *to, kg_str name, const kg_launch *call) {
+    to->gpu_launch_calls += kg_names_kernel_launch(name);
+    kg_trace_add_api_call(to, kg_trace_kernel(to, KG_KIND_API, name), call->start, call->duration,
+                          call->correlation);
+}
