@@ -1,24 +1,105 @@
 #include "match/names.h"
 
-#include "base/buffer.h"
-#include "base/memory.h"
+#include "match/demangle.h"
+#include "match/words.h"
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): its header, cxxabi.h, is C++ */
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+/* __cxa_demangle drops all that follows the first, and with it the file. The second gets through. */
+#define ANONYMOUS "_GLOBAL__N__"
+#define DISGUISED "_GLOBAL__n__"
 
-kg_str kg_clean_name(kg_arena *arena, kg_str raw) {
-    kg_str name = kg_str_trim(raw);
-    (void)(kg_str_take_suffix(&name, " [clone .kd]") || kg_str_take_suffix(&name, " (.kd)") ||
-           kg_str_take_suffix(&name, ".kd"));
-    name = kg_arena_copy(arena, name);
-    char *text = kg_str_starts(name, "_Z") ? __cxa_demangle(name.data, NULL, NULL, NULL) : NULL;
-    if (text)
-        name = kg_arena_copy(arena, kg_str_of(text));
-    free(text);
-    return name;
+/* unitrace's "[SIMD32 {2; 1; 1} {256; 1; 1}]" and "[4096 bytes]" describe one launch. */
+static kg_str without_launch_mark(kg_str name) {
+    size_t open = kg_last_brackets(name, '[', ']');
+    if (!open || open == KG_NOT_FOUND)
+        return name;
+    kg_str mark = kg_after(name, open + 1);
+    bool is_mark = kg_str_starts(mark, "SIMD") || (kg_take_digits(&mark).len && kg_str_is(mark, " bytes]"));
+    return is_mark ? kg_str_trim(kg_str_slice(name, 0, open)) : name;
 }
 
-void kg_shorten_names(kg_arena *arena, const kg_str *names, size_t count, size_t width, kg_str *shortened) {
-    for (size_t i = 0; i < count; i++)
-        shortened[i] = kg_arena_copy(arena, kg_str_slice(names[i], 0, width));
+static kg_str without_descriptor_mark(kg_str name) {
+    kg_str rest = name;
+    bool marked = kg_str_take_suffix(&rest, " [clone .kd]") || kg_str_take_suffix(&rest, " (.kd)") ||
+                  kg_str_take_suffix(&rest, ".kd");
+    return marked && rest.len ? rest : name;
+}
+
+static bool demangle_keeping_files(kg_str name, kg_buf *out) {
+    if (!kg_str_starts(name, "_Z"))
+        return false;
+    kg_buf copy = {0};
+    kg_buf_add(&copy, name);
+    for (char *at = copy.data; (at = strstr(at, ANONYMOUS));)
+        memcpy(at, DISGUISED, strlen(DISGUISED));
+    bool demangled = kg_demangle(kg_buf_str(&copy), out);
+    kg_buf_free(&copy);
+    return demangled;
+}
+
+/* The source file in nvcc's "485385bc_7_Sort_cu_71e06f4e" or "9_tmpxft_0694_0000_15_Sort_cpp1_ii_f834". */
+static kg_str file_stem(kg_str tag) {
+    for (kg_str rest = tag; rest.len; tag = rest) {
+        kg_str word = kg_str_split(&rest, '_');
+        size_t hex = 0;
+        while (hex < word.len && word.data[hex] && strchr("0123456789abcdef", word.data[hex]))
+            hex++;
+        bool is_id = hex == word.len && (word.len == 8 || (word.len && kg_is_digit(word.data[0])));
+        if (!is_id && !kg_str_is(word, "tmpxft"))
+            break;
+    }
+    size_t end = KG_MIN(kg_str_find(tag, "_compute_"), kg_str_find(tag, "_cpp1_ii"));
+    size_t extension = kg_str_find(tag, "_cu_");
+    return kg_str_slice(tag, 0, extension != KG_NOT_FOUND ? extension : end);
+}
+
+/* The hashes in an anonymous namespace change with every build. Only the file tells kernels apart. */
+static void add_with_plain_namespaces(kg_buf *out, kg_str name) {
+    for (size_t at; (at = kg_str_find(name, "_GLOBAL__")) != KG_NOT_FOUND;) {
+        kg_buf_add(out, kg_str_slice(name, 0, at));
+        name = kg_after(name, at);
+        kg_str tag = kg_take_identifier(&name), word = tag;
+        if (kg_str_starts(name, "::") &&
+            (kg_str_take_prefix(&tag, ANONYMOUS) || kg_str_take_prefix(&tag, DISGUISED)))
+            kg_buf_printf(out, "(anonymous namespace in %.*s)", KG_FMT(file_stem(tag)));
+        else
+            kg_buf_add(out, word);
+    }
+    kg_buf_add(out, name);
+}
+
+/* Rust writes punctuation as letters between dollar signs. */
+static void add_unescaped_rust(kg_buf *out, kg_str name) {
+    static const char *const escapes[][2] = {
+        {"_$LT$", "<"}, {"$LT$", "<"},  {"$GT$", ">"},  {"$LP$", "("},  {"$RP$", ")"},  {"$RF$", "&"},
+        {"$BP$", "*"},  {"$C$", ","},   {"..", "::"},   {"$u20$", " "}, {"$u27$", "'"}, {"$u2b$", "+"},
+        {"$u3b$", ";"}, {"$u5b$", "["}, {"$u5d$", "]"}, {"$u7b$", "{"}, {"$u7d$", "}"},
+    };
+    while (name.len) {
+        size_t i = 0;
+        while (i < KG_COUNT(escapes) && !kg_str_take_prefix(&name, escapes[i][0]))
+            i++;
+        if (i < KG_COUNT(escapes)) {
+            kg_buf_add(out, kg_str_of(escapes[i][1]));
+        } else {
+            kg_buf_char(out, name.data[0]);
+            name = kg_after(name, 1);
+        }
+    }
+}
+
+kg_str kg_clean_name(kg_arena *arena, kg_str raw) {
+    kg_str name = without_descriptor_mark(without_launch_mark(kg_str_trim(raw)));
+    kg_buf demangled = {0}, plain = {0};
+    if (demangle_keeping_files(name, &demangled))
+        name = kg_buf_str(&demangled);
+    kg_str_take_prefix(&name, "typeinfo name for "); /* SYCL names a kernel by a type */
+    kg_str unhashed = name;
+    if (kg_take_rust_hash(&unhashed))
+        add_unescaped_rust(&plain, name);
+    else
+        add_with_plain_namespaces(&plain, name);
+    kg_str clean = kg_arena_copy(arena, kg_buf_str(&plain));
+    kg_buf_free(&demangled);
+    kg_buf_free(&plain);
+    return clean;
 }

@@ -1,40 +1,120 @@
 #include "match/pairing.h"
 
-#include "match/names.h"
+#include "base/buffer.h"
+#include "match/graph.h"
+
+static void run_stages(kg_graph *graph) {
+    switch (graph->measurement) {
+    case KG_MEASURED_BENCHMARK:
+    case KG_MEASURED_MEANS: /* people chose these names, and their numbers are the input's size */
+        kg_pair_equal_names(graph);
+        break;
+    case KG_MEASURED_SAMPLES:
+    case KG_MEASURED_SHARES:
+        kg_pair_drifted_names(graph);
+        kg_pair_sampled(graph);
+        break;
+    default:
+        kg_pair_drifted_names(graph);
+        kg_pair_by_work(graph);
+    }
+}
+
+static int compare_members(const void *a, const void *b) {
+    return kg_str_compare(((const kg_named *)a)->raw, ((const kg_named *)b)->raw);
+}
+
+static bool same_members(const kg_pair *pair) {
+    size_t count = pair->members[KG_BASELINE].count;
+    for (size_t i = 0; i < count && count == pair->members[KG_CANDIDATE].count; i++)
+        if (compare_members(&pair->members[KG_BASELINE].items[i], &pair->members[KG_CANDIDATE].items[i]))
+            return false;
+    return count == pair->members[KG_CANDIDATE].count;
+}
+
+static void settle_match(kg_pair *pair, const kg_node *root, kg_arena *arena) {
+    size_t before = pair->members[KG_BASELINE].count, after = pair->members[KG_CANDIDATE].count;
+    pair->match = root->match;
+    pair->reason = root->reason;
+    if (!before || !after) {
+        pair->match = before ? KG_MATCH_REMOVED : KG_MATCH_ADDED;
+        pair->reason = before ? "only in the baseline" : "only in the candidate";
+    } else if (root->group != KG_NO_ID) {
+        pair->match = same_members(pair)    ? KG_MATCH_EXACT
+                      : before + after == 2 ? KG_MATCH_RENAMED
+                                            : KG_MATCH_REPLACED;
+        pair->reason = "the policy pairs them";
+    } else if (root->match == KG_MATCH_EXACT && !same_members(pair)) {
+        pair->match = KG_MATCH_RENAMED;
+        pair->reason =
+            before == after ? "the same name, spelled differently" : "parts or spellings of one function";
+    } else if (root->match == KG_MATCH_REPLACED && before + after > 2) {
+        pair->reason = kg_arena_printf(arena, "%s (%zu before, %zu after)", root->reason, before, after);
+    }
+}
+
+/* The baseline names a pair, since that is what every pull request shares. */
+static bool names_it_better(const kg_node *node, const kg_node *than) {
+    if (node->side != than->side)
+        return node->side == KG_BASELINE;
+    if (node->lead == than->lead) /* the function before its cold part */
+        return node->named.clean.len < than->named.clean.len;
+    return false;
+}
+
+static kg_pair pair_of(kg_graph *graph, uint32_t root) {
+    const kg_node *nodes = graph->nodes.items, *namer = &nodes[root];
+    kg_pair pair = {.kind = nodes[root].named.kind};
+    uint32_t id = root;
+    do {
+        const kg_node *node = &nodes[id];
+        KG_PUSH(pair.members[node->side], node->named);
+        bool heavier = node->side == namer->side && nodes[node->lead].time > nodes[namer->lead].time;
+        if (heavier || names_it_better(node, namer))
+            namer = node;
+    } while ((id = nodes[id].next) != root);
+    for (int side = 0; side < KG_SIDES; side++)
+        KG_SORT(pair.members[side], compare_members);
+    pair.name = nodes[root].group == KG_NO_ID
+                    ? namer->named.clean
+                    : kg_arena_copy(graph->arena, graph->groups.keys.items[nodes[root].group]);
+    settle_match(&pair, &nodes[root], graph->arena);
+    return pair;
+}
+
+static void make_name_unique(kg_pair *pair, kg_intern *taken, kg_arena *arena) {
+    kg_buf name = {0};
+    kg_buf_add(&name, pair->name);
+    size_t known = taken->keys.count;
+    for (unsigned copy = 1; kg_intern_add(taken, kg_buf_str(&name)) < known; copy++) {
+        kg_buf_set_len(&name, pair->name.len);
+        if (copy == 1 && pair->match == KG_MATCH_ADDED)
+            kg_buf_lit(&name, " (new)");
+        else
+            kg_buf_printf(&name, " (%u)", copy + 1);
+    }
+    if (name.len != pair->name.len)
+        pair->name = kg_arena_copy(arena, kg_buf_str(&name));
+    kg_buf_free(&name);
+}
 
 void kg_pair_kernels(const kg_runs *baseline, const kg_runs *candidate, const kg_pairing_rules *rules,
                      kg_arena *arena, kg_pairs *pairs) {
-    const kg_runs *sides[] = {baseline, candidate};
-    for (kg_kind kind = 0; kind < KG_KIND_COUNT; kind++) {
-        size_t first = pairs->count;
-        kg_intern names = {0};
-        for (int side = 0; side < KG_SIDES; side++) {
-            kg_intern seen = {0};
-            KG_EACH (profile, sides[side]->profiles)
-                KG_EACH (kernel, (*profile)->catalog.kernels) {
-                    size_t known = seen.keys.count;
-                    if (kernel->kind != kind || !kernel->calls || kg_intern_add(&seen, kernel->name) < known)
-                        continue;
-                    kg_named named = {kernel->name, kg_clean_name(arena, kernel->name), kind};
-                    kg_pairing_hint hint = {0};
-                    if (rules && rules->hint)
-                        hint = rules->hint(rules->context, side, &named);
-                    kg_str name = hint.group.len ? kg_arena_copy(arena, hint.group) : named.clean;
-                    size_t at = first + kg_intern_add(&names, name);
-                    if (at == pairs->count)
-                        KG_PUSH(*pairs, (kg_pair){.name = name, .kind = kind});
-                    KG_PUSH(pairs->items[at].members[side], named);
-                }
-            kg_intern_free(&seen);
-        }
-        kg_intern_free(&names);
-    }
-    KG_EACH (pair, *pairs) {
-        pair->match = !pair->members[KG_BASELINE].count    ? KG_MATCH_ADDED
-                      : !pair->members[KG_CANDIDATE].count ? KG_MATCH_REMOVED
-                                                           : KG_MATCH_EXACT;
-        pair->reason = pair->match == KG_MATCH_EXACT ? "same name" : "on one side only";
-    }
+    kg_graph graph;
+    kg_graph_build(&graph, (const kg_runs *[]){baseline, candidate}, rules, arena);
+    if (graph.run_counts[KG_BASELINE] && graph.run_counts[KG_CANDIDATE])
+        run_stages(&graph);
+    kg_intern taken[KG_KIND_COUNT] = {0};
+    for (int grouped = 1; grouped >= 0; grouped--) /* the policy's labels have the first claim on a name */
+        for (uint32_t id = 0; id < graph.nodes.count; id++)
+            if (kg_root(&graph, id) == id && (graph.nodes.items[id].group != KG_NO_ID) == grouped) {
+                kg_pair pair = pair_of(&graph, id);
+                make_name_unique(&pair, &taken[pair.kind], arena);
+                KG_PUSH(*pairs, pair);
+            }
+    for (size_t kind = 0; kind < KG_KIND_COUNT; kind++)
+        kg_intern_free(&taken[kind]);
+    kg_graph_free(&graph);
 }
 
 void kg_pairs_free(kg_pairs *pairs) {
