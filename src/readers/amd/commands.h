@@ -1,0 +1,12 @@
+/* The names that the ROCm runtime gives to work on a queue that is not a kernel. */
+#ifndef KG_READERS_AMD_COMMANDS_H
+#define KG_READERS_AMD_COMMANDS_H
+
+#include "base/str.h"
+
+/* Copies and fills. */
+bool kg_is_rocm_copy(kg_str name);
+/* Barriers and markers, which only wait. */
+bool kg_is_rocm_barrier(kg_str name);
+
+#endif
