@@ -42,6 +42,9 @@ typedef struct {
     unsigned runs_needed;    /* a side, to settle an inconclusive row; else 0 */
     kg_str op;               /* the operator or range that launched most of it */
     KG_VEC(kg_cause) causes; /* the weightiest first */
+    /* The least `up_to` that waives this failing row, or for the total, that a waiver of all rows needs.
+     * NAN when no waiver can help. */
+    double waiver_percent;
 } kg_row;
 
 typedef struct {

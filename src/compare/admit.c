@@ -1,0 +1,204 @@
+/* Refuses runs that cannot be compared. */
+#include <math.h>
+
+#include "compare/study.h"
+
+static const char *path_of(const kg_profile *profile) {
+    return profile->origin.path.data;
+}
+
+static bool has_device_work(const kg_profile *profile) {
+    return kg_catalog_has(&profile->catalog, KG_KIND_KERNEL) ||
+           kg_catalog_has(&profile->catalog, KG_KIND_GRAPH);
+}
+
+static kg_measurement measurement_of(const kg_profile *profile) {
+    return has_device_work(profile) ? profile->origin.measurement : KG_MEASURED_HOST;
+}
+
+static const char *describe(kg_measurement measurement) {
+    static const char *const words[] = {
+        [KG_MEASURED_TRACE] = "device times of a normal run",
+        [KG_MEASURED_COUNTERS] = "device times taken while hardware counters were read",
+        [KG_MEASURED_REPLAY] = "Nsight Compute's replayed times",
+        [KG_MEASURED_HOST] = "host operators and no kernels",
+        [KG_MEASURED_BENCHMARK] = "a benchmark's repetitions",
+        [KG_MEASURED_MEANS] = "a benchmark's means",
+        [KG_MEASURED_SAMPLES] = "sampled functions",
+        [KG_MEASURED_SHARES] = "shares without an event count",
+        [KG_MEASURED_NO_TIME] = "no times",
+    };
+    return words[measurement];
+}
+
+static bool is_sampled(kg_measurement measurement) {
+    return measurement == KG_MEASURED_SAMPLES || measurement == KG_MEASURED_SHARES;
+}
+
+static kg_status check_measurement(const kg_profile *first, const kg_profile *other, kg_error *err) {
+    const char *fix = "record both sides with the same profiler and options";
+    kg_measurement had = measurement_of(first), has = measurement_of(other);
+    bool shares = is_sampled(had) && is_sampled(has) && had != has;
+    if (had != has && !shares)
+        return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE, fix,
+                       "it holds %s, but %s holds %s", describe(has), path_of(first), describe(had));
+    const kg_origin *a = &first->origin, *b = &other->origin;
+    if (a->event.len && b->event.len && !kg_str_equal(a->event, b->event))
+        return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE,
+                       "record both sides with the same event", "it sampled %s, but %s sampled %s",
+                       b->event.data, path_of(first), a->event.data);
+    if (!shares && !kg_str_equal(a->unit, b->unit))
+        return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE, fix,
+                       "its unit is %s, but that of %s is %s", b->unit.data, path_of(first), a->unit.data);
+    if (!kg_str_equal(first->scope, other->scope))
+        return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE,
+                       "take the snapshot again under the policy that the gate uses",
+                       "it covers %s, but %s covers %s",
+                       other->scope.len ? other->scope.data : "the whole run", path_of(first),
+                       first->scope.len ? first->scope.data : "the whole run");
+    return KG_OK;
+}
+
+static bool may_be_same_model(const kg_device *a, const kg_device *b) {
+    if (a->model.len && b->model.len)
+        return kg_str_is_any_case(a->model, b->model.data);
+    return !a->architecture.len || !b->architecture.len ||
+           kg_str_is_any_case(a->architecture, b->architecture.data);
+}
+
+static const char *model_of(const kg_device *device) {
+    return device->model.len ? device->model.data : device->architecture.data;
+}
+
+/* A device of `profile` whose model `other` lacks, and in *unlike one that it has instead. */
+static const kg_device *foreign_device(const kg_profile *profile, const kg_profile *other,
+                                       const kg_device **unlike) {
+    const kg_device *cleared = NULL;
+    KG_EACH (device, profile->catalog.devices) {
+        if (!device->used || (cleared && kg_str_equal(cleared->model, device->model) &&
+                              kg_str_equal(cleared->architecture, device->architecture)))
+            continue;
+        bool found = false;
+        *unlike = NULL;
+        KG_EACH (theirs, other->catalog.devices) {
+            found |= theirs->used && may_be_same_model(device, theirs);
+            *unlike = theirs->used ? theirs : *unlike;
+        }
+        if (*unlike && !found)
+            return device;
+        cleared = device;
+    }
+    return NULL;
+}
+
+static size_t devices_used(const kg_profile *profile) {
+    size_t of_ranks = 0, named = 0;
+    KG_EACH (rank, profile->ranks)
+        of_ranks += rank->devices;
+    KG_EACH (device, profile->catalog.devices)
+        named += device->used;
+    return KG_MAX(of_ranks, named);
+}
+
+static kg_status check_devices(const kg_profile *first, const kg_profile *other, kg_error *err) {
+    const char *fix =
+        "record both sides on the same hardware, or put 'allow: [different-device]' in the policy";
+    const kg_device *ours = NULL, *theirs = foreign_device(other, first, &ours);
+    if (!theirs)
+        ours = foreign_device(first, other, &theirs);
+    if (ours && theirs)
+        return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
+                       "it ran on %s, but %s ran on %s", model_of(theirs), path_of(first), model_of(ours));
+    size_t had = devices_used(first), has = devices_used(other);
+    if (had && has && had != has)
+        return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
+                       "it has kernels from %zu device%s, but %s from %zu", has, has == 1 ? "" : "s",
+                       path_of(first), had);
+    had = first->ranks.count;
+    has = other->ranks.count;
+    if (had && has && had != has && first->ranks.items[0].rank != KG_UNKNOWN &&
+        other->ranks.items[0].rank != KG_UNKNOWN)
+        return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
+                       "it has %zu rank%s, but %s has %zu", has, has == 1 ? "" : "s", path_of(first), had);
+    return KG_OK;
+}
+
+static bool has_time(const kg_profile *profile) {
+    bool device = has_device_work(profile);
+    KG_EACH (kernel, profile->catalog.kernels)
+        if ((device ? kernel->kind <= KG_KIND_GRAPH : kernel->kind == KG_KIND_HOST) &&
+            (kernel->total > 0 || kernel->fraction > 0))
+            return true;
+    return false;
+}
+
+static kg_status check_run(kg_study *study, const kg_profile *first, const kg_profile *run, kg_error *err) {
+    if (run->origin.truncated && !study->settings->allow_truncated)
+        return kg_fail(
+            err, KG_ERR_TRUNCATED, path_of(run), KG_NOWHERE,
+            "record it again, or put 'allow: [truncated]' in the policy",
+            "it was made from a recording that is cut off, and lost work would pass as a speed-up");
+    KG_TRY(check_measurement(first, run, err));
+    if (!has_time(run) && has_time(first))
+        return kg_fail(err, KG_ERR_NO_KERNELS, path_of(run), KG_NOWHERE,
+                       "record it again, with timestamps switched on", "none of its kernels has a duration");
+    kg_error unlike;
+    if (check_devices(first, run, &unlike) == KG_OK)
+        return KG_OK;
+    if (!study->settings->allow_different_device) {
+        *err = unlike;
+        return err->code;
+    }
+    kg_notes_add(&study->result->warnings, "different-device", "%s: %s; the policy allows it", unlike.file,
+                 unlike.cause);
+    return KG_OK;
+}
+
+static bool bounds_shares(const kg_settings *settings) {
+    KG_EACH (rule, settings->rules)
+        if (!isnan(rule->max_share))
+            return true;
+    return false;
+}
+
+static kg_status admit_side(kg_study *study, const kg_runs *runs, kg_error *err) {
+    KG_EACH (profile, runs->profiles) {
+        KG_PUSH(study->runs, (kg_run){*profile});
+        KG_TRY(check_run(study, study->runs.items[0].profile, *profile, err));
+        study->tick_ns = KG_MAX(study->tick_ns, (*profile)->origin.tick_ns);
+        if (study->measurement != KG_MEASURED_SHARES)
+            study->measurement = measurement_of(*profile);
+        if ((*profile)->origin.measurement == KG_MEASURED_SHARES && !bounds_shares(study->settings))
+            return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(*profile), KG_NOWHERE,
+                           "keep the 'Event count' line of perf report, or give the policy a max_share rule",
+                           "it holds shares without an event count, and a share can fall while its function "
+                           "gets slower");
+    }
+    return KG_OK;
+}
+
+/* History only informs, so a run of it that does not fit is left out instead of stopping the gate. */
+static void admit_history(kg_study *study, const kg_runs *history) {
+    KG_EACH (profile, history->profiles) {
+        kg_error unfit;
+        if (check_run(study, study->runs.items[0].profile, *profile, &unfit) == KG_OK)
+            KG_PUSH(study->runs, (kg_run){*profile});
+        else
+            kg_notes_add(&study->result->warnings, "history-skipped", "%s is left out of the history: %s",
+                         unfit.file, unfit.cause);
+    }
+}
+
+kg_status kg_admit_runs(kg_study *study, kg_error *err) {
+    const kg_comparison *comparison = study->comparison;
+    study->counts[KG_BASELINE] = comparison->baseline->profiles.count;
+    study->counts[KG_CANDIDATE] = comparison->candidate->profiles.count;
+    if (!study->counts[KG_BASELINE] || !study->counts[KG_CANDIDATE])
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give at least one run for each side",
+                       "the %s has no runs", study->counts[KG_BASELINE] ? "candidate" : "baseline");
+    KG_TRY(admit_side(study, comparison->baseline, err));
+    KG_TRY(admit_side(study, comparison->candidate, err));
+    if (comparison->history && study->settings->noise)
+        admit_history(study, comparison->history);
+    return KG_OK;
+}

@@ -1,0 +1,232 @@
+/* Gives every item its change, and the margin that noise alone could explain. */
+#include <math.h>
+
+#include "compare/control.h"
+#include "compare/prior.h"
+
+/* The chance that noise alone carries any row of a comparison past its margin. A false alarm also needs the
+ * row to pass its limit and the floor, so it is rarer. */
+#define FALSE_ALARM_CHANCE 0.01
+#define STALLED_RUN_DEVIATIONS 4
+#define LEAST_HISTORY 4 /* older runs that know the machines better than the control group does */
+#define TAIL_ERRORS 2   /* a tail then counts from its fourth or fifth slow launch */
+#define QUIET 0.1       /* of a shift: steps that vary less than this cannot explain it */
+
+static double *side_values(const kg_study *study, const kg_item *item, int side) {
+    return item->values + kg_side_start(study, side);
+}
+
+/* Each side's squares about its own mean, relative to that mean. `levels` takes out the machine's part. */
+static kg_variance repeat_variance(const kg_study *study, const double *values, const double *levels) {
+    kg_variance found = {0, 0};
+    for (int side = 0; side < KG_SIDES; side++) {
+        size_t start = kg_side_start(study, side), count = study->counts[side];
+        double mean = 0, squares = 0;
+        for (size_t at = start; at < start + count; at++)
+            mean += values[at] / (levels ? levels[at] : 1) / (double)count;
+        for (size_t at = start; at < start + count && mean > 0; at++)
+            squares += pow(values[at] / (levels ? levels[at] : 1) / mean - 1, 2);
+        found.squares += squares;
+        found.freedom += mean > 0 ? (double)count - 1 : 0;
+    }
+    return found;
+}
+
+/* Among three or more runs, a slowest one that is far from all the others counts as the next slowest. */
+static void tame_stalled_run(kg_study *study, kg_item *item, int side) {
+    double *values = side_values(study, item, side), *slowest = values, next = 0;
+    if (study->counts[side] < 3)
+        return;
+    for (size_t i = 1; i < study->counts[side]; i++) {
+        next = fmax(next, fmin(values[i], *slowest));
+        slowest = values[i] > *slowest ? &values[i] : slowest;
+    }
+    double found = *slowest;
+    *slowest = next;
+    kg_variance rest = repeat_variance(study, item->values, NULL);
+    kg_prior prior = kg_prior_of(study, item);
+    double deviation = fmax(hypot(prior.machine, prior.own), sqrt(rest.squares / fmax(rest.freedom - 1, 1)));
+    if (next > 0 && log(found / next) > STALLED_RUN_DEVIATIONS * deviation)
+        study->stalled_runs += item->row.in_total;
+    else
+        *slowest = found;
+}
+
+static void find_change(const kg_study *study, kg_item *item) {
+    kg_row_side *sides = item->row.sides;
+    for (int side = 0; side < KG_SIDES; side++)
+        sides[side].judged = kg_mean(side_values(study, item, side), study->counts[side]);
+    bool both = sides[KG_BASELINE].judged > 0 && sides[KG_CANDIDATE].judged > 0;
+    item->change = both ? log(sides[KG_CANDIDATE].judged / sides[KG_BASELINE].judged) : NAN;
+}
+
+static void settle_values(kg_study *study, kg_item *item) {
+    double calls = item->calls[KG_BASELINE];
+    item->texture.duration = calls > 0 ? kg_mean(item->values, study->counts[KG_BASELINE]) / calls : 0;
+    for (int side = 0; side < KG_SIDES && study->settings->noise; side++)
+        tame_stalled_run(study, item, side);
+    find_change(study, item);
+}
+
+static void add_up_total(kg_study *study) {
+    kg_item *total = &study->total;
+    total->values = KG_ARENA_NEW(&study->scratch, double, study->runs.count);
+    kg_kernel sums[KG_SIDES] = {0};
+    KG_EACH (item, study->items) {
+        if (!item->row.in_total)
+            continue;
+        for (size_t at = 0; at < study->runs.count; at++)
+            total->values[at] += item->values[at];
+        for (int side = 0; side < KG_SIDES; side++) {
+            kg_kernel_add(&sums[side], item->row.sides[side].calls, item->row.sides[side].total);
+            total->calls[side] += item->calls[side];
+        }
+    }
+    for (int side = 0; side < KG_SIDES; side++)
+        total->row.sides[side] = (kg_row_side){.calls = sums[side].calls, .total = sums[side].total};
+    find_change(study, total);
+}
+
+/* Benchmarks are not parts of one program, so none of them is too small a share to matter. */
+static double find_floor(const kg_study *study) {
+    const kg_limits *limits = &study->settings->limits;
+    if (!isnan(limits->floor_ns) && kg_str_is(study->workload->unit, "ns") && !(limits->floor_percent > 0))
+        return limits->floor_ns;
+    if (isnan(limits->floor_percent) || kg_is_benchmark(study))
+        return 0;
+    return limits->floor_percent / 100 * study->total.row.sides[KG_BASELINE].judged;
+}
+
+static kg_variance history_variance(const kg_study *study, const kg_item *item, double expected) {
+    size_t count = 0;
+    if (study->runs.count == kg_judged_runs(study))
+        return (kg_variance){0, 0};
+    double *logs = KG_NEW(double, study->runs.count);
+    for (size_t at = kg_judged_runs(study); at < study->runs.count; at++)
+        if (item->values[at] > 0)
+            logs[count++] = log(item->values[at]);
+    kg_variance found = kg_successive_variance(logs, count, expected);
+    free(logs);
+    return found;
+}
+
+static kg_noise noise_of(const kg_study *study, const kg_item *item, double prior, const double *levels) {
+    kg_noise noise = {prior, repeat_variance(study, item->values, levels)};
+    if (noise.repeats.freedom == 0)
+        noise.repeats = item->texture.repetitions;
+    noise.history = history_variance(study, item, prior);
+    return noise;
+}
+
+static double margin_of(const kg_study *study, const kg_noise *noise, double z) {
+    return kg_noise_margin(noise, (double)study->counts[KG_BASELINE], (double)study->counts[KG_CANDIDATE], z);
+}
+
+static double machine_prior(const kg_study *study, const kg_control *control, const kg_item *item) {
+    double machine = kg_prior_of(study, item).machine;
+    return kg_on_host(study, item) && machine > 0 ? hypot(machine, control->unrest) : machine;
+}
+
+/* An item is weighed as it is, and against the other kernels, and the narrower margin holds. The second
+ * includes their whole shift, so that they never make a flat kernel look slower. */
+static void weigh(const kg_study *study, const kg_control *control, kg_item *item, double machine,
+                  double own) {
+    item->noise = noise_of(study, item, hypot(machine, own), NULL);
+    item->margin = margin_of(study, &item->noise, item->z);
+    bool repeated = study->counts[KG_BASELINE] > 1 && study->counts[KG_CANDIDATE] > 1;
+    bool controlled =
+        control->count >= (repeated ? 3 : KG_LEAST_CONTROLS) && item->row.in_total && item->pair;
+    if (!controlled && !study->drift)
+        return;
+    double *levels = KG_NEW(double, study->runs.count);
+    double shift = fabs(kg_control_levels(study, control, item, levels));
+    /* The others' median is itself uncertain. */
+    kg_noise apart = noise_of(study, item, own * sqrt(1 + 1 / (double)control->count), levels);
+    double margin = shift + margin_of(study, &apart, item->z);
+    item->drifted = study->drift;
+    item->margin = study->drift ? margin : fmin(item->margin, margin);
+    free(levels);
+}
+
+/* What no number of runs averages out: the clock's tick, and where the captures were cut. */
+static double blind_margin(const kg_study *study, const kg_item *item) {
+    bool ticks = study->tick_ns > 1 && study->measurement <= KG_MEASURED_HOST && item->texture.duration > 0;
+    return item->texture.doubt + (ticks ? log1p((double)study->tick_ns / item->texture.duration) : 0);
+}
+
+static void widen(const kg_study *study, kg_item *item) {
+    double tail = TAIL_ERRORS * item->texture.tail / sqrt((double)study->counts[KG_CANDIDATE]);
+    if (!kg_on_host(study, item))
+        item->margin = fmax(item->margin, -log1p(-fmin(tail, 0.99)));
+    item->margin = hypot(item->margin, blind_margin(study, item));
+}
+
+static void weigh_row(const kg_study *study, const kg_control *control, kg_item *item, double z) {
+    item->z = z;
+    weigh(study, control, item, machine_prior(study, control, item),
+          kg_prior_of(study, item).own * control->widening);
+    widen(study, item);
+}
+
+/* Without a control group, the few kernels may all have moved for one reason. With one, their own noise
+ * averages out, and the machine has been seen not to move them all. */
+static void weigh_total(kg_study *study, const kg_control *control, double z) {
+    kg_item *total = &study->total;
+    double whole = total->row.sides[KG_BASELINE].judged, machine = 0, own = 0, own_squares = 0,
+           tail_squares = 0;
+    KG_EACH (item, study->items) {
+        if (!item->row.in_total || whole <= 0)
+            continue;
+        double share = item->row.sides[KG_BASELINE].judged / whole;
+        double part = share * kg_prior_of(study, item).own * control->widening;
+        machine += share * machine_prior(study, control, item);
+        own += part;
+        own_squares += part * part;
+        total->texture.doubt += share * item->texture.doubt;
+        if (total->row.sides[KG_CANDIDATE].judged > 0)
+            tail_squares += pow(item->texture.tail * item->row.sides[KG_CANDIDATE].judged /
+                                    total->row.sides[KG_CANDIDATE].judged,
+                                2);
+    }
+    total->texture.tail = sqrt(tail_squares);
+    total->z = z;
+    if (control->count >= KG_LEAST_CONTROLS && !kg_on_host(study, total) && machine > 0)
+        weigh(study, control, total, machine * control->widening / 2, sqrt(own_squares));
+    else
+        weigh(study, control, total, machine, own);
+    total->texture.duration = total->calls[KG_BASELINE] > 0 ? whole / total->calls[KG_BASELINE] : 0;
+    widen(study, total);
+}
+
+static void decide_on_drift(kg_study *study, const kg_control *control) {
+    double most = isnan(study->settings->limits.drift) ? 0 : log1p(study->settings->limits.drift / 100);
+    bool lone = study->counts[KG_BASELINE] == 1 || study->counts[KG_CANDIDATE] == 1;
+    bool known = study->runs.count - kg_judged_runs(study) >= LEAST_HISTORY;
+    bool quiet = control->unrest < QUIET * control->shift &&
+                 (control->unrest > 0 || !kg_on_host(study, &study->total));
+    study->controls = control->count;
+    study->shift = control->shift;
+    study->drift = control->together && lone && !known && fabs(control->shift) <= most;
+    study->past_drift = control->together && lone && !known && control->shift > most && quiet;
+}
+
+void kg_weigh_noise(kg_study *study) {
+    KG_EACH (item, study->items)
+        settle_values(study, item);
+    settle_values(study, &study->step);
+    add_up_total(study);
+    study->floor = find_floor(study);
+    if (!study->settings->noise || study->measurement == KG_MEASURED_SHARES)
+        return;
+    KG_EACH (item, study->items)
+        study->contenders += item->row.gated && item->row.sides[KG_BASELINE].judged > study->floor;
+    kg_control control;
+    kg_control_find(study, &control);
+    decide_on_drift(study, &control);
+    double chance = FALSE_ALARM_CHANCE / KG_MAX(study->comparison->looks, 1);
+    double z = kg_normal_bound(chance / (double)KG_MAX(study->contenders, 1));
+    KG_EACH (item, study->items)
+        weigh_row(study, &control, item, z);
+    weigh_total(study, &control, kg_normal_bound(chance));
+    weigh_row(study, &control, &study->step, kg_normal_bound(chance));
+}

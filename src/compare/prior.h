@@ -1,0 +1,16 @@
+/* The noise that is expected before any repeat run is seen. docs/verdict.md gives each figure's source. */
+#ifndef KG_COMPARE_PRIOR_H
+#define KG_COMPARE_PRIOR_H
+
+#include "compare/study.h"
+
+/* Deviations of one run's figure. */
+typedef struct {
+    double machine;  /* what all kernels of a run share */
+    double own;      /* what one kernel does alone */
+    double measured; /* the part of `own` that this run's launches or samples show */
+} kg_prior;
+
+kg_prior kg_prior_of(const kg_study *study, const kg_item *item);
+
+#endif

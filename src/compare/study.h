@@ -1,0 +1,128 @@
+/* The working state of one comparison, and its stages in the order that they run. Private to src/compare.
+ * Changes, errors and margins are natural logarithms of ratios, so 0.05 is about 5%. */
+#ifndef KG_COMPARE_STUDY_H
+#define KG_COMPARE_STUDY_H
+
+#include "compare/compare.h"
+#include "match/pairing.h"
+#include "stats/margin.h"
+
+/* One run, with its kernels sorted into items. */
+typedef struct {
+    const kg_profile *profile;
+    uint32_t *first_series;               /* by kernel, and one past the last */
+    uint32_t *first_kernel, *next_kernel; /* each item's kernels, as lists that end in KG_NO_ID */
+    uint32_t first_step, last_step;       /* those that are judged, from 1 */
+    double judged_steps, all_steps;       /* without steps, both are its length against the first run's */
+} kg_run;
+
+/* What the launches of an item say about its noise. */
+typedef struct {
+    double launches;         /* of one run */
+    double duration;         /* of one launch */
+    double error;            /* standard error of one run's figure, from its steps or launches */
+    double tail;             /* the same, with slow outliers counted in full */
+    double unrest;           /* deviation from step to step */
+    double doubt;            /* how much of the change may be due to where the captures were cut */
+    kg_variance repetitions; /* of a benchmark */
+} kg_texture;
+
+/* A row while it is being judged. The total and the step have no pair. */
+typedef struct {
+    kg_row row;
+    const kg_pair *pair;
+    kg_rule rule;
+    const kg_waiver *waiver;
+    bool ignored, missing; /* by a rule; though a rule requires it */
+    bool warmup_only, impossible;
+    bool same_launches;
+    double *values;         /* by run: the judged time */
+    double calls[KG_SIDES]; /* in that time */
+    uint64_t stalls;
+    kg_texture texture;
+    kg_noise noise;
+    double change; /* NAN when a side has no time */
+    double margin;
+    double z;
+    bool drifted; /* its margin includes the machine's shift */
+} kg_item;
+
+typedef struct {
+    const kg_comparison *comparison;
+    const kg_settings *settings;
+    kg_result *result;
+    kg_workload *workload;
+    kg_measurement measurement;
+    int64_t tick_ns;
+
+    KG_VEC(kg_run) runs; /* the baseline's, the candidate's, then history */
+    size_t counts[KG_SIDES];
+    KG_VEC(kg_item) items;
+    kg_item total, step;
+
+    bool stepped, marked, lengths_differ;
+    double scale; /* steps that a judged time stands for */
+    uint64_t warmup_steps, partial_steps, stalls, cold_launches, stray_launches, stalled_runs;
+
+    size_t controls;   /* kernels in the control group */
+    double shift;      /* their common change */
+    bool drift;        /* it is put down to the machine */
+    bool past_drift;   /* it is more than limits.drift lets the machine explain */
+    size_t contenders; /* rows that are large enough to fail */
+    double floor;
+    kg_arena scratch;
+} kg_study;
+
+/* Fails when the runs cannot be compared. Fills in the runs, without the history that does not fit. */
+kg_status kg_admit_runs(kg_study *study, kg_error *err);
+/* Pairs the kernels, and gives each item its rule, waiver and limit. */
+void kg_make_items(kg_study *study, kg_pairs *pairs);
+/* Chooses the steps of each run that are judged. */
+kg_status kg_choose_steps(kg_study *study, kg_error *err);
+/* Sets values, calls and texture. */
+void kg_measure_items(kg_study *study);
+/* Sets the judged times, the total, and each change and margin. */
+void kg_weigh_noise(kg_study *study);
+void kg_judge_items(kg_study *study);
+/* Writes the workload's method and advice. */
+void kg_describe_method(kg_study *study);
+
+/* kg_compare_workload up to kg_weigh_noise. Close the study also after a failure. */
+kg_status kg_study_open(kg_study *study, const kg_comparison *comparison, kg_result *result,
+                        kg_workload *workload, kg_pairs *pairs, kg_error *err);
+void kg_study_close(kg_study *study);
+
+/* Loops over the kernel ids of an item in a run, and over the series of a kernel. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a declarator */
+#define KG_EACH_KERNEL(id, run, item_index) \
+    for (uint32_t id = (run)->first_kernel[item_index]; id != KG_NO_ID; id = (run)->next_kernel[id])
+#define KG_EACH_SERIES(one, run, kernel)                                  \
+    for (const kg_series *one = kg_first_series(run, kernel),             \
+                         *one##_end = kg_first_series(run, (kernel) + 1); \
+         one != one##_end; one++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline const kg_series *kg_first_series(const kg_run *run, uint32_t kernel) {
+    return run->profile->series.count ? run->profile->series.items + run->first_series[kernel] : NULL;
+}
+
+static inline size_t kg_judged_runs(const kg_study *study) {
+    return study->counts[KG_BASELINE] + study->counts[KG_CANDIDATE];
+}
+
+/* The index of a side's first run. */
+static inline size_t kg_side_start(const kg_study *study, int side) {
+    return side == KG_BASELINE ? 0 : study->counts[KG_BASELINE];
+}
+
+static inline bool kg_is_benchmark(const kg_study *study) {
+    return study->measurement == KG_MEASURED_BENCHMARK || study->measurement == KG_MEASURED_MEANS;
+}
+
+/* Whether the item's time was taken on a processor that it shares with everything else on the machine. */
+static inline bool kg_on_host(const kg_study *study, const kg_item *item) {
+    return study->measurement == KG_MEASURED_HOST || study->measurement == KG_MEASURED_SAMPLES ||
+           item->row.kind == KG_KIND_API;
+}
+
+#endif

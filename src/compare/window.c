@@ -1,0 +1,211 @@
+/* Decides which steps of each run are judged, and how captures of different length are scaled. */
+#include <math.h>
+
+#include "base/select.h"
+#include "compare/study.h"
+
+#define SAME_CALLS 0.02     /* call counts this close are the same work */
+#define LEAST_WARMUP 0.05   /* a leading step must be this much slower than the later ones, */
+#define WARMUP_DEVIATIONS 3 /* and this far outside their scatter */
+#define PARTIAL_STEP 0.75   /* of the usual launch count: the capture began or ended inside it */
+
+static double count_steps(const kg_profile *profile, uint32_t first, uint32_t last) {
+    double count = 0;
+    for (uint32_t step = first; step <= last; step++)
+        count += (double)profile->steps.items[step - 1].count;
+    return count;
+}
+
+static double steps_of(const kg_run *run) {
+    return count_steps(run->profile, 1, (uint32_t)run->profile->steps.count);
+}
+
+/* All launches of an item, or those that are in steps, for one step. */
+static double calls_of(const kg_run *run, size_t index, double steps) {
+    double calls = 0;
+    KG_EACH_KERNEL(kernel, run, index) {
+        KG_EACH_SERIES(series, run, kernel) {
+            calls += (double)series->calls;
+            if (steps && series->cells.count && !series->cells.items[0].step)
+                calls -= (double)series->cells.items[0].calls;
+        }
+    }
+    return steps ? calls / steps : calls;
+}
+
+/* For each kernel that both have, its launches in `run` over those in the first run. */
+static kg_doubles call_ratios(const kg_study *study, const kg_run *run, bool per_step) {
+    const kg_run *first = &study->runs.items[0];
+    double first_steps = per_step ? steps_of(first) : 0, steps = per_step ? steps_of(run) : 0;
+    kg_doubles ratios = {0};
+    for (size_t index = 0; index < study->items.count; index++) {
+        double had = calls_of(first, index, first_steps), has = calls_of(run, index, steps);
+        if (study->items.items[index].row.in_total && had > 0 && has > 0)
+            KG_PUSH(ratios, has / had);
+    }
+    return ratios;
+}
+
+static size_t count_near(const kg_doubles *ratios, double expected) {
+    size_t count = 0;
+    KG_EACH (ratio, *ratios)
+        count += fabs(*ratio / expected - 1) <= SAME_CALLS;
+    return count;
+}
+
+/* Steps that were inferred need not mean the same in two runs: a change can halve the pattern. They are
+ * trusted when they make more call counts agree than the plain totals do. */
+static bool steps_mean_the_same(const kg_study *study, const kg_run *run) {
+    if (steps_of(run) == steps_of(&study->runs.items[0]))
+        return true;
+    kg_doubles plain = call_ratios(study, run, false), scaled = call_ratios(study, run, true);
+    size_t agree = count_near(&scaled, 1);
+    bool same = 2 * agree >= scaled.count && agree > count_near(&plain, 1);
+    KG_FREE(plain);
+    KG_FREE(scaled);
+    return same;
+}
+
+/* Without steps in common, as when one capture holds a single pass, nearly all kernels must give one ratio.
+ */
+static double common_length(const kg_study *study, const kg_run *run) {
+    if (!study->settings->noise || study->measurement > KG_MEASURED_HOST ||
+        !(run->profile->steps.count || study->runs.items[0].profile->steps.count))
+        return 1;
+    kg_doubles ratios = call_ratios(study, run, false);
+    double length = kg_median(ratios.items, ratios.count);
+    bool common = ratios.count > 1 && 4 * count_near(&ratios, length) >= 3 * ratios.count;
+    KG_FREE(ratios);
+    return common ? length : 1;
+}
+
+static void decide_on_steps(kg_study *study) {
+    study->stepped = study->marked = true;
+    for (size_t at = 0; at < kg_judged_runs(study); at++) {
+        const kg_profile *profile = study->runs.items[at].profile;
+        study->stepped &= profile->steps.count > 0;
+        study->marked &= profile->steps.count > 0 && profile->step_source == KG_STEPS_MARKED;
+    }
+    study->stepped &= study->marked || study->settings->noise || study->settings->warmup > 0;
+    for (size_t at = 1; at < kg_judged_runs(study) && study->stepped && !study->marked; at++)
+        study->stepped = steps_mean_the_same(study, &study->runs.items[at]);
+}
+
+/* The gated time and launches of each step, by its number. */
+typedef struct {
+    double time[KG_MAX_STEPS + 1], calls[KG_MAX_STEPS + 1];
+} step_sums;
+
+static void sum_steps(const kg_study *study, const kg_run *run, step_sums *sums) {
+    *sums = (step_sums){0};
+    for (size_t index = 0; index < study->items.count; index++) {
+        if (!study->items.items[index].row.in_total)
+            continue;
+        KG_EACH_KERNEL(kernel, run, index) {
+            KG_EACH_SERIES(series, run, kernel) {
+                KG_EACH (cell, series->cells) {
+                    double count = cell->step ? (double)run->profile->steps.items[cell->step - 1].count : 1;
+                    sums->time[cell->step] += (double)cell->total / count;
+                    sums->calls[cell->step] += (double)cell->calls / count;
+                }
+            }
+        }
+    }
+}
+
+static void trim_partial_steps(const kg_study *study, kg_run *run, const step_sums *sums) {
+    while (run->last_step > run->first_step && sums->calls[run->last_step] == 0)
+        run->last_step--;
+    while (run->first_step < run->last_step && sums->calls[run->first_step] == 0)
+        run->first_step++;
+    size_t count = run->last_step - run->first_step + 1;
+    if (count < 3 || !study->settings->noise)
+        return;
+    double calls[KG_MAX_STEPS];
+    memcpy(calls, &sums->calls[run->first_step], count * sizeof *calls);
+    double least = PARTIAL_STEP * kg_median(calls, count);
+    run->last_step -= sums->calls[run->last_step] < least;
+    run->first_step += sums->calls[run->first_step] < least;
+}
+
+static uint32_t most_warmup(const kg_run *run) {
+    uint32_t count = run->last_step - run->first_step + 1;
+    return count > 1 ? KG_MAX(count / 4, 1) : 0;
+}
+
+/* The steps up to the last slow one at the run's start. */
+static double slow_start(const kg_run *run, const step_sums *sums) {
+    uint32_t most = most_warmup(run), count = run->last_step - run->first_step + 1 - most, slow = 0;
+    double later[KG_MAX_STEPS];
+    memcpy(later, &sums->time[run->first_step + most], count * sizeof *later);
+    double usual = kg_median(later, count);
+    double bound = usual + fmax(LEAST_WARMUP * usual, WARMUP_DEVIATIONS * kg_robust_deviation(later, count));
+    while (slow < most && sums->time[run->first_step + slow] > bound)
+        slow++;
+    return slow ? count_steps(run->profile, 1, run->first_step + slow - 1) : 0;
+}
+
+/* Every run loses the same warm-up, so that like is compared with like. */
+static kg_status drop_warmup(kg_study *study, size_t at, kg_error *err) {
+    kg_run *run = &study->runs.items[at];
+    bool asked = study->settings->warmup > 0;
+    uint32_t latest = asked ? run->last_step : run->first_step + most_warmup(run);
+    double wanted = (double)study->warmup_steps;
+    while (run->first_step < latest && count_steps(run->profile, 1, run->first_step - 1) < wanted)
+        run->first_step++;
+    run->judged_steps = count_steps(run->profile, run->first_step, run->last_step);
+    if (asked && at < kg_judged_runs(study) && count_steps(run->profile, 1, run->first_step - 1) < wanted)
+        return kg_fail(err, KG_ERR_POLICY, run->profile->origin.path.data, KG_NOWHERE,
+                       "record more steps, or lower 'warmup' in the policy",
+                       "'warmup: %d' leaves none of its %.0f steps", study->settings->warmup, run->all_steps);
+    return KG_OK;
+}
+
+static kg_status choose_windows(kg_study *study, kg_error *err) {
+    size_t kept = 0;
+    KG_EACH (run, study->runs)
+        if (run->profile->steps.count)
+            study->runs.items[kept++] = *run;
+    if (kept < study->runs.count)
+        kg_notes_add(&study->result->warnings, "history-skipped",
+                     "older runs without steps are left out of the history");
+    study->runs.count = kept;
+    study->warmup_steps = (uint64_t)KG_MAX(study->settings->warmup, 0);
+    for (size_t at = 0; at < study->runs.count; at++) {
+        kg_run *run = &study->runs.items[at];
+        step_sums sums;
+        sum_steps(study, run, &sums);
+        run->first_step = 1;
+        run->last_step = (uint32_t)run->profile->steps.count;
+        run->all_steps = steps_of(run);
+        trim_partial_steps(study, run, &sums);
+        if (at >= kg_judged_runs(study))
+            continue;
+        study->partial_steps +=
+            (uint64_t)(run->all_steps - count_steps(run->profile, run->first_step, run->last_step));
+        if (study->settings->warmup == KG_WARMUP_AUTO && study->settings->noise)
+            study->warmup_steps = KG_MAX(study->warmup_steps, (uint64_t)slow_start(run, &sums));
+    }
+    for (size_t at = 0; at < study->runs.count; at++)
+        KG_TRY(drop_warmup(study, at, err));
+    return KG_OK;
+}
+
+kg_status kg_choose_steps(kg_study *study, kg_error *err) {
+    decide_on_steps(study);
+    if (study->stepped) {
+        KG_TRY(choose_windows(study, err));
+    } else {
+        KG_EACH (run, study->runs)
+            run->judged_steps = run->all_steps = common_length(study, run);
+        if (study->settings->warmup > 0)
+            kg_notes_add(&study->result->warnings, "no-steps",
+                         "'warmup: %d' has no effect, since the runs have no steps in common",
+                         study->settings->warmup);
+    }
+    for (size_t at = 1; at < kg_judged_runs(study); at++)
+        study->lengths_differ |= study->runs.items[at].all_steps != study->runs.items[0].all_steps;
+    study->scale = study->marked ? 1 : study->runs.items[0].all_steps;
+    study->workload->per = study->marked ? "step" : "run";
+    return KG_OK;
+}

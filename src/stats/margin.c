@@ -1,0 +1,60 @@
+#include "stats/margin.h"
+
+#include <math.h>
+
+/* The prior weighs as much as three runs a side: fewer than that can agree by luck. */
+#define PRIOR_FREEDOM 4.0
+
+double kg_normal_bound(double chance) {
+    double low = 0, high = 40;
+    for (int round = 0; round < 50; round++) {
+        double middle = (low + high) / 2;
+        *(erfc(middle / sqrt(2)) / 2 > chance ? &low : &high) = middle;
+    }
+    return high;
+}
+
+/* Wallace's approximation, inverted. */
+double kg_student_bound(double z, double freedom) {
+    freedom = fmax(freedom, 2);
+    return isinf(freedom) ? z : sqrt(freedom * expm1(z * z / (freedom - 0.5)));
+}
+
+static double weighted_squares(const kg_noise *noise) {
+    return PRIOR_FREEDOM * noise->prior * noise->prior + noise->repeats.squares + noise->history.squares;
+}
+
+double kg_noise_deviation(const kg_noise *noise) {
+    return sqrt(weighted_squares(noise) / (PRIOR_FREEDOM + noise->repeats.freedom + noise->history.freedom));
+}
+
+/* What history shows beyond the repeats lies between jobs, and more runs in one job do not average it out. */
+static double between_jobs(const kg_noise *noise) {
+    if (noise->history.freedom < 2 || noise->repeats.freedom < 1)
+        return 0;
+    return fmax(
+        noise->history.squares / noise->history.freedom - noise->repeats.squares / noise->repeats.freedom, 0);
+}
+
+double kg_noise_margin(const kg_noise *noise, double baseline_runs, double candidate_runs, double z) {
+    double measured = noise->repeats.squares + noise->history.squares;
+    /* Satterthwaite: only the measured part of the variance is an uncertain estimate. */
+    double share = measured > 0 ? measured / weighted_squares(noise) : 0;
+    double freedom =
+        share > 0 ? (noise->repeats.freedom + noise->history.freedom) / (share * share) : INFINITY;
+    double deviation = kg_noise_deviation(noise);
+    double variance = deviation * deviation * (1 / baseline_runs + 1 / candidate_runs);
+    return kg_student_bound(z, freedom) * sqrt(fmax(variance, 2 * between_jobs(noise)));
+}
+
+unsigned kg_runs_to_resolve(const kg_noise *noise, double change, double z, unsigned least, unsigned most) {
+    double deviation = kg_noise_deviation(noise);
+    unsigned runs = least;
+    for (; runs < most; runs++) {
+        double freedom = 2.0 * (runs - 1);
+        kg_noise then = {noise->prior, {deviation * deviation * freedom, freedom}};
+        if (kg_noise_margin(&then, runs, runs, z) < change)
+            break;
+    }
+    return runs;
+}
