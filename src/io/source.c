@@ -40,7 +40,7 @@ static kg_status read_stored(kg_source *in, uint64_t offset, char *to, size_t ro
         return kg_fail(err, KG_ERR_UNREADABLE, in->name, KG_AT_OFFSET(offset),
                        "wait until the profiler has finished writing it", "it shrank while it was read");
     *got = (size_t)count;
-    uint64_t done = in->stored_done += *got;
+    uint64_t done = atomic_fetch_add(&in->stored_done, *got) + *got;
     if (in->options.progress)
         in->options.progress(in->options.progress_context, in->name,
                              sized ? KG_MIN(done, in->stored_size) : done, in->stored_size);
