@@ -47,7 +47,7 @@ typedef struct {
     /* Returns the exit code. It fills in *err for the caller to print, or leaves its code at KG_OK.
      * Operands are NUL-terminated. */
     int (*run)(const void *arguments, const kg_strs *operands, kg_error *err);
-    /* Optional. Called instead of `run` after bad usage, with the options that could be read. */
+    /* Optional. Called when `run` could not start (bad usage) or end (no memory), with the options read. */
     void (*refuse)(const void *arguments, const kg_strs *operands, const kg_error *err);
 } kg_command;
 

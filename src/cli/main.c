@@ -10,6 +10,7 @@
 
 typedef struct {
     char **argv;
+    kg_invocation call;
     int exit_code;
 } program;
 
@@ -40,19 +41,24 @@ static kg_status find_command(const char *name, const kg_command **command, kg_e
     return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, fix, "unknown command '%s'", name);
 }
 
+static kg_status run_parsed(void *context, kg_error *err) {
+    program *self = context;
+    self->exit_code = self->call.command->run(self->call.arguments, &self->call.operands, err);
+    return KG_OK;
+}
+
 static kg_status run_command(program *self, const kg_command *command, char **words, kg_error *err) {
-    kg_invocation call;
-    kg_status status = kg_parse_options(command, words, &call, err);
-    if (call.wants_help) {
+    kg_status status = kg_parse_options(command, words, &self->call, err);
+    if (self->call.wants_help) {
         status = print_help(command, err);
     } else if (!status) {
-        self->exit_code = command->run(call.arguments, &call.operands, err);
-        status = err->code;
-    } else if (command->refuse) {
-        command->refuse(call.arguments, &call.operands, err);
+        status = kg_guarded(run_parsed, self, err);
     }
-    kg_invocation_free(&call);
-    return status;
+    if (status && !self->call.wants_help && command->refuse)
+        command->refuse(self->call.arguments, &self->call.operands, err);
+    bool ran = !status && !self->call.wants_help;
+    kg_invocation_free(&self->call);
+    return ran ? err->code : status;
 }
 
 static kg_status dispatch(void *context, kg_error *err) {

@@ -64,11 +64,19 @@ void kg_document_free(kg_document *document) {
 }
 
 const char *kg_counted(kg_arena *arena, uint64_t count, const char *noun) {
-    bool takes_es = kg_str_ends(kg_str_of(noun), "ch") || kg_str_ends(kg_str_of(noun), "ss");
+    kg_str stem = kg_str_of(noun);
+    if (count != 1 && kg_str_take_suffix(&stem, "y"))
+        return kg_arena_printf(arena, "%s %.*sies", kg_show_count(count).text, KG_FMT(stem));
+    bool takes_es = kg_str_ends(stem, "ch");
     return kg_arena_printf(arena, "%s %s%s", kg_show_count(count).text, noun,
                            count == 1 ? ""
                            : takes_es ? "es"
                                       : "s");
+}
+
+const char *kg_capitalised(kg_arena *arena, const char *text) {
+    bool is_lower = text[0] >= 'a' && text[0] <= 'z';
+    return is_lower ? kg_arena_printf(arena, "%c%s", text[0] - 'a' + 'A', text + 1) : text;
 }
 
 kg_str kg_join(kg_arena *arena, const kg_strs *texts, const char *separator) {

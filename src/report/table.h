@@ -46,6 +46,7 @@ typedef struct {
     kg_strs namesakes;       /* other names that the shortened ones must differ from */
     size_t shown;            /* people see only this many rows */
     size_t footers;          /* and these last rows, such as a total */
+    size_t omitted;          /* rows that it would have had, but that nobody will see */
     const char *hint;        /* how to see the rest */
 } kg_table;
 

@@ -51,7 +51,7 @@ kg_str kg_abridge(kg_arena *arena, kg_str text, size_t width) {
 }
 
 static size_t source_row(const kg_view *view, size_t row) {
-    return row < view->body_rows ? row : row + view->left_out;
+    return row < view->body_rows ? row : row + view->left_out - view->table->omitted;
 }
 
 const kg_field *kg_view_field(const kg_view *view, size_t row, const kg_view_column *column) {
@@ -95,7 +95,7 @@ static void add_column(kg_view *view, size_t source) {
 kg_view kg_view_of(const kg_table *table, size_t most_rows) {
     size_t body = kg_table_rows(table) - table->footers;
     kg_view view = {.table = table, .body_rows = KG_MIN(body, KG_MIN(table->shown, most_rows))};
-    view.left_out = body - view.body_rows;
+    view.left_out = body - view.body_rows + table->omitted;
     view.rows = view.body_rows + table->footers;
     view.texts = KG_ARENA_NEW(&view.arena, kg_str, view.rows * table->columns.count);
     for (size_t i = 0; i < table->columns.count; i++)

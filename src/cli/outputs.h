@@ -1,0 +1,28 @@
+/* The options that ask for reports, and the writing of them. */
+#ifndef KG_CLI_OUTPUTS_H
+#define KG_CLI_OUTPUTS_H
+
+#include "cli/command.h"
+#include "report/report.h"
+
+typedef struct {
+    const char *paths[KG_FORMAT_COUNT]; /* NULL: not asked for */
+} kg_output_arguments;
+
+/* --markdown, --json, --csv and --xlsx. */
+extern const kg_option kg_output_options[];
+
+/* Refuses a path that cannot be written, is one of the inputs, or already holds a profiler's recording. */
+kg_status kg_check_output(const char *path, const kg_strs *inputs, kg_error *err);
+/* The same for each report, and also two reports in one place. Those that are refused leave *outputs. */
+kg_status kg_check_outputs(kg_output_arguments *outputs, const kg_strs *inputs, kg_error *err);
+bool kg_takes_standard_output(const kg_output_arguments *outputs);
+
+/* Writes the reports, and then the summary unless a report takes standard output. */
+kg_status kg_write_outputs(const kg_output_arguments *outputs, const kg_report *report, const void *subject,
+                           kg_error *err);
+/* Puts the error in every report that can be written, so that no stale one is left. `notes` may be NULL. */
+void kg_write_error_outputs(const kg_output_arguments *outputs, const kg_strs *inputs, const kg_strs *notes,
+                            const kg_error *err);
+
+#endif

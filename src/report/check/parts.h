@@ -1,0 +1,37 @@
+/* What the writers of a comparison's reports share. */
+#ifndef KG_REPORT_CHECK_PARTS_H
+#define KG_REPORT_CHECK_PARTS_H
+
+#include "report/check/check.h"
+
+void kg_summarise_result(const void *subject, kg_document *document);
+void kg_tabulate_result(const void *subject, kg_document *document);
+void kg_write_result_json(const void *subject, kg_buf *out);
+void kg_write_junit(const void *subject, kg_buf *out);
+void kg_write_metrics(const void *subject, kg_buf *out);
+
+/* The workloads against their versions, with each one's top function. */
+void kg_add_versions_table(kg_document *document, const kg_result *result);
+/* The YAML that accepts the failing rows, if a waiver can. */
+void kg_add_waivers(kg_document *document, const kg_result *result);
+
+extern const char *const kg_side_names[KG_SIDES];
+
+kg_field_type kg_workload_unit(const kg_workload *workload);
+kg_tone kg_verdict_tone(kg_verdict verdict);
+/* Of the kernels, without the total and the step. */
+size_t kg_count_rows(const kg_workload *workload, kg_verdict verdict);
+/* The total, then the step if there is one, then the kernels. NULL past the end. */
+const kg_row *kg_judged_row(const kg_workload *workload, size_t index);
+bool kg_is_sum(const kg_workload *workload, const kg_row *row);
+/* NAN for a side that lacks the row. */
+double kg_judged_on(const kg_workload *workload, const kg_row *row, int side);
+
+/* The result in one sentence, without the verdict's own word. */
+const char *kg_result_sentence(kg_arena *arena, const kg_result *result);
+/* Such as "1.20 ms -> 1.50 ms a step, +25.0% (limit 5.0%)". */
+const char *kg_row_figures(kg_arena *arena, const kg_workload *workload, const kg_row *row);
+/* One line: the reason, how the row was paired, and at most `most_causes` causes. It may be empty. */
+kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes);
+
+#endif
