@@ -1,5 +1,6 @@
 #include "readers/amd/call_tree.h"
 
+#include "readers/amd/commands.h"
 #include "readers/tabular/rows.h"
 
 typedef struct kg_tree_node {
@@ -28,7 +29,7 @@ static kg_str name_in(kg_str label, kg_str *thread) {
 }
 
 static bool is_device_work(const node *each) {
-    return kg_names_rocm_copy(each->name) || kg_names_rocm_barrier(each->name) ||
+    return kg_is_rocm_copy(each->name) || kg_is_rocm_barrier(each->name) ||
            (each->launched && !kg_names_api_call(each->name));
 }
 
@@ -58,10 +59,10 @@ void kg_tree_add_counter(kg_trace *to, kg_str label, kg_str counter, double sum,
 /* KG_KIND_COUNT for a row that is left out. In roctracer's tree, host calls only give the structure. */
 static kg_kind kind_of(const node *each, kg_tree_metric metric) {
     kg_str name = each->name;
-    if (kg_names_rocm_barrier(name) || !each->row.calls)
+    if (kg_is_rocm_barrier(name) || !each->row.calls)
         return KG_KIND_COUNT;
     if (is_device_work(each))
-        return kg_names_rocm_copy(name) ? KG_KIND_COPY : KG_KIND_KERNEL;
+        return kg_is_rocm_copy(name) ? KG_KIND_COPY : KG_KIND_KERNEL;
     if (kg_names_api_call(name))
         return each->row.total > 0 ? KG_KIND_API : KG_KIND_COUNT;
     if (metric == KG_TREE_WALL_CLOCK)

@@ -1,5 +1,6 @@
 /* The other traces of rocprofv2 and rocprofv3: API calls, ROCTx ranges, copies and mixed device activity. */
 #include "readers/amd/dispatch.h"
+#include "readers/amd/commands.h"
 #include "readers/tabular/rows.h"
 #include "readers/tabular/values.h"
 
@@ -47,9 +48,9 @@ static kg_status read_activity(kg_table *table, kg_error *err) {
     kg_str operation = kg_table_text(table, NAME), kernel = kg_table_text(table, KERNEL);
     kg_launch launch;
     KG_TRY(read_span(table, &launch, err));
-    if (kg_names_rocm_copy(operation) || kg_str_starts(operation, "Copy") || kg_str_starts(operation, "COPY"))
+    if (kg_is_rocm_copy(operation) || kg_str_starts(operation, "Copy") || kg_str_starts(operation, "COPY"))
         launch.kernel = kg_trace_kernel(table->to, KG_KIND_COPY, operation);
-    else if (kernel.len && !kg_names_rocm_barrier(operation))
+    else if (kernel.len && !kg_is_rocm_barrier(operation))
         launch.kernel = kg_trace_kernel(table->to, KG_KIND_KERNEL, kernel);
     else
         return KG_OK;

@@ -1,4 +1,5 @@
 /* The statistics of rocprof and rocprofv3. Kernels, API calls, copies and markers share one header. */
+#include "readers/amd/commands.h"
 #include "readers/tabular/rows.h"
 #include "readers/tabular/summaries.h"
 #include "readers/tabular/values.h"
@@ -45,10 +46,10 @@ static kg_status read_row(kg_table *table, kg_error *err) {
     kg_held_summary row;
     KG_TRY(kg_read_summary(table, KG_STR("ns"), &row, err));
     kg_str domain = kg_table_text(table, WORK_DOMAIN);
-    if (kg_names_rocm_barrier(row.name) || names_other_work(row.name) ||
+    if (kg_is_rocm_barrier(row.name) || names_other_work(row.name) ||
         is_other_file(kg_table_file_name(table)))
         return KG_OK;
-    if (kg_names_rocm_copy(row.name))
+    if (kg_is_rocm_copy(row.name) || kg_str_is(row.name, "async-copy") || kg_str_is(domain, "MEMORY_COPY"))
         row.kind = KG_KIND_COPY;
     else if (kg_str_starts(domain, "HIP") || kg_str_starts(domain, "HSA"))
         row.kind = KG_KIND_API;

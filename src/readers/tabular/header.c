@@ -244,7 +244,7 @@ bool kg_is_broken_row(const kg_table *table) {
         return filled_width(cells) == table->columns.count;
     /* "N = 1,048,576" is program output. */
     bool starts_as_prose = !kg_str_starts(line, "\"") && memchr(first.data, ' ', first.len);
-    return cells->count >= 2 && (!starts_as_prose || cells->count * 2 > table->columns.count);
+    return cells->count >= 2 && (!starts_as_prose || cells->count * 4 >= table->columns.count * 3);
 }
 
 bool kg_is_blank_row(const kg_cells *cells) {

@@ -17,24 +17,6 @@ bool kg_names_kernel_launch(kg_str name) {
            kg_names_api_call(name);
 }
 
-bool kg_names_rocm_copy(kg_str name) {
-    static const char *const names[] = {"async-copy",       "CopyHostToDevice", "CopyDeviceToHost",
-                                        "CopyDeviceToDevice", "CopyHostToHost",   "FillBuffer",
-                                        "FillImage",        "hcMemcpyHostToDevice", "hcMemcpyDeviceToHost",
-                                        "hcMemcpyDeviceToDevice"};
-    kg_str_take_suffix(&name, "2D");
-    for (size_t i = 0; i < KG_COUNT(names); i++)
-        if (kg_str_is(name, names[i]))
-            return true;
-    return kg_str_starts(name, "MEMORY_COPY_") || kg_str_is(name, "HOST_TO_DEVICE") ||
-           kg_str_is(name, "DEVICE_TO_HOST") || kg_str_is(name, "DEVICE_TO_DEVICE");
-}
-
-bool kg_names_rocm_barrier(kg_str name) {
-    return kg_str_is(name, "<barrier packet>") || kg_str_is(name, "Marker") ||
-           kg_str_is(name, "InternalMarker");
-}
-
 void kg_add_named_api_call(kg_trace *to, kg_str name, const kg_launch *call) {
     to->gpu_launch_calls += kg_names_kernel_launch(name);
     kg_trace_add_api_call(to, kg_trace_kernel(to, KG_KIND_API, name), call->start, call->duration,

@@ -8,10 +8,6 @@
 bool kg_names_api_call(kg_str name);
 /* An API call that starts kernels. */
 bool kg_names_kernel_launch(kg_str name);
-/* A copy or fill as ROCm's tracers name it: CopyHostToDevice, FillBuffer, MEMORY_COPY_HOST_TO_DEVICE. */
-bool kg_names_rocm_copy(kg_str name);
-/* A packet that only waits. */
-bool kg_names_rocm_barrier(kg_str name);
 
 /* kg_trace_add_api_call by name, which also counts the calls that launch kernels. */
 void kg_add_named_api_call(kg_trace *to, kg_str name, const kg_launch *call);
