@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "cli/console.h"
 #include "cli/input.h"
+#include "cli/outputs.h"
 #include "io/output.h"
 #include "report/timeline/timeline.h"
 
@@ -66,9 +67,6 @@ static kg_status explain_empty_panel(const kg_timeline *timeline, const char *pa
 }
 
 static kg_status add_input(kg_timeline *timeline, const arguments *args, kg_str path, kg_error *err) {
-    if (kg_same_file(path.data, args->output))
-        return kg_fail(err, KG_ERR_USAGE, args->output, KG_NOWHERE, "give the output another name",
-                       "the timeline would overwrite its own input");
     kg_load_options load = kg_input_load_options(&args->input);
     load.keep_traces = load.allow_no_kernels = true;
     kg_runs runs = {0};
@@ -92,6 +90,7 @@ static kg_status draw(const arguments *args, const kg_strs *paths, kg_timeline *
     KG_TRY(parse_bound("to", args->to, &timeline->to, err));
     if (args->to && timeline->to <= timeline->from)
         return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give --to a later time than --from", "the window is empty");
+    KG_TRY(kg_check_output(args->output, paths, err));
     KG_EACH(path, *paths)
         KG_TRY(add_input(timeline, args, *path, err));
     (is_html ? kg_write_timeline_html : kg_write_timeline_svg)(timeline, text);

@@ -30,6 +30,7 @@ function one(root, selector) {
  */
 function showValue(value, unit, step) {
   if (value === 0) return "0";
+  if (unit === "ppm") return `${Number((value / 1e4).toPrecision(3))}%`;
   const names = unit === "ns" ? [" ns", " us", " ms", " s"] : ["", " k", " M", " G", " T"];
   const power = Math.max(0, Math.min(names.length - 1, Math.floor(Math.log10(Math.abs(value)) / 3)));
   const scaled = value / 1000 ** power;
