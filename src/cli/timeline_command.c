@@ -26,44 +26,53 @@ static const kg_option options[] = {
 
 static kg_status choose_format(const arguments *args, bool *is_html, kg_error *err) {
     if (!args->output)
-        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "add --output timeline.svg or --output timeline.html",
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE,
+                       "add --output timeline.svg or --output timeline.html",
                        "timeline needs a file to write");
     const char *dot = strrchr(args->output, '.');
-    kg_str format = kg_str_of(args->format ? args->format : dot ? dot + 1 : strcmp(args->output, "-") ? "" : "svg");
+    kg_str format = kg_str_of(args->format                ? args->format
+                              : dot                       ? dot + 1
+                              : strcmp(args->output, "-") ? ""
+                                                          : "svg");
     *is_html = kg_str_is_any_case(format, "html") || kg_str_is_any_case(format, "htm");
     if (*is_html || kg_str_is_any_case(format, "svg"))
         return KG_OK;
-    return kg_fail(err, KG_ERR_USAGE, args->output, KG_NOWHERE, "end the name in .svg or .html, or add --format",
+    return kg_fail(err, KG_ERR_USAGE, args->output, KG_NOWHERE,
+                   "end the name in .svg or .html, or add --format",
                    "a timeline is written as SVG or as HTML");
 }
 
 static kg_status parse_bound(const char *flag, const char *text, int64_t *ns, kg_error *err) {
-    if (!text || !strcmp(text, "0") || (kg_parse_duration(kg_str_of(text), ns) && *ns >= 0 && *ns <= KG_MAX_TIME_NS))
+    if (!text || !strcmp(text, "0") ||
+        (kg_parse_duration(kg_str_of(text), ns) && *ns >= 0 && *ns <= KG_MAX_TIME_NS))
         return KG_OK;
     return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give a number and its unit, such as 20ms",
                    "--%s takes a time, not '%s'", flag, text);
 }
 
 static bool has_timestamps(const kg_runs *runs) {
-    KG_EACH(trace, runs->traces)
-        KG_EACH(launch, (*trace)->launches)
+    KG_EACH (trace, runs->traces)
+        KG_EACH (launch, (*trace)->launches)
             if (launch->start != KG_NO_TIME)
                 return true;
     return false;
 }
 
-static kg_status explain_empty_panel(const kg_timeline *timeline, const char *path, const kg_runs *runs, kg_error *err) {
+static kg_status explain_empty_panel(const kg_timeline *timeline, const char *path, const kg_runs *runs,
+                                     kg_error *err) {
     if ((timeline->from || timeline->to) && has_timestamps(runs))
-        return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE, "widen --from and --to, which count from the first launch",
+        return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
+                       "widen --from and --to, which count from the first launch",
                        "no launch falls in that window");
     if (!runs->traces.count)
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE, "give the trace that it was made from",
                        "a snapshot keeps no timestamps, so it has no timeline");
-    return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
-                   "give a trace of single launches, such as from nvprof --print-gpu-trace --csv, nsys export, "
-                   "rocprofv3 --kernel-trace or the PyTorch profiler",
-                   "this %.*s file is a summary with no timestamps, so it has no timeline",
-                   KG_FMT(runs->traces.items[0]->origin.format));
+    return kg_fail(
+        err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
+        "give a trace of single launches, such as from nvprof --print-gpu-trace --csv, nsys export, "
+        "rocprofv3 --kernel-trace or the PyTorch profiler",
+        "this %.*s file is a summary with no timestamps, so it has no timeline",
+        KG_FMT(runs->traces.items[0]->origin.format));
 }
 
 static kg_status add_input(kg_timeline *timeline, const arguments *args, kg_str path, kg_error *err) {
@@ -80,18 +89,20 @@ static kg_status add_input(kg_timeline *timeline, const arguments *args, kg_str 
     return status;
 }
 
-static kg_status draw(const arguments *args, const kg_strs *paths, kg_timeline *timeline, kg_buf *text, kg_error *err) {
+static kg_status draw(const arguments *args, const kg_strs *paths, kg_timeline *timeline, kg_buf *text,
+                      kg_error *err) {
     bool is_html = false;
     if (!paths->count)
-        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "run kerngate timeline TRACE --output timeline.html",
-                       "timeline needs a trace");
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE,
+                       "run kerngate timeline TRACE --output timeline.html", "timeline needs a trace");
     KG_TRY(choose_format(args, &is_html, err));
     KG_TRY(parse_bound("from", args->from, &timeline->from, err));
     KG_TRY(parse_bound("to", args->to, &timeline->to, err));
     if (args->to && timeline->to <= timeline->from)
-        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give --to a later time than --from", "the window is empty");
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give --to a later time than --from",
+                       "the window is empty");
     KG_TRY(kg_check_output(args->output, paths, err));
-    KG_EACH(path, *paths)
+    KG_EACH (path, *paths)
         KG_TRY(add_input(timeline, args, *path, err));
     (is_html ? kg_write_timeline_html : kg_write_timeline_svg)(timeline, text);
     return kg_write_file(args->output, kg_buf_str(text), err);
@@ -110,7 +121,8 @@ const kg_command kg_command_timeline = {
     .name = "timeline",
     .summary = "Draw kernels and copies over time, as SVG or as a page that zooms.",
     .usage = "timeline PATH... --output FILE",
-    .details = "Each device and stream gets a lane. Several inputs are stacked on one scale, each from its own first "
+    .details = "Each device and stream gets a lane. Several inputs are stacked on one scale, each from its "
+               "own first "
                "launch. Any format with timestamps will do.",
     .examples = "kerngate timeline trace.csv --output timeline.svg\n"
                 "# Two builds, one above the other\n"

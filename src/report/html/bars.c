@@ -32,7 +32,8 @@ static double place(const waterfall *w, double value) {
 static void write_total(const waterfall *w, int side) {
     double total = kg_judged(&w->sheet->workload->total, side);
     kg_buf_printf(w->sheet->out,
-                  "<li class=\"total\"><b>%s</b><span class=\"track\"><i class=\"baseline%s\" style=\"width:%.2f%%\"></i></span>"
+                  "<li class=\"total\"><b>%s</b><span class=\"track\"><i class=\"baseline%s\" "
+                  "style=\"width:%.2f%%\"></i></span>"
                   "<b class=\"n\">%s</b></li>\n",
                   kg_side_titles[side], w->low > 0 ? " cut" : "", place(w, total),
                   kg_show_number(w->sheet->unit, total, false).text);
@@ -53,7 +54,8 @@ static void write_change(waterfall *w, double change) {
 static waterfall fit_axis(const kg_sheet *sheet, const row_list *movers) {
     const kg_row *total = &sheet->workload->total;
     double start = kg_judged(total, KG_BASELINE), level = start;
-    double low = fmin(start, kg_judged(total, KG_CANDIDATE)), high = fmax(start, kg_judged(total, KG_CANDIDATE));
+    double low = fmin(start, kg_judged(total, KG_CANDIDATE)),
+           high = fmax(start, kg_judged(total, KG_CANDIDATE));
     KG_EACH (entry, *movers) {
         level += kg_added_time((*entry)->row);
         low = fmin(low, level);
@@ -114,22 +116,25 @@ void kg_write_hotspot_bars(const kg_sheet *sheet) {
         if (!rank || rank > sheet->top)
             continue;
         KG_PUSH(hottest, entry);
-        longest = fmax(longest, fmax(kg_judged(entry->row, KG_BASELINE), kg_judged(entry->row, KG_CANDIDATE)));
+        longest =
+            fmax(longest, fmax(kg_judged(entry->row, KG_BASELINE), kg_judged(entry->row, KG_CANDIDATE)));
     }
     KG_SORT(hottest, by_rank);
-    kg_open_card(sheet, "Hotspots", "Hotspots", "The baseline is the thin bar. The figure is the share of the candidate's total.");
+    kg_open_card(sheet, "Hotspots", "Hotspots",
+                 "The baseline is the thin bar. The figure is the share of the candidate's total.");
     kg_buf_lit(out, "<ul class=\"bars hotspots\">\n");
     KG_EACH (entry, hottest) {
         const kg_row *row = (*entry)->row;
         kg_buf_lit(out, "<li>");
         kg_write_row_link(sheet, *entry);
-        kg_buf_printf(out,
-                      "<span class=\"track\" title=\"%s to %s\"><i class=\"baseline\" style=\"width:%.2f%%\"></i>"
-                      "<i class=\"candidate\" style=\"width:%.2f%%\"></i></span><span class=\"n\">%s</span></li>\n",
-                      kg_show_number(sheet->unit, kg_judged(row, KG_BASELINE), false).text,
-                      kg_show_number(sheet->unit, kg_judged(row, KG_CANDIDATE), false).text,
-                      100 * kg_judged(row, KG_BASELINE) / longest, 100 * kg_judged(row, KG_CANDIDATE) / longest,
-                      kg_show_number(KG_FIELD_PERCENT, row->sides[KG_CANDIDATE].share_percent, false).text);
+        kg_buf_printf(
+            out,
+            "<span class=\"track\" title=\"%s to %s\"><i class=\"baseline\" style=\"width:%.2f%%\"></i>"
+            "<i class=\"candidate\" style=\"width:%.2f%%\"></i></span><span class=\"n\">%s</span></li>\n",
+            kg_show_number(sheet->unit, kg_judged(row, KG_BASELINE), false).text,
+            kg_show_number(sheet->unit, kg_judged(row, KG_CANDIDATE), false).text,
+            100 * kg_judged(row, KG_BASELINE) / longest, 100 * kg_judged(row, KG_CANDIDATE) / longest,
+            kg_show_number(KG_FIELD_PERCENT, row->sides[KG_CANDIDATE].share_percent, false).text);
     }
     kg_buf_lit(out, "</ul></section>\n");
     KG_FREE(hottest);

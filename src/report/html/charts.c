@@ -16,8 +16,10 @@ static const char *unit_of(const kg_sheet *sheet) {
 }
 
 static void open_chart(const kg_sheet *sheet, const char *kind, const char *caption) {
-    kg_buf_printf(sheet->out, "<figure class=\"scripted\"><figcaption>%s</figcaption><div data-chart=\"%s\" data-unit=\"%s\" ",
-                  caption, kind, unit_of(sheet));
+    kg_buf_printf(
+        sheet->out,
+        "<figure class=\"scripted\"><figcaption>%s</figcaption><div data-chart=\"%s\" data-unit=\"%s\" ",
+        caption, kind, unit_of(sheet));
 }
 
 static void add_numbers(kg_buf *out, const double *values, size_t count) {
@@ -29,7 +31,8 @@ static void add_numbers(kg_buf *out, const double *values, size_t count) {
 
 static int shortest_first(const void *left, const void *right) {
     const weighted_sample *a = left, *b = right;
-    return a->duration != b->duration ? KG_ORDER(a->duration, b->duration) : KG_ORDER(a->launches, b->launches);
+    return a->duration != b->duration ? KG_ORDER(a->duration, b->duration)
+                                      : KG_ORDER(a->launches, b->launches);
 }
 
 /* The first launches and the longest ones are kept outright, so each stands for itself alone. */
@@ -40,7 +43,8 @@ static void add_samples(const kg_series *series, sample_list *samples) {
     int64_t among_longest = thinned && series->longest.count ? KG_LAST(series->longest).duration : INT64_MAX;
     for (size_t i = 0; i < count; i++)
         if (series->samples.items[i].duration <= among_longest)
-            KG_PUSH(*samples, (weighted_sample){(double)series->samples.items[i].duration, i < KG_SERIES_EDGE ? 1 : stride});
+            KG_PUSH(*samples, (weighted_sample){(double)series->samples.items[i].duration,
+                                                i < KG_SERIES_EDGE ? 1 : stride});
     KG_EACH (sample, series->longest)
         if (sample->duration > among_longest)
             KG_PUSH(*samples, (weighted_sample){(double)sample->duration, 1});
@@ -60,12 +64,14 @@ static sample_list gather_samples(const kg_sheet *sheet, const kg_row *row, int 
 }
 
 /* The median, then each bin's percentage of the launches. */
-static void add_histogram(kg_buf *out, const sample_list *samples, double low, double high, bool logarithmic) {
+static void add_histogram(kg_buf *out, const sample_list *samples, double low, double high,
+                          bool logarithmic) {
     double figures[1 + BINS] = {0}, launches = 0, seen = 0;
     KG_EACH (sample, *samples)
         launches += sample->launches;
     KG_EACH (sample, *samples) {
-        double at = logarithmic ? log(sample->duration / low) / log(high / low) : (sample->duration - low) / (high - low);
+        double at = logarithmic ? log(sample->duration / low) / log(high / low)
+                                : (sample->duration - low) / (high - low);
         figures[1 + (int)fmin(BINS - 1, fmax(0, at * BINS))] += ceil(1e4 * sample->launches / launches) / 100;
         if (seen <= launches / 2)
             figures[0] = seen == launches / 2 ? (figures[0] + sample->duration) / 2 : sample->duration;
@@ -157,7 +163,8 @@ static double time_by_launch(const kg_profile *profile, const kg_series_list *li
 }
 
 /* Returns whether any line has something to show. */
-static bool write_lines(const kg_sheet *sheet, const kg_row *row, line_maker *make, const char *caption, const char *axis) {
+static bool write_lines(const kg_sheet *sheet, const kg_row *row, line_maker *make, const char *caption,
+                        const char *axis) {
     kg_buf *out = sheet->out;
     size_t before = out->len;
     bool shows = false;
@@ -187,7 +194,8 @@ static bool write_lines(const kg_sheet *sheet, const kg_row *row, line_maker *ma
 
 /* With neither steps nor launches, repeat runs still show the scatter. */
 static void write_runs(const kg_sheet *sheet, const kg_row *row) {
-    if (sheet->sides[KG_BASELINE].runs->profiles.count + sheet->sides[KG_CANDIDATE].runs->profiles.count == KG_SIDES)
+    if (sheet->sides[KG_BASELINE].runs->profiles.count + sheet->sides[KG_CANDIDATE].runs->profiles.count ==
+        KG_SIDES)
         return;
     open_chart(sheet, "lines", "Total in each run");
     kg_buf_lit(sheet->out, "data-axis=\"run\" data-values=\"[");
@@ -199,7 +207,8 @@ static void write_runs(const kg_sheet *sheet, const kg_row *row) {
             KG_EACH (name, row->sides[side].names) {
                 uint32_t id = kg_catalog_find_kernel(catalog, row->kind, *name);
                 if (id != KG_NO_ID)
-                    KG_LAST(totals) += (double)catalog->kernels.items[id].total + catalog->kernels.items[id].fraction;
+                    KG_LAST(totals) +=
+                        (double)catalog->kernels.items[id].total + catalog->kernels.items[id].fraction;
             }
         }
         add_line(sheet->out, side, (double)totals.count, &totals);

@@ -13,9 +13,11 @@ static void write_fact(kg_buf *out, const char *label, const char *text) {
 }
 
 static void write_figures(const kg_row *row, kg_buf *out) {
-    kg_buf_printf(out, "<dt>Change</dt><dd>%s", kg_show_number(KG_FIELD_PERCENT, row->change_percent, true).text);
+    kg_buf_printf(out, "<dt>Change</dt><dd>%s",
+                  kg_show_number(KG_FIELD_PERCENT, row->change_percent, true).text);
     if (isfinite(row->low_percent) && isfinite(row->high_percent) && row->low_percent < row->high_percent)
-        kg_buf_printf(out, ", between %s and %s", kg_show_number(KG_FIELD_PERCENT, row->low_percent, true).text,
+        kg_buf_printf(out, ", between %s and %s",
+                      kg_show_number(KG_FIELD_PERCENT, row->low_percent, true).text,
                       kg_show_number(KG_FIELD_PERCENT, row->high_percent, true).text);
     if (row->gated && isfinite(row->limit_percent))
         kg_buf_printf(out, "; the limit is %g%%", row->limit_percent);
@@ -90,7 +92,8 @@ static void write_shapes(kg_sheet *sheet, const kg_row *row, int side) {
             continue;
         kg_buf_printf(sheet->out, "<h4>%s ", kg_side_titles[side]);
         if (names->count > 1)
-            kg_html_wrap(sheet->out, "<code>", kg_abridge(&document.arena, found->rows.items[id].name, 90), "</code>");
+            kg_html_wrap(sheet->out, "<code>", kg_abridge(&document.arena, found->rows.items[id].name, 90),
+                         "</code>");
         kg_buf_lit(sheet->out, "</h4>");
         kg_write_html_table(table, MOST_SHAPES, sheet->out);
     }
@@ -116,7 +119,8 @@ static void write_counter(const counter_pair *pair, kg_buf *out) {
     kg_html_wrap(out, "<tr><td>", pair->either->label, "</td>");
     kg_html_wrap(out, "<td class=\"soft\">", kg_str_of(pair->either->block), "</td>");
     for (int side = 0; side < KG_SIDES; side++)
-        kg_buf_printf(out, "<td class=\"n\">%s</td>", pair->sides[side] ? kg_show_reading(pair->sides[side]).text : "");
+        kg_buf_printf(out, "<td class=\"n\">%s</td>",
+                      pair->sides[side] ? kg_show_reading(pair->sides[side]).text : "");
     double change = before && after ? 100 * (after->value / before->value - 1) : NAN;
     kg_buf_printf(out, "<td class=\"n\">%s</td></tr>\n", kg_show_number(KG_FIELD_PERCENT, change, true).text);
 }
@@ -125,11 +129,12 @@ static void write_counters(const kg_sheet *sheet, const kg_row *row) {
     kg_readings readings[KG_SIDES];
     KG_VEC(counter_pair) pairs = {0};
     for (int side = 0; side < KG_SIDES; side++)
-        readings[side] = kg_read_counters(sheet->sides[side].counters, row->kind, row->sides[side].names.items,
-                                          row->sides[side].names.count);
+        readings[side] = kg_read_counters(sheet->sides[side].counters, row->kind,
+                                          row->sides[side].names.items, row->sides[side].names.count);
     KG_EACH (before, readings[KG_BASELINE]) {
         const kg_reading *after = kg_find_reading(&readings[KG_CANDIDATE], before->name);
-        double distance = after ? fabs(after->value - before->value) / (fabs(after->value) + fabs(before->value)) : 0;
+        double distance =
+            after ? fabs(after->value - before->value) / (fabs(after->value) + fabs(before->value)) : 0;
         KG_PUSH(pairs, (counter_pair){{before, after}, before, fmax(distance, 0), pairs.count});
     }
     KG_EACH (after, readings[KG_CANDIDATE])
@@ -138,11 +143,12 @@ static void write_counters(const kg_sheet *sheet, const kg_row *row) {
     KG_SORT(pairs, derived_then_furthest);
     size_t shown = KG_MIN(pairs.count, MOST_COUNTERS);
     if (shown) {
-        kg_buf_printf(sheet->out,
-                      "<details%s><summary>Counters for a launch (%zu of %zu)</summary><div class=\"scroll tall\">"
-                      "<table class=\"plain\"><thead><tr><th>Counter</th><th>Block</th><th class=\"n\">Baseline</th>"
-                      "<th class=\"n\">Candidate</th><th class=\"n\">Change</th></tr></thead><tbody>\n",
-                      row->verdict == KG_FAIL ? " open" : "", shown, pairs.count);
+        kg_buf_printf(
+            sheet->out,
+            "<details%s><summary>Counters for a launch (%zu of %zu)</summary><div class=\"scroll tall\">"
+            "<table class=\"plain\"><thead><tr><th>Counter</th><th>Block</th><th class=\"n\">Baseline</th>"
+            "<th class=\"n\">Candidate</th><th class=\"n\">Change</th></tr></thead><tbody>\n",
+            row->verdict == KG_FAIL ? " open" : "", shown, pairs.count);
         for (size_t i = 0; i < shown; i++)
             write_counter(&pairs.items[i], sheet->out);
         kg_buf_lit(sheet->out, "</tbody></table></div></details>\n");

@@ -15,7 +15,8 @@ extern const char kg_asset_report_css[], kg_asset_charts_js[], kg_asset_rows_js[
 
 static void write_sum_tile(const kg_workload *workload, const kg_row *row, const char *title, kg_buf *out) {
     kg_field_type unit = kg_workload_unit(workload);
-    kg_buf_printf(out, "<div class=\"%s\"><dt>%s</dt><dd>%s<small>%s &rarr; %s a %s", kg_verdict_name(row->verdict), title,
+    kg_buf_printf(out, "<div class=\"%s\"><dt>%s</dt><dd>%s<small>%s &rarr; %s a %s",
+                  kg_verdict_name(row->verdict), title,
                   kg_show_number(KG_FIELD_PERCENT, row->change_percent, true).text,
                   kg_show_number(unit, kg_judged(row, KG_BASELINE), false).text,
                   kg_show_number(unit, kg_judged(row, KG_CANDIDATE), false).text, workload->per);
@@ -30,8 +31,9 @@ static void write_tiles(const kg_workload *workload, kg_buf *out) {
     static const struct {
         kg_verdict verdict;
         const char *title;
-    } counted[] = {{KG_FAIL, "Over the limit"}, {KG_INCONCLUSIVE, "Inconclusive"}, {KG_WAIVED, "Waived"},
-                   {KG_IMPROVED, "Improved"},   {KG_PASS, "Passed"},               {KG_IGNORED, "Not gated"}};
+    } counted[] = {{KG_FAIL, "Over the limit"}, {KG_INCONCLUSIVE, "Inconclusive"},
+                   {KG_WAIVED, "Waived"},       {KG_IMPROVED, "Improved"},
+                   {KG_PASS, "Passed"},         {KG_IGNORED, "Not gated"}};
     kg_buf_lit(out, "<dl class=\"tiles\">");
     write_sum_tile(workload, &workload->total, "Total", out);
     if (workload->has_step)
@@ -39,11 +41,11 @@ static void write_tiles(const kg_workload *workload, kg_buf *out) {
     for (size_t i = 0; i < KG_COUNT(counted); i++) {
         size_t count = kg_count_rows(workload, counted[i].verdict);
         if (count)
-            kg_buf_printf(out, "<div class=\"%s\"><dt>%s</dt><dd>%s</dd></div>\n", kg_verdict_name(counted[i].verdict),
-                          counted[i].title, kg_show_count(count).text);
+            kg_buf_printf(out, "<div class=\"%s\"><dt>%s</dt><dd>%s</dd></div>\n",
+                          kg_verdict_name(counted[i].verdict), counted[i].title, kg_show_count(count).text);
     }
-    kg_buf_printf(out, "<div><dt>Runs</dt><dd>%zu + %zu</dd></div></dl>\n", workload->runs[KG_BASELINE]->profiles.count,
-                  workload->runs[KG_CANDIDATE]->profiles.count);
+    kg_buf_printf(out, "<div><dt>Runs</dt><dd>%zu + %zu</dd></div></dl>\n",
+                  workload->runs[KG_BASELINE]->profiles.count, workload->runs[KG_CANDIDATE]->profiles.count);
 }
 
 static void write_sum_reason(const kg_row *row, const char *label, kg_buf *out) {
@@ -81,7 +83,8 @@ static void write_warnings(const kg_result *result, kg_buf *out) {
 /* It opens with the summary's own words, so that the page and the comment agree. */
 static void write_verdict(const kg_result *result, const kg_document *summary, kg_buf *out) {
     kg_block *const *blocks = summary->blocks.items;
-    kg_buf_printf(out, "<section class=\"card verdict %s\" data-section=\"Verdict\"><header>", kg_verdict_name(result->verdict));
+    kg_buf_printf(out, "<section class=\"card verdict %s\" data-section=\"Verdict\"><header>",
+                  kg_verdict_name(result->verdict));
     kg_write_badge(out, result->verdict);
     kg_html_wrap(out, "<h1>", blocks[0]->text, "</h1></header>\n");
     for (size_t i = 1; i < summary->blocks.count && blocks[i]->type == KG_BLOCK_TEXT; i++)
@@ -143,7 +146,8 @@ static void write_method(const kg_sheet *sheet, const kg_result *result) {
     KG_EACH (sentence, workload->method)
         kg_add_item(&document, list, "%s", *sentence);
     if (workload->history_count)
-        kg_add_item(&document, list, "History: %s.", kg_counted(&document.arena, workload->history_count, "earlier run"));
+        kg_add_item(&document, list, "History: %s.",
+                    kg_counted(&document.arena, workload->history_count, "earlier run"));
     kg_add_item(&document, list, "Judged by kerngate " KG_VERSION " under %s.",
                 result->policy_path.len ? result->policy_path.data : "the built-in policy");
     kg_open_card(sheet, "Inputs", "What was compared", NULL);
@@ -183,7 +187,8 @@ void kg_write_html(const kg_result *result, kg_buf *out) {
     kg_summarise_result(result, &summary);
     const char *title = kg_arena_printf(&summary.arena, "%s, %.*s", kg_verdict_name(result->verdict),
                                         KG_FMT(summary.blocks.items[0]->text));
-    kg_page_open(out, kg_str_of(title), (const char *const[]){kg_asset_report_css, kg_asset_timeline_css, NULL});
+    kg_page_open(out, kg_str_of(title),
+                 (const char *const[]){kg_asset_report_css, kg_asset_timeline_css, NULL});
     write_verdict(result, &summary, out);
     for (int failing = 1; failing >= 0; failing--)
         for (size_t i = 0; i < result->workloads.count; i++)

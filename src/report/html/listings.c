@@ -16,7 +16,8 @@ static kg_listing find_listing(const kg_sheet *sheet, const kg_row *row, int sid
 }
 
 static bool is_near_samples(kg_listing listing, size_t line) {
-    for (size_t i = line - KG_MIN(line, CONTEXT_LINES); i < KG_MIN(listing.count, line + CONTEXT_LINES + 1); i++)
+    for (size_t i = line - KG_MIN(line, CONTEXT_LINES); i < KG_MIN(listing.count, line + CONTEXT_LINES + 1);
+         i++)
         if (listing.items[i].percent >= 0.5)
             return true;
     return false;
@@ -26,9 +27,10 @@ static void write_instruction(const kg_instruction *instruction, kg_buf *out) {
     if (instruction->source.len)
         kg_html_wrap(out, "<tr class=\"source\"><td></td><td></td><td>", instruction->source, "</td></tr>\n");
     const char *heat = instruction->percent > 5 ? "hot" : instruction->percent > 1 ? "warm" : "";
-    kg_buf_printf(out, "<tr class=\"%s\"><td class=\"n\">%s</td><td class=\"n soft\">%llx</td>", heat,
-                  instruction->percent > 0 ? kg_show_number(KG_FIELD_PERCENT, instruction->percent, false).text : "",
-                  (unsigned long long)instruction->address);
+    kg_buf_printf(
+        out, "<tr class=\"%s\"><td class=\"n\">%s</td><td class=\"n soft\">%llx</td>", heat,
+        instruction->percent > 0 ? kg_show_number(KG_FIELD_PERCENT, instruction->percent, false).text : "",
+        (unsigned long long)instruction->address);
     kg_html_wrap(out, "<td>", instruction->text, "</td></tr>\n");
 }
 
@@ -37,11 +39,12 @@ static void write_listing(kg_listing listing, int side, kg_buf *out) {
     kg_buf_printf(out,
                   "<figure><figcaption>%s: %u instructions, %u vector, %u FMA, %u scalar float</figcaption>"
                   "<div class=\"scroll tall listing\" tabindex=\"0\"><table><tbody>\n",
-                  kg_side_titles[side], mix.written[KG_MIX_ALL], mix.written[KG_MIX_VECTOR], mix.written[KG_MIX_FMA],
-                  mix.written[KG_MIX_SCALAR_FLOAT]);
+                  kg_side_titles[side], mix.written[KG_MIX_ALL], mix.written[KG_MIX_VECTOR],
+                  mix.written[KG_MIX_FMA], mix.written[KG_MIX_SCALAR_FLOAT]);
     bool skipping = false;
     for (size_t i = 0, lines = 0; i < listing.count; i++) {
-        bool shown = listing.count <= WHOLE_LISTING_LINES || (lines < MOST_LINES && is_near_samples(listing, i));
+        bool shown =
+            listing.count <= WHOLE_LISTING_LINES || (lines < MOST_LINES && is_near_samples(listing, i));
         if (shown)
             write_instruction(&listing.items[i], out);
         else if (!skipping)
@@ -53,7 +56,8 @@ static void write_listing(kg_listing listing, int side, kg_buf *out) {
 }
 
 void kg_write_listings(const kg_sheet *sheet, const kg_row *row) {
-    kg_listing sides[KG_SIDES] = {find_listing(sheet, row, KG_BASELINE), find_listing(sheet, row, KG_CANDIDATE)};
+    kg_listing sides[KG_SIDES] = {find_listing(sheet, row, KG_BASELINE),
+                                  find_listing(sheet, row, KG_CANDIDATE)};
     if (!sides[KG_BASELINE].count && !sides[KG_CANDIDATE].count)
         return;
     kg_buf_lit(sheet->out, "<div class=\"charts\">");

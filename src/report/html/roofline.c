@@ -15,10 +15,12 @@ static point measure(const kg_sheet *sheet, const kg_sheet_row *entry) {
     point found = {entry};
     for (int side = 0; side < KG_SIDES; side++) {
         const kg_strs *names = &entry->row->sides[side].names;
-        kg_readings readings = kg_read_counters(sheet->sides[side].counters, entry->row->kind, names->items, names->count);
+        kg_readings readings =
+            kg_read_counters(sheet->sides[side].counters, entry->row->kind, names->items, names->count);
         double flops = readings.derived[KG_FLOPS];
         double bytes = readings.derived[KG_BYTES_FETCHED] + readings.derived[KG_BYTES_WRITTEN];
-        if (flops > 0 && bytes > 0 && readings.launch_ns > 0 && isfinite(flops / bytes + flops / readings.launch_ns)) {
+        if (flops > 0 && bytes > 0 && readings.launch_ns > 0 &&
+            isfinite(flops / bytes + flops / readings.launch_ns)) {
             found.intensity[side] = flops / bytes;
             found.gflops[side] = flops / readings.launch_ns;
             found.device = readings.device;
@@ -38,13 +40,15 @@ static int offenders_then_hottest(const void *left, const void *right) {
 static void write_pair(kg_buf *out, const double *values) {
     kg_buf_lit(out, "<td class=\"n\">");
     for (int side = 0; side < KG_SIDES; side++)
-        kg_buf_printf(out, "%s%s", side ? " &rarr; " : "", values[side] > 0 ? kg_show_amount(values[side]).text : "&ndash;");
+        kg_buf_printf(out, "%s%s", side ? " &rarr; " : "",
+                      values[side] > 0 ? kg_show_amount(values[side]).text : "&ndash;");
     kg_buf_lit(out, "</td>");
 }
 
 static void write_key(const kg_sheet *sheet, const point *points, size_t count) {
-    kg_buf_lit(sheet->out, "<div class=\"scroll\"><table class=\"plain key\"><thead><tr><th>#</th><th>Kernel</th>"
-                           "<th class=\"n\">FLOP a byte</th><th class=\"n\">GFLOP/s</th></tr></thead><tbody>\n");
+    kg_buf_lit(sheet->out,
+               "<div class=\"scroll\"><table class=\"plain key\"><thead><tr><th>#</th><th>Kernel</th>"
+               "<th class=\"n\">FLOP a byte</th><th class=\"n\">GFLOP/s</th></tr></thead><tbody>\n");
     for (size_t i = 0; i < count; i++) {
         kg_buf_printf(sheet->out, "<tr><td>%zu</td><td>", i + 1);
         kg_write_row_link(sheet, points[i].entry);
@@ -58,8 +62,11 @@ static void write_key(const kg_sheet *sheet, const point *points, size_t count) 
 
 /* The first list holds the two peaks; each other one a kernel's intensity and speed on both sides. */
 static void write_chart(const point *points, size_t count, const kg_device *device, kg_buf *out) {
-    kg_buf_printf(out, "<figure class=\"scripted\"><figcaption>GFLOP/s against FLOP a byte of device memory</figcaption>"
-                       "<div data-chart=\"roofline\" data-values=\"[[%g,%g]", device->peak_gflops, device->peak_gigabytes);
+    kg_buf_printf(
+        out,
+        "<figure class=\"scripted\"><figcaption>GFLOP/s against FLOP a byte of device memory</figcaption>"
+        "<div data-chart=\"roofline\" data-values=\"[[%g,%g]",
+        device->peak_gflops, device->peak_gigabytes);
     for (const point *p = points; p < points + count; p++)
         kg_buf_printf(out, ",[%g,%g,%g,%g]", p->intensity[KG_BASELINE], p->gflops[KG_BASELINE],
                       p->intensity[KG_CANDIDATE], p->gflops[KG_CANDIDATE]);
@@ -80,9 +87,11 @@ void kg_write_roofline(const kg_sheet *sheet) {
         return;
     KG_SORT(points, offenders_then_hottest);
     bool has_peaks = device.peak_gflops > 0 || device.peak_gigabytes > 0;
-    kg_open_card(sheet, "Roofline", "Roofline",
-                 has_peaks ? "Kernels under the slope are bound by memory; those under the flat roof, by arithmetic."
-                           : "The files do not give the device's peaks, so the roof is the best that any of these kernels reached.");
+    kg_open_card(
+        sheet, "Roofline", "Roofline",
+        has_peaks ? "Kernels under the slope are bound by memory; those under the flat roof, by arithmetic."
+                  : "The files do not give the device's peaks, so the roof is the best that any of these "
+                    "kernels reached.");
     kg_buf_lit(sheet->out, "<div class=\"charts\">");
     write_chart(points.items, KG_MIN(points.count, MOST_KERNELS), &device, sheet->out);
     write_key(sheet, points.items, KG_MIN(points.count, MOST_KERNELS));

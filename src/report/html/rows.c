@@ -3,7 +3,8 @@
 
 #include "report/html/sheet.h"
 
-/* Where a change lies on the gauge: linear near zero and logarithmic far out, so that one scale fits all rows. */
+/* Where a change lies on the gauge: linear near zero and logarithmic far out, so that one scale fits all
+ * rows. */
 static double gauge_place(double percent) {
     return fmax(0, fmin(100, 44 + 11.5 * asinh(percent / 4)));
 }
@@ -33,13 +34,15 @@ static void write_number(kg_buf *out, const char *style, kg_field_type type, dou
 static void write_name(kg_sheet *sheet, const kg_sheet_row *entry) {
     kg_buf *out = sheet->out;
     const kg_row *row = entry->row;
-    kg_html_wrap(out, "<th scope=\"row\"><button aria-expanded=\"false\"><code>", entry->short_name, "</code></button>");
+    kg_html_wrap(out, "<th scope=\"row\"><button aria-expanded=\"false\"><code>", entry->short_name,
+                 "</code></button>");
     if (row->match != KG_MATCH_EXACT)
         kg_buf_printf(out, " <span class=\"tag\">%s</span>", kg_match_name(row->match));
     if (row->kind != KG_KIND_KERNEL && row->kind != KG_KIND_HOST)
         kg_buf_printf(out, " <span class=\"tag\">%s</span>", kg_kind_name(row->kind));
     bool stands_out = row->verdict == KG_FAIL || row->verdict == KG_INCONCLUSIVE || row->verdict == KG_WAIVED;
-    const char *why = row->causes.count && row->verdict == KG_FAIL ? row->causes.items[0].message : row->reason;
+    const char *why =
+        row->causes.count && row->verdict == KG_FAIL ? row->causes.items[0].message : row->reason;
     if (stands_out && why)
         kg_html_wrap(out, "<p class=\"why\">", kg_str_of(why), "</p>");
     kg_buf_lit(out, "</th>");
@@ -48,8 +51,10 @@ static void write_name(kg_sheet *sheet, const kg_sheet_row *entry) {
 static void write_calls(const kg_sheet *sheet, const kg_row *row) {
     uint64_t calls[KG_SIDES];
     for (int side = 0; side < KG_SIDES; side++)
-        calls[side] = (uint64_t)llround((double)row->sides[side].calls / (double)sheet->sides[side].runs->profiles.count);
-    kg_buf_printf(sheet->out, "<td class=\"n wide\" data-sort=\"%llu\">", (unsigned long long)calls[KG_CANDIDATE]);
+        calls[side] = (uint64_t)llround((double)row->sides[side].calls /
+                                        (double)sheet->sides[side].runs->profiles.count);
+    kg_buf_printf(sheet->out, "<td class=\"n wide\" data-sort=\"%llu\">",
+                  (unsigned long long)calls[KG_CANDIDATE]);
     if (calls[KG_BASELINE] != calls[KG_CANDIDATE])
         kg_buf_printf(sheet->out, "%s &rarr; ", kg_show_count(calls[KG_BASELINE]).text);
     kg_buf_printf(sheet->out, "%s</td>", kg_show_count(calls[KG_CANDIDATE]).text);
@@ -59,13 +64,14 @@ static void write_row(kg_sheet *sheet, const kg_sheet_row *entry, bool in_depth)
     kg_buf *out = sheet->out;
     const kg_row *row = entry->row;
     ptrdiff_t index = entry - sheet->rows.items;
-    kg_buf_printf(out, "<tbody id=\"row-%zu-%td\" class=\"%s\"><tr><td data-sort=\"%td\">", sheet->number, index,
-                  kg_verdict_name(row->verdict), -index);
+    kg_buf_printf(out, "<tbody id=\"row-%zu-%td\" class=\"%s\"><tr><td data-sort=\"%td\">", sheet->number,
+                  index, kg_verdict_name(row->verdict), -index);
     kg_write_badge(out, row->verdict);
     kg_buf_lit(out, "</td>");
     write_name(sheet, entry);
     for (int side = 0; side < KG_SIDES; side++)
-        write_number(out, "", sheet->unit, row->sides[side].names.count ? row->sides[side].judged : NAN, false);
+        write_number(out, "", sheet->unit, row->sides[side].names.count ? row->sides[side].judged : NAN,
+                     false);
     write_number(out, " wide", sheet->unit, kg_added_time(row), true);
     write_number(out, " change", KG_FIELD_PERCENT, row->change_percent, true);
     write_gauge(row, out);
@@ -76,10 +82,12 @@ static void write_row(kg_sheet *sheet, const kg_sheet_row *entry, bool in_depth)
 }
 
 static void write_tools(const kg_sheet *sheet) {
-    static const kg_verdict verdicts[] = {KG_FAIL, KG_INCONCLUSIVE, KG_WAIVED, KG_IMPROVED, KG_PASS, KG_IGNORED};
-    kg_buf_lit(sheet->out, "<div class=\"tools scripted\"><input type=\"search\" placeholder=\"Search names ( / )\" "
-                           "aria-label=\"Search names\"><select aria-label=\"Verdict\">"
-                           "<option value=\"\">every verdict</option>");
+    static const kg_verdict verdicts[] = {KG_FAIL,     KG_INCONCLUSIVE, KG_WAIVED,
+                                          KG_IMPROVED, KG_PASS,         KG_IGNORED};
+    kg_buf_lit(sheet->out,
+               "<div class=\"tools scripted\"><input type=\"search\" placeholder=\"Search names ( / )\" "
+               "aria-label=\"Search names\"><select aria-label=\"Verdict\">"
+               "<option value=\"\">every verdict</option>");
     for (size_t i = 0; i < KG_COUNT(verdicts); i++) {
         size_t count = 0;
         KG_EACH (entry, sheet->rows)
@@ -94,20 +102,23 @@ static void write_tools(const kg_sheet *sheet) {
 static void write_header(kg_sheet *sheet) {
     kg_measurement measured = sheet->sides[KG_CANDIDATE].runs->profiles.items[0]->origin.measurement;
     bool sampled = measured == KG_MEASURED_SAMPLES || measured == KG_MEASURED_SHARES;
-    kg_buf_printf(sheet->out,
-                  "<thead><tr><th aria-sort=\"descending\"><button>Verdict</button></th><th><button>%s</button></th>"
-                  "<th class=\"n\"><button>Baseline</button></th><th class=\"n\"><button>Candidate</button></th>"
-                  "<th class=\"n wide\"><button>Difference</button></th><th class=\"n\"><button>Change</button></th>"
-                  "<th class=\"wide\">Interval</th><th class=\"n wide\"><button>%s a run</button></th></tr></thead>\n",
-                  kg_capitalised(&sheet->arena, sheet->noun), sampled ? "Samples" : "Calls");
+    kg_buf_printf(
+        sheet->out,
+        "<thead><tr><th aria-sort=\"descending\"><button>Verdict</button></th><th><button>%s</button></th>"
+        "<th class=\"n\"><button>Baseline</button></th><th class=\"n\"><button>Candidate</button></th>"
+        "<th class=\"n wide\"><button>Difference</button></th><th class=\"n\"><button>Change</button></th>"
+        "<th class=\"wide\">Interval</th><th class=\"n wide\"><button>%s a run</button></th></tr></thead>\n",
+        kg_capitalised(&sheet->arena, sheet->noun), sampled ? "Samples" : "Calls");
 }
 
 void kg_write_rows(kg_sheet *sheet, size_t most_detail_bytes) {
     kg_buf *out = sheet->out;
     const char *title = kg_arena_printf(&sheet->arena, "%ss", kg_capitalised(&sheet->arena, sheet->noun));
     kg_open_card(sheet, title, title,
-                 kg_arena_printf(&sheet->arena, "Figures are for one %s. The gauge shows the change, its interval, "
-                                                "and the limit as a dashed line.", sheet->workload->per));
+                 kg_arena_printf(&sheet->arena,
+                                 "Figures are for one %s. The gauge shows the change, its interval, "
+                                 "and the limit as a dashed line.",
+                                 sheet->workload->per));
     kg_buf_lit(out, "<div class=\"rows\">");
     write_tools(sheet);
     kg_buf_lit(out, "<div class=\"scroll\"><table>");
@@ -119,7 +130,8 @@ void kg_write_rows(kg_sheet *sheet, size_t most_detail_bytes) {
     }
     kg_buf_lit(out, "</table></div>\n<button class=\"more scripted\">Show more</button></div>\n");
     if (sheet->rows.count < sheet->workload->rows.count)
-        kg_buf_printf(out, "<p class=\"hint\">%s minor rows are left out. The JSON and CSV reports have them.</p>\n",
-                      kg_show_count(sheet->workload->rows.count - sheet->rows.count).text);
+        kg_buf_printf(
+            out, "<p class=\"hint\">%s minor rows are left out. The JSON and CSV reports have them.</p>\n",
+            kg_show_count(sheet->workload->rows.count - sheet->rows.count).text);
     kg_buf_lit(out, "</section>\n");
 }

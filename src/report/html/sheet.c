@@ -19,7 +19,8 @@ double kg_added_time(const kg_row *row) {
 
 static void choose_rows(kg_sheet *sheet, size_t most) {
     kg_strs names = {0};
-    double whole = fmax(kg_judged(&sheet->workload->total, KG_BASELINE), kg_judged(&sheet->workload->total, KG_CANDIDATE));
+    double whole = fmax(kg_judged(&sheet->workload->total, KG_BASELINE),
+                        kg_judged(&sheet->workload->total, KG_CANDIDATE));
     KG_EACH (row, sheet->workload->rows) {
         size_t rank = row->sides[KG_CANDIDATE].rank;
         bool moves_the_total = row->in_total && fabs(kg_added_time(row)) > whole / 1000;
@@ -53,10 +54,13 @@ static void index_side(kg_sheet *sheet, kg_sheet_side *side, const kg_runs *runs
 kg_sheet kg_sheet_of(const kg_result *result, size_t number, kg_buf *out) {
     const kg_workload *workload = &result->workloads.items[number];
     const kg_runs *candidate = workload->runs[KG_CANDIDATE];
-    kg_sheet sheet = {.workload = workload, .number = number, .is_alone = result->workloads.count == 1,
+    kg_sheet sheet = {.workload = workload,
+                      .number = number,
+                      .is_alone = result->workloads.count == 1,
                       .top = result->top ? KG_MIN(result->top, MOST_HOTSPOTS) : MOST_HOTSPOTS,
                       .unit = kg_unit_of(kg_origin_of(candidate)),
-                      .noun = kg_row_noun(kg_origin_of(candidate), kg_main_kind(candidate)), .out = out};
+                      .noun = kg_row_noun(kg_origin_of(candidate), kg_main_kind(candidate)),
+                      .out = out};
     choose_rows(&sheet, KG_MAX(KG_MAX_HTML_ROWS / result->workloads.count, FEWEST_ROWS));
     for (int side = 0; side < KG_SIDES; side++)
         index_side(&sheet, &sheet.sides[side], workload->runs[side]);
@@ -76,7 +80,8 @@ void kg_sheet_free(kg_sheet *sheet) {
     kg_arena_free(&sheet->arena);
 }
 
-void kg_find_row_series(const kg_sheet *sheet, const kg_row *row, int side, size_t run, kg_series_list *list) {
+void kg_find_row_series(const kg_sheet *sheet, const kg_row *row, int side, size_t run,
+                        kg_series_list *list) {
     const kg_profile *profile = sheet->sides[side].runs->profiles.items[run];
     const uint32_t *first = sheet->sides[side].first_series[run];
     list->count = 0;
@@ -99,11 +104,13 @@ void kg_open_card(const kg_sheet *sheet, const char *link, const char *title, co
 }
 
 void kg_write_row_link(const kg_sheet *sheet, const kg_sheet_row *entry) {
-    kg_buf_printf(sheet->out, "<a class=\"name\" href=\"#row-%zu-%td\"", sheet->number, entry - sheet->rows.items);
+    kg_buf_printf(sheet->out, "<a class=\"name\" href=\"#row-%zu-%td\"", sheet->number,
+                  entry - sheet->rows.items);
     kg_html_wrap(sheet->out, " title=\"", entry->short_name, "\"");
     kg_html_wrap(sheet->out, "><code>", entry->short_name, "</code></a>");
 }
 
 void kg_write_badge(kg_buf *out, kg_verdict verdict) {
-    kg_buf_printf(out, "<span class=\"badge %s\">%s</span>", kg_verdict_name(verdict), kg_verdict_name(verdict));
+    kg_buf_printf(out, "<span class=\"badge %s\">%s</span>", kg_verdict_name(verdict),
+                  kg_verdict_name(verdict));
 }

@@ -57,20 +57,20 @@ static void add_track(packer *p, const kg_marks *marks, kg_buf *out) {
     int64_t quantum = p->coarseness.quantum, previous_end = 0;
     p->mark_count += marks->count;
     add_number(out, marks->count);
-    KG_EACH(mark, *marks) {
+    KG_EACH (mark, *marks) {
         int64_t start = mark->start / quantum, gap = start - previous_end;
         add_number(out, gap < 0 ? 2 * (uint64_t)-gap - 1 : 2 * (uint64_t)gap);
         previous_end = start + (mark->end - mark->start + quantum / 2) / quantum;
     }
-    KG_EACH(mark, *marks)
+    KG_EACH (mark, *marks)
         add_number(out, (mark->end - mark->start + quantum / 2) / quantum);
-    KG_EACH(mark, *marks)
+    KG_EACH (mark, *marks)
         add_number(out, p->name_ranks[mark->name]);
     if (!p->coarseness.resolution)
         return;
-    KG_EACH(mark, *marks)
+    KG_EACH (mark, *marks)
         add_number(out, mark->count);
-    KG_EACH(mark, *marks)
+    KG_EACH (mark, *marks)
         add_number(out, (mark->busy + quantum / 2) / quantum);
 }
 
@@ -82,8 +82,8 @@ static void serialise(packer *p, kg_buf *out) {
     add_number(out, p->coarseness.resolution > 0);
     add_number(out, p->names.len);
     kg_buf_add(out, kg_buf_str(&p->names));
-    KG_EACH(panel, p->timeline->panels)
-        KG_EACH(lane, panel->lanes)
+    KG_EACH (panel, p->timeline->panels)
+        KG_EACH (lane, panel->lanes)
             for (int work = 0; work < KG_WORK_COUNT; work++) {
                 kg_join_marks(&lane->tracks[work], p->coarseness.resolution, &joined);
                 add_track(p, &joined, out);
@@ -94,7 +94,8 @@ static void serialise(packer *p, kg_buf *out) {
 static void deflate_into(kg_str plain, kg_buf *packed) {
     uLongf len = compressBound(plain.len);
     kg_buf_set_len(packed, 0);
-    if (compress2((Bytef *)kg_buf_reserve(packed, len), &len, (const Bytef *)plain.data, plain.len, 4) != Z_OK)
+    if (compress2((Bytef *)kg_buf_reserve(packed, len), &len, (const Bytef *)plain.data, plain.len, 4) !=
+        Z_OK)
         kg_out_of_memory();
     kg_buf_set_len(packed, len);
 }
@@ -114,10 +115,10 @@ static void add_base64(kg_buf *out, kg_str bytes) {
 /* The power of two that half of the launches are shorter than. */
 static int64_t typical_length(const kg_timeline *timeline) {
     size_t by_bits[64] = {0}, count = 0;
-    KG_EACH(panel, timeline->panels)
-        KG_EACH(lane, panel->lanes)
+    KG_EACH (panel, timeline->panels)
+        KG_EACH (lane, panel->lanes)
             for (int work = 0; work < KG_WORK_COUNT; work++)
-                KG_EACH(mark, lane->tracks[work]) {
+                KG_EACH (mark, lane->tracks[work]) {
                     by_bits[64 - __builtin_clzll((uint64_t)mark->busy | 1)]++;
                     count++;
                 }

@@ -43,7 +43,8 @@ typedef struct {
 
 static bool is_timed(const source *from, const kg_launch *launch) {
     bool is_host = from->trace->catalog.kernels.items[launch->kernel].kind == KG_KIND_HOST;
-    return launch->start != KG_NO_TIME && is_host == from->host_only && !(launch->flags & KG_LAUNCH_IMPOSSIBLE);
+    return launch->start != KG_NO_TIME && is_host == from->host_only &&
+           !(launch->flags & KG_LAUNCH_IMPOSSIBLE);
 }
 
 static bool is_drawn(const builder *b, const source *from, const kg_launch *launch) {
@@ -55,9 +56,10 @@ static bool is_drawn(const builder *b, const source *from, const kg_launch *laun
 
 static void add_source(builder *b, const kg_trace *trace) {
     source from = {.trace = trace, .first = INT64_MAX, .last = INT64_MIN};
-    from.host_only = !kg_catalog_has(&trace->catalog, KG_KIND_KERNEL) && !kg_catalog_has(&trace->catalog, KG_KIND_GRAPH) &&
+    from.host_only = !kg_catalog_has(&trace->catalog, KG_KIND_KERNEL) &&
+                     !kg_catalog_has(&trace->catalog, KG_KIND_GRAPH) &&
                      kg_catalog_has(&trace->catalog, KG_KIND_HOST);
-    KG_EACH(launch, trace->launches) {
+    KG_EACH (launch, trace->launches) {
         b->impossible += (launch->flags & KG_LAUNCH_IMPOSSIBLE) != 0;
         if (!is_timed(&from, launch))
             continue;
@@ -73,10 +75,10 @@ static void add_source(builder *b, const kg_trace *trace) {
 static void set_origins(builder *b) {
     const source *lead = b->sources.items;
     int64_t shared = INT64_MAX;
-    KG_EACH(from, b->sources)
+    KG_EACH (from, b->sources)
         if (from->first <= lead->last && from->last >= lead->first)
             shared = KG_MIN(shared, from->first);
-    KG_EACH(from, b->sources)
+    KG_EACH (from, b->sources)
         from->origin = from->first <= lead->last && from->last >= lead->first ? shared : from->first;
 }
 
@@ -100,7 +102,8 @@ static void add_id(kg_buf *label, const char *noun, kg_str id) {
     if (!id.len)
         return;
     bool is_bare = kg_is_digit(id.data[0]) || id.data[0] == '-';
-    kg_buf_printf(label, "%s%s%.*s", label->len ? ", " : "", is_bare ? noun : "", KG_FMT(kg_str_slice(id, 0, 60)));
+    kg_buf_printf(label, "%s%s%.*s", label->len ? ", " : "", is_bare ? noun : "",
+                  KG_FMT(kg_str_slice(id, 0, 60)));
 }
 
 static const char *label_lane(builder *b, const source_lane *lane) {
@@ -120,17 +123,18 @@ static const char *label_lane(builder *b, const source_lane *lane) {
 
 static void add_lanes(builder *b) {
     KG_VEC(source_lane *) used = {0};
-    KG_EACH(from, b->sources) {
+    KG_EACH (from, b->sources) {
         from->lanes = KG_NEW(source_lane, from->lane_count);
-        KG_EACH(launch, from->trace->launches) {
+        KG_EACH (launch, from->trace->launches) {
             if (!is_drawn(b, from, launch))
                 continue;
             source_lane *lane = &from->lanes[launch->lane];
             if (!lane->used) {
                 const kg_catalog *catalog = &from->trace->catalog;
                 kg_lane at = kg_lane_at(from->trace, launch->lane);
-                *lane = (source_lane){(size_t)(from - b->sources.items), launch->lane, KG_MAX_TIMELINE_LANES - 1,
-                                      .stream = kg_text_at(catalog, at.stream), .used = true};
+                *lane =
+                    (source_lane){(size_t)(from - b->sources.items), launch->lane, KG_MAX_TIMELINE_LANES - 1,
+                                  .stream = kg_text_at(catalog, at.stream), .used = true};
                 if (at.device < catalog->devices.count)
                     lane->device = catalog->devices.items[at.device].id;
                 KG_PUSH(used, lane);
@@ -146,8 +150,8 @@ static void add_lanes(builder *b) {
         KG_PUSH(b->panel.lanes, (kg_timeline_lane){label_lane(b, used.items[i])});
     }
     if (own < used.count)
-        KG_PUSH(b->panel.lanes,
-                (kg_timeline_lane){kg_arena_printf(&b->timeline->arena, "%zu other streams", used.count - own)});
+        KG_PUSH(b->panel.lanes, (kg_timeline_lane){kg_arena_printf(&b->timeline->arena, "%zu other streams",
+                                                                   used.count - own)});
     KG_FREE(used);
 }
 
@@ -170,7 +174,7 @@ static void add_marks(builder *b, const source *from) {
         uint32_t name;
     } *kernels = kg_alloc(from->trace->catalog.kernels.count, sizeof *kernels);
     kg_arena scratch = {0};
-    KG_EACH(launch, from->trace->launches) {
+    KG_EACH (launch, from->trace->launches) {
         if (!is_drawn(b, from, launch))
             continue;
         __typeof__(kernels) kernel = &kernels[launch->kernel];
@@ -197,7 +201,7 @@ static void add_marks(builder *b, const source *from) {
 /* A step starts with its first launch, since the device runs behind the host's markers. */
 static void add_steps(builder *b, const source *from) {
     kg_doubles *starts = &b->panel.step_starts;
-    KG_EACH(launch, from->trace->launches) {
+    KG_EACH (launch, from->trace->launches) {
         if (!launch->step || launch->step > MAX_STEP_MARKS || !is_timed(from, launch))
             continue;
         while (starts->count < launch->step)
@@ -238,15 +242,15 @@ static const char *summarise(const builder *b, const kg_runs *runs) {
 
 bool kg_timeline_add(kg_timeline *timeline, const char *title, const kg_runs *runs) {
     builder b = {.timeline = timeline};
-    KG_EACH(trace, runs->traces)
+    KG_EACH (trace, runs->traces)
         add_source(&b, *trace);
     set_origins(&b);
     add_lanes(&b);
     if (b.panel.lanes.count) {
-        KG_EACH(from, b.sources)
+        KG_EACH (from, b.sources)
             add_marks(&b, from);
         add_steps(&b, b.sources.items);
-        KG_EACH(lane, b.panel.lanes)
+        KG_EACH (lane, b.panel.lanes)
             for (int work = 0; work < KG_WORK_COUNT; work++)
                 sort_track(&lane->tracks[work]);
         b.panel.title = kg_arena_printf(&timeline->arena, "%s", title);
@@ -255,7 +259,7 @@ bool kg_timeline_add(kg_timeline *timeline, const char *title, const kg_runs *ru
         timeline->end = KG_MAX(timeline->end, timeline->to ? KG_MIN(timeline->to, b.end) : b.end);
         timeline->end = KG_MAX(timeline->end, timeline->from + 1);
     }
-    KG_EACH(from, b.sources)
+    KG_EACH (from, b.sources)
         free(from->lanes);
     KG_FREE(b.sources);
     return b.panel.lanes.count > 0;
@@ -264,10 +268,11 @@ bool kg_timeline_add(kg_timeline *timeline, const char *title, const kg_runs *ru
 void kg_join_marks(const kg_marks *marks, int64_t resolution, kg_marks *out) {
     out->count = 0;
     int64_t longest = 0;
-    KG_EACH(mark, *marks) {
+    KG_EACH (mark, *marks) {
         kg_mark *open = out->count ? &KG_LAST(*out) : NULL;
         /* A launch that is wide enough to see does not join the slivers before it. */
-        if (!open || mark->start - open->start >= resolution || (mark->busy > resolution && longest <= resolution)) {
+        if (!open || mark->start - open->start >= resolution ||
+            (mark->busy > resolution && longest <= resolution)) {
             KG_PUSH(*out, *mark);
             longest = mark->busy;
             continue;
@@ -283,8 +288,8 @@ void kg_join_marks(const kg_marks *marks, int64_t resolution, kg_marks *out) {
 }
 
 void kg_timeline_free(kg_timeline *timeline) {
-    KG_EACH(panel, timeline->panels) {
-        KG_EACH(lane, panel->lanes)
+    KG_EACH (panel, timeline->panels) {
+        KG_EACH (lane, panel->lanes)
             for (int work = 0; work < KG_WORK_COUNT; work++)
                 KG_FREE(lane->tracks[work]);
         KG_FREE(panel->lanes);

@@ -1,0 +1,170 @@
+#include <inttypes.h>
+
+#include "io/folder.h"
+#include "report/popcorn/popcorn.h"
+
+static const char *const pop_headers[] = {"dur", "calls", "ph", "pid", "name", "category", "timestamp"};
+static const char *const kdiff_headers[] = {"diff", "name", "cat"};
+
+typedef struct {
+    kg_decimal key;
+    const kg_pop *pop;
+} ranked_pop;
+
+typedef KG_VEC(ranked_pop) ranking;
+
+static int largest_first(const void *left, const void *right) {
+    const ranked_pop *a = left, *b = right;
+    int order = kg_decimal_compare(b->key, a->key);
+    return order ? order : KG_ORDER(a->pop, b->pop);
+}
+
+static kg_str stem_of(const char *path) {
+    kg_str name = kg_file_name(kg_str_of(path));
+    if (!kg_str_take_suffix(&name, ".gz"))
+        kg_str_take_suffix(&name, ".zst");
+    kg_str_take_suffix(&name, ".json");
+    return name;
+}
+
+static const char *make_unique(kg_arena *arena, kg_intern *taken, const char *title) {
+    const char *unique = title;
+    for (unsigned number = 2; kg_intern_find(taken, kg_str_of(unique)) != KG_NO_ID; number++)
+        unique = kg_arena_printf(arena, "%s_%u", title, number);
+    kg_intern_add(taken, kg_str_of(unique));
+    return unique;
+}
+
+const char **kg_title_pops(kg_pop_book *book, const kg_tally *tallies, size_t count) {
+    const char **titles = KG_ARENA_NEW(&book->arena, const char *, count);
+    kg_intern taken = {0};
+    for (size_t i = 0; i < count; i++) {
+        kg_str stem = stem_of(tallies[i].path), folder = kg_str_between(tallies[i].path, stem.data);
+        size_t namesakes = 0;
+        for (size_t other = 0; other < count; other++)
+            namesakes += kg_str_equal(stem, stem_of(tallies[other].path));
+        kg_str_take_suffix(&folder, "/");
+        folder = namesakes > 1 && !kg_str_ends(folder, ".") ? kg_file_name(folder) : KG_STR("");
+        titles[i] = make_unique(
+            &book->arena, &taken,
+            kg_arena_printf(&book->arena, "%.*s%s%.*s", KG_FMT(folder), folder.len ? "_" : "", KG_FMT(stem)));
+    }
+    kg_intern_free(&taken);
+    return titles;
+}
+
+static kg_str show(kg_pop_book *book, kg_decimal number) {
+    kg_buf text = {0};
+    kg_add_decimal(&text, number);
+    kg_str kept = kg_arena_copy(&book->arena, kg_buf_str(&text));
+    kg_buf_free(&text);
+    return kept;
+}
+
+static kg_str respell(kg_pop_book *book, kg_str text) {
+    kg_decimal number;
+    return kg_parse_decimal(text, &number) && number.exponent ? show(book, number) : text;
+}
+
+static kg_pop_table *add_table(kg_pop_book *book, const char *title, kg_pop_table layout) {
+    layout.title = make_unique(&book->arena, &book->titles, title);
+    KG_PUSH(book->tables, layout);
+    return &KG_LAST(book->tables);
+}
+
+#define REMARK(book, ...) KG_PUSH((book)->remarks, kg_arena_printf(&(book)->arena, __VA_ARGS__))
+
+static void remark_on_mixing(kg_pop_book *book, const kg_tally *tally, const char *title) {
+    size_t count = 0;
+    kg_str example = {0};
+    KG_EACH (pop, tally->by_name)
+        if (pop->mixes_categories && !count++)
+            example = kg_str_slice(pop->name, 0, 80);
+    if (count)
+        REMARK(book,
+               "%s: %zu of its names, such as '%.*s', add up time from several categories; -cat keeps one",
+               title, count, KG_FMT(example));
+}
+
+void kg_add_pops(kg_pop_book *book, const kg_tally *tally, const char *title) {
+    kg_pop_table *table = add_table(book, kg_arena_printf(&book->arena, "pops__%s", title),
+                                    (kg_pop_table){NULL, pop_headers, KG_COUNT(pop_headers), 4, 45});
+    ranking rows = {0};
+    const kg_pops *pops = tally->keep_events ? &tally->events : &tally->by_name;
+    KG_EACH (pop, *pops)
+        KG_PUSH(rows, (ranked_pop){pop->duration, pop});
+    KG_SORT(rows, largest_first);
+    KG_EACH (row, rows) {
+        const kg_pop *pop = row->pop;
+        kg_str cells[] = {show(book, pop->duration),
+                          show(book, (kg_decimal){pop->calls, 0}),
+                          pop->phase,
+                          pop->pid,
+                          pop->name,
+                          pop->category,
+                          respell(book, pop->start)};
+        for (size_t i = 0; i < KG_COUNT(cells); i++)
+            KG_PUSH(table->cells, cells[i]);
+    }
+    KG_FREE(rows);
+    if (!tally->keep_events)
+        remark_on_mixing(book, tally, table->title);
+}
+
+static void remark_on_one_sided(kg_pop_book *book, const kg_tally *own, const kg_tally *other,
+                                const char *own_title) {
+    ranking alone = {0};
+    kg_decimal total = {0};
+    KG_EACH (pop, own->by_name)
+        if (kg_intern_find(&other->names, pop->name) == KG_NO_ID) {
+            KG_PUSH(alone, (ranked_pop){pop->duration, pop});
+            total = kg_decimal_sum(total, pop->duration);
+        }
+    KG_SORT(alone, largest_first);
+    if (alone.count)
+        REMARK(book,
+               "%s leaves out %zu name%s only in %s, with a total dur of %s:", KG_LAST(book->tables).title,
+               alone.count, alone.count == 1 ? "" : "s", own_title, show(book, total).data);
+    KG_EACH (row, alone)
+        REMARK(book, "  only in %s: %.*s (dur %s, calls %" PRIu64 ")", own_title, KG_FMT(row->pop->name),
+               show(book, row->key).data, row->pop->calls);
+    KG_FREE(alone);
+}
+
+void kg_add_kdiff(kg_pop_book *book, const kg_tally *first, const kg_tally *second, const char *first_title,
+                  const char *second_title) {
+    kg_pop_table *table =
+        add_table(book, kg_arena_printf(&book->arena, "kdiff__%s_%s", first_title, second_title),
+                  (kg_pop_table){NULL, kdiff_headers, KG_COUNT(kdiff_headers), 1, 100});
+    ranking rows = {0};
+    size_t other_calls = 0;
+    KG_EACH (pop, first->by_name) {
+        uint32_t id = kg_intern_find(&second->names, pop->name);
+        if (id == KG_NO_ID)
+            continue;
+        const kg_pop *twin = &second->by_name.items[id];
+        KG_PUSH(rows, (ranked_pop){kg_decimal_difference(pop->duration, twin->duration), pop});
+        other_calls += pop->calls != twin->calls;
+    }
+    KG_SORT(rows, largest_first);
+    KG_EACH (row, rows) {
+        KG_PUSH(table->cells, show(book, row->key));
+        KG_PUSH(table->cells, row->pop->name);
+        KG_PUSH(table->cells, row->pop->category);
+    }
+    remark_on_one_sided(book, first, second, first_title);
+    remark_on_one_sided(book, second, first, second_title);
+    if (other_calls)
+        REMARK(book, "%s: the number of calls differs for %zu of %zu names; 'kerngate check' scales by steps",
+               table->title, other_calls, rows.count);
+    KG_FREE(rows);
+}
+
+void kg_pop_book_free(kg_pop_book *book) {
+    KG_EACH (table, book->tables)
+        KG_FREE(table->cells);
+    KG_FREE(book->tables);
+    KG_FREE(book->remarks);
+    kg_intern_free(&book->titles);
+    kg_arena_free(&book->arena);
+}
