@@ -50,7 +50,7 @@ static kg_status read_chunk(kg_window *window, kg_error *err) {
     move_unread_to_front(window);
     size_t unread = window->storage.len;
     /* Doubling keeps a long record from being scanned again for each chunk. */
-    size_t wanted = KG_MAX(in->options.chunk_bytes, KG_MIN(unread, KG_MAX_RECORD_BYTES - unread));
+    size_t wanted = KG_MIN(KG_MAX(in->options.chunk_bytes, unread), KG_MAX_RECORD_BYTES - unread);
     uint64_t size = kg_source_seekable_size(in);
     kg_status status;
     if (size) {
