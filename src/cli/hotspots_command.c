@@ -1,13 +1,10 @@
 #include "cli/listing.h"
 #include "cli/options.h"
-#include "cli/outputs.h"
 #include "report/hotspots/hotspots.h"
 
 typedef struct {
-    kg_hotspot_query query;
     kg_listing_arguments listing;
-    kg_output_arguments outputs;
-    kg_input_arguments input;
+    kg_hotspot_query query;
 } arguments;
 
 static const kg_option options[] = {
@@ -25,21 +22,21 @@ static const kg_option options[] = {
 };
 
 static kg_status show_hotspots(const arguments *given, const kg_strs *paths, kg_error *err) {
-    kg_output_arguments outputs = given->outputs;
+    kg_output_arguments outputs = given->listing.outputs;
     if (!paths->count) {
         kg_bad_usage(err, "hotspots", "no recording given");
-        return err->code;
+        return KG_ERR_USAGE;
     }
     KG_TRY(kg_check_outputs(&outputs, paths, err));
     kg_hotspot_query query = given->query;
-    kg_load_options load = kg_listing_load_options(&given->listing, &given->input);
+    kg_load_options load = kg_listing_load_options(&given->listing);
     load.read.totals_only = !query.pattern && !query.launches && !query.steps;
     load.keep_traces = query.launches;
     kg_runs runs = {0};
     kg_hotspots found = {0};
     kg_status status = kg_load_runs(paths->items, paths->count, &load, &runs, err);
     if (!status) {
-        query.kind = kg_listed_kind(&given->listing, &runs);
+        query.kind = kg_listed_kind(&given->listing, &runs, 1);
         query.top = given->listing.top;
         status = kg_find_hotspots(&runs, &query, &found, err);
     }
@@ -49,15 +46,8 @@ static kg_status show_hotspots(const arguments *given, const kg_strs *paths, kg_
     return status;
 }
 
-static void refuse(const void *given, const kg_strs *operands, const kg_error *err) {
-    kg_write_error_outputs(&((const arguments *)given)->outputs, operands, NULL, err);
-}
-
 static int run(const void *given, const kg_strs *operands, kg_error *err) {
-    err->code = show_hotspots(given, operands, err);
-    if (err->code)
-        refuse(given, operands, err);
-    return err->code ? KG_EXIT_ERROR : KG_EXIT_PASS;
+    return kg_finish_listing(given, operands, show_hotspots(given, operands, err), err);
 }
 
 const kg_command kg_command_hotspots = {
@@ -75,11 +65,8 @@ const kg_command kg_command_hotspots = {
                 "# Every copy, in a spreadsheet\n"
                 "kerngate hotspots report.sqlite --kind copy --launches --xlsx copies.xlsx",
     .order = 30,
-    .groups = {{kg_listing_options, offsetof(arguments, listing)},
-               {options, offsetof(arguments, query)},
-               {kg_output_options, offsetof(arguments, outputs)},
-               {kg_input_options, offsetof(arguments, input)}},
+    .groups = {{options, offsetof(arguments, query)}, KG_LISTING_GROUPS},
     .arguments_size = sizeof(arguments),
     .run = run,
-    .refuse = refuse,
+    .refuse = kg_refuse_listing,
 };

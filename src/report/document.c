@@ -79,7 +79,7 @@ const char *kg_capitalised(kg_arena *arena, const char *text) {
     return is_lower ? kg_arena_printf(arena, "%c%s", text[0] - 'a' + 'A', text + 1) : text;
 }
 
-kg_str kg_join(kg_arena *arena, const kg_strs *texts, const char *separator) {
+kg_str kg_join_texts(kg_arena *arena, const kg_strs *texts, const char *separator) {
     kg_buf joined = {0};
     KG_EACH (text, *texts) {
         if (text != texts->items)

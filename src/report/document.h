@@ -47,7 +47,7 @@ bool kg_is_user_note(const kg_note *note);
 /* "1 kernel", "1,200 kernels". */
 const char *kg_counted(kg_arena *arena, uint64_t count, const char *noun);
 const char *kg_capitalised(kg_arena *arena, const char *text);
-kg_str kg_join(kg_arena *arena, const kg_strs *texts, const char *separator);
+kg_str kg_join_texts(kg_arena *arena, const kg_strs *texts, const char *separator);
 
 typedef struct {
     size_t width;

@@ -22,7 +22,7 @@ kg_str kg_device_models(kg_arena *arena, const kg_runs *runs) {
     }
     KG_EACH (rank, profile->ranks)
         count += rank->devices;
-    kg_str text = kg_join(arena, &models.keys, ", ");
+    kg_str text = kg_join_texts(arena, &models.keys, ", ");
     if (count > 1 && models.keys.count == 1)
         text = kg_str_of(kg_arena_printf(arena, "%s x %s", kg_show_count(count).text, text.data));
     kg_intern_free(&models);
@@ -40,7 +40,7 @@ kg_table *kg_add_inputs_table(kg_document *document) {
 
 void kg_put_input(kg_document *document, kg_table *table, const char *role, const kg_runs *runs) {
     kg_arena *arena = &document->arena;
-    kg_str paths = kg_join(arena, &runs->paths, ", "), brief = paths;
+    kg_str paths = kg_join_texts(arena, &runs->paths, ", "), brief = paths;
     if (runs->paths.count > SHOWN_PATHS)
         brief = kg_str_of(
             kg_arena_printf(arena, "%.*s and %zu more", KG_FMT(runs->paths.items[0]), runs->paths.count - 1));

@@ -4,6 +4,8 @@
 
 #include "report/check/check.h"
 
+typedef KG_VEC(const kg_row *) kg_row_list;
+
 void kg_summarise_result(const void *subject, kg_document *document);
 void kg_tabulate_result(const void *subject, kg_document *document);
 void kg_write_result_json(const void *subject, kg_buf *out);
@@ -26,6 +28,9 @@ const kg_row *kg_judged_row(const kg_workload *workload, size_t index);
 bool kg_is_sum(const kg_workload *workload, const kg_row *row);
 /* NAN for a side that lacks the row. */
 double kg_judged_on(const kg_workload *workload, const kg_row *row, int side);
+double kg_added_by(const kg_row *row);
+/* Sorts a kg_row_list. */
+int kg_largest_change_first(const void *left, const void *right);
 
 /* The result in one sentence, without the verdict's own word. */
 const char *kg_result_sentence(kg_arena *arena, const kg_result *result);

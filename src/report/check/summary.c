@@ -9,8 +9,6 @@
 
 enum { LEADING_ROWS = 10, FOLDED_ROWS = 100, SHOWN_CAUSES = 4, NAMESAKE_RANKS = 200 };
 
-typedef KG_VEC(const kg_row *) row_list;
-
 typedef struct {
     kg_document *document;
     const kg_result *result;
@@ -90,7 +88,8 @@ static void put_row(const writer *w, kg_table *table, const kg_row *row, unsigne
     KG_PUSH(table->details, detail);
 }
 
-static kg_table *add_rows(const writer *w, const row_list *rows, size_t first, size_t most, unsigned with) {
+static kg_table *add_rows(const writer *w, const kg_row_list *rows, size_t first, size_t most,
+                          unsigned with) {
     kg_table *table = add_table(w, with);
     size_t count = KG_MIN(rows->count - first, most);
     for (size_t i = first; i < first + count; i++)
@@ -99,30 +98,20 @@ static kg_table *add_rows(const writer *w, const row_list *rows, size_t first, s
     return table;
 }
 
-static void select_verdict(row_list *rows, const kg_workload *workload, kg_verdict verdict) {
+static void select_verdict(kg_row_list *rows, const kg_workload *workload, kg_verdict verdict) {
     KG_EACH (row, workload->rows)
         if (row->verdict == verdict)
             KG_PUSH(*rows, row);
 }
 
 /* Those that the headline is about. */
-static row_list offenders(const kg_workload *workload) {
-    row_list rows = {0};
+static kg_row_list offenders(const kg_workload *workload) {
+    kg_row_list rows = {0};
     select_verdict(&rows, workload, KG_FAIL);
     if (workload->verdict != KG_FAIL)
         select_verdict(&rows, workload, KG_INCONCLUSIVE);
     select_verdict(&rows, workload, KG_WAIVED);
     return rows;
-}
-
-static double added_by(const kg_row *row) {
-    return fmax(row->sides[KG_CANDIDATE].judged, 0) - fmax(row->sides[KG_BASELINE].judged, 0);
-}
-
-static int largest_change_first(const void *left, const void *right) {
-    const kg_row *a = *(const kg_row *const *)left, *b = *(const kg_row *const *)right;
-    int order = KG_ORDER(fabs(added_by(b)), fabs(added_by(a)));
-    return order ? order : KG_ORDER(a, b);
 }
 
 static int by_rank(const void *left, const void *right) {
@@ -133,13 +122,13 @@ static int by_rank(const void *left, const void *right) {
 
 static void add_offenders(const writer *w) {
     const kg_workload *workload = w->workload;
-    row_list rows = offenders(workload);
+    kg_row_list rows = offenders(workload);
     bool only_total_fails = !rows.count && workload->total.verdict == KG_FAIL;
     if (only_total_fails) {
         KG_EACH (row, workload->rows)
-            if (row->in_total && added_by(row) > 0)
+            if (row->in_total && kg_added_by(row) > 0)
                 KG_PUSH(rows, row);
-        KG_SORT(rows, largest_change_first);
+        KG_SORT(rows, kg_largest_change_first);
         rows.count = KG_MIN(rows.count, LEADING_ROWS / 2);
     }
     kg_table *table = add_rows(w, &rows, 0, LEADING_ROWS, WITH_VERDICT | WITH_CAUSES);
@@ -158,7 +147,7 @@ static void open_fold(const writer *w, const char *title) {
 }
 
 /* Empties the list. */
-static void add_fold(const writer *w, const char *title, row_list *rows, size_t first, size_t most,
+static void add_fold(const writer *w, const char *title, kg_row_list *rows, size_t first, size_t most,
                      unsigned with) {
     if (rows->count > first && most) {
         open_fold(w, kg_arena_printf(&w->document->arena, "%s (%s)", title,
@@ -171,18 +160,18 @@ static void add_fold(const writer *w, const char *title, row_list *rows, size_t 
 static void add_changes(const writer *w) {
     const kg_workload *workload = w->workload;
     size_t top = KG_MAX(w->result->top, LEADING_ROWS);
-    row_list rows = offenders(workload);
+    kg_row_list rows = offenders(workload);
     add_fold(w, "The other offenders", &rows, LEADING_ROWS, FOLDED_ROWS, WITH_VERDICT | WITH_CAUSES);
     if (workload->verdict == KG_FAIL)
         select_verdict(&rows, workload, KG_INCONCLUSIVE);
     add_fold(w, "Inconclusive", &rows, 0, top, WITH_VERDICT | WITH_CAUSES);
     select_verdict(&rows, workload, KG_IMPROVED);
-    KG_SORT(rows, largest_change_first);
+    KG_SORT(rows, kg_largest_change_first);
     add_fold(w, "Improvements", &rows, 0, top, WITH_CAUSES);
     KG_EACH (row, workload->rows)
         if (row->match != KG_MATCH_EXACT && (row->kind != KG_KIND_API || row->gated))
             KG_PUSH(rows, row);
-    KG_SORT(rows, largest_change_first);
+    KG_SORT(rows, kg_largest_change_first);
     add_fold(w, "New, removed and renamed", &rows, 0, top, WITH_MATCH);
     KG_EACH (row, workload->rows)
         if (row->sides[KG_CANDIDATE].rank)
@@ -196,7 +185,7 @@ static void add_changes(const writer *w) {
     KG_EACH (row, workload->rows)
         if (!row->gated && !row->in_total && row->verdict != KG_FAIL)
             KG_PUSH(rows, row);
-    KG_SORT(rows, largest_change_first);
+    KG_SORT(rows, kg_largest_change_first);
     add_fold(w, "Not gated", &rows, 0, LEADING_ROWS / 2, WITH_KIND);
     KG_FREE(rows);
     kg_add_typical_steps(w->document, w->label, workload->runs, (const char *const[]){"Before", "After"},

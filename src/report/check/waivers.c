@@ -4,7 +4,7 @@
 #include "base/glob.h"
 #include "report/check/parts.h"
 
-enum { MOST_WAIVERS = 100, SHORT_NAME = 72, MOST_WORDS = 8, ROUNDING_PERCENT = 5, MARGIN_PERCENT = 2 };
+enum { MOST_WAIVERS = 12, SHORT_NAME = 72, MOST_WORDS = 8, ROUNDING_PERCENT = 5, MARGIN_PERCENT = 2 };
 
 /* What would need escaping in YAML, a log or a glob becomes a wildcard. */
 static void add_literal(kg_buf *glob, kg_str text) {
@@ -78,29 +78,103 @@ static kg_str glob_for(kg_arena *arena, const kg_result *result, const kg_row *r
     return kept;
 }
 
+typedef struct {
+    kg_row_list named;
+    double all_up_to; /* of a waiver for every kernel; NAN when none is needed */
+} wanted;
+
+static double needed_for(const kg_row *row) {
+    return isnan(row->waiver_percent) ? row->change_percent : row->waiver_percent;
+}
+
 /* The next run will not measure the very same figure. */
-static double with_margin(const kg_row *row) {
-    double likely = fmax(row->change_percent * 1.1, fmin(row->high_percent, row->change_percent * 1.5));
-    return ceil((likely + MARGIN_PERCENT) / ROUNDING_PERCENT) * ROUNDING_PERCENT;
+static double with_margin(double percent) {
+    return ceil((percent * 1.1 + MARGIN_PERCENT) / ROUNDING_PERCENT) * ROUNDING_PERCENT;
+}
+
+static int smallest_percent_first(const void *left, const void *right) {
+    const kg_row *a = *(const kg_row *const *)left, *b = *(const kg_row *const *)right;
+    return needed_for(a) != needed_for(b) ? KG_ORDER(needed_for(a), needed_for(b)) : KG_ORDER(a, b);
+}
+
+/* How many of the rows, from the first on, it takes to account for the excess. */
+static size_t rows_to_cover(const kg_row_list *rows, double excess) {
+    size_t count = 0;
+    for (; count < rows->count && excess > 0; count++)
+        excess -= kg_added_by(rows->items[count]);
+    return count;
+}
+
+/* Rows that pass on their own may still add up to a failing total. */
+static void want_for_total(wanted *want, const kg_workload *workload) {
+    const kg_row *total = &workload->total;
+    double excess = kg_added_by(total) - total->sides[KG_BASELINE].judged * total->limit_percent / 100;
+    kg_row_list others = {0};
+    KG_EACH (row, workload->rows) {
+        if (!row->in_total || kg_added_by(row) <= 0)
+            continue;
+        if (row->verdict == KG_WAIVED || !isnan(row->waiver_percent))
+            excess -= kg_added_by(row);
+        else if (isfinite(row->change_percent))
+            KG_PUSH(others, row);
+    }
+    KG_SORT(others, kg_largest_change_first);
+    size_t count = rows_to_cover(&others, excess);
+    if (count > MOST_WAIVERS) {
+        KG_SORT(others, smallest_percent_first);
+        want->all_up_to = fmax(want->all_up_to, needed_for(others.items[rows_to_cover(&others, excess) - 1]));
+    }
+    for (size_t i = 0; i < count && count <= MOST_WAIVERS; i++)
+        KG_PUSH(want->named, others.items[i]);
+    KG_FREE(others);
+}
+
+static wanted find_wanted(const kg_result *result) {
+    wanted want = {.all_up_to = NAN};
+    KG_EACH (workload, result->workloads) {
+        KG_EACH (row, workload->rows)
+            if (row->verdict == KG_FAIL && !isnan(row->waiver_percent))
+                KG_PUSH(want.named, row);
+        if (workload->total.verdict == KG_FAIL && !isnan(workload->total.waiver_percent))
+            want_for_total(&want, workload);
+    }
+    /* Only the steepest keep a line of their own. */
+    if (want.named.count > MOST_WAIVERS) {
+        KG_SORT(want.named, smallest_percent_first);
+        size_t rest = want.named.count - MOST_WAIVERS / 2;
+        want.all_up_to = fmax(want.all_up_to, needed_for(want.named.items[rest - 1]));
+        want.named.count = 0;
+        for (size_t i = rest; i < rest + MOST_WAIVERS / 2; i++)
+            if (with_margin(needed_for(want.named.items[i])) > with_margin(want.all_up_to))
+                want.named.items[want.named.count++] = want.named.items[i];
+    }
+    return want;
+}
+
+static void add_line(kg_document *document, kg_block *yaml, const char *glob, double needed,
+                     const char *remark) {
+    kg_add_item(document, yaml, "  - {match: \"%s\", up_to: %.0f%%, reason: \"accepted\"}%s", glob,
+                with_margin(needed), remark);
 }
 
 void kg_add_waivers(kg_document *document, const kg_result *result) {
+    wanted want = find_wanted(result);
     kg_intern globs = {0};
-    double up_to[MOST_WAIVERS] = {0};
-    size_t tried = 0;
-    KG_EACH (workload, result->workloads)
-        KG_EACH (row, workload->rows)
-            if (row->verdict == KG_FAIL && row->change_percent > 0 && tried++ < MOST_WAIVERS) {
-                uint32_t id = kg_intern_add(&globs, glob_for(&document->arena, result, row));
-                up_to[id] = fmax(up_to[id], with_margin(row));
-            }
-    if (globs.keys.count) {
-        kg_add_block(document, KG_BLOCK_TEXT, "If it is meant, paste this into %s and give the reason:",
+    double needed[MOST_WAIVERS] = {0};
+    KG_EACH (row, want.named) {
+        uint32_t id = kg_intern_add(&globs, glob_for(&document->arena, result, *row));
+        needed[id] = fmax(needed[id], needed_for(*row));
+    }
+    if (want.named.count || !isnan(want.all_up_to)) {
+        kg_add_block(document, KG_BLOCK_TEXT,
+                     "To accept it, paste this into %s (above any other waivers), with your reason:",
                      result->policy_path.len ? result->policy_path.data : ".kerngate.yml");
         kg_block *yaml = kg_add_block(document, KG_BLOCK_YAML, "waivers:");
         for (size_t id = 0; id < globs.keys.count; id++)
-            kg_add_item(document, yaml, "  - {match: \"%s\", up_to: %.0f%%, reason: \"accepted\"}",
-                        globs.keys.items[id].data, up_to[id]);
+            add_line(document, yaml, globs.keys.items[id].data, needed[id], "");
+        if (!isnan(want.all_up_to))
+            add_line(document, yaml, "*", want.all_up_to, " # every kernel: remove it after the merge");
     }
     kg_intern_free(&globs);
+    KG_FREE(want.named);
 }

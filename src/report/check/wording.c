@@ -43,6 +43,16 @@ double kg_judged_on(const kg_workload *workload, const kg_row *row, int side) {
     return kg_is_sum(workload, row) || row->sides[side].names.count ? row->sides[side].judged : NAN;
 }
 
+double kg_added_by(const kg_row *row) {
+    return fmax(row->sides[KG_CANDIDATE].judged, 0) - fmax(row->sides[KG_BASELINE].judged, 0);
+}
+
+int kg_largest_change_first(const void *left, const void *right) {
+    const kg_row *a = *(const kg_row *const *)left, *b = *(const kg_row *const *)right;
+    int order = KG_ORDER(fabs(kg_added_by(b)), fabs(kg_added_by(a)));
+    return order ? order : KG_ORDER(a, b);
+}
+
 static const char *counted_rows(kg_arena *arena, const kg_workload *workload, kg_verdict verdict) {
     const kg_origin *origin = kg_origin_of(workload->runs[KG_BASELINE]);
     const char *noun = NULL;
@@ -113,7 +123,9 @@ const char *kg_row_figures(kg_arena *arena, const kg_workload *workload, const k
 
 kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes) {
     kg_strs parts = {0};
-    if (row->reason)
+    /* The figures beside the line already say that much. */
+    bool is_evident = row->verdict == KG_FAIL && kg_str_starts(kg_str_of(row->reason), "over its limit");
+    if (row->reason && !is_evident)
         KG_PUSH(parts, kg_str_of(row->reason));
     if (row->runs_needed)
         KG_PUSH(parts, kg_str_of(kg_arena_printf(arena, "%u runs a side would settle it", row->runs_needed)));
@@ -124,7 +136,7 @@ kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes
     if (row->op.len)
         KG_PUSH(parts,
                 kg_str_of(kg_arena_printf(arena, "from %.*s", KG_FMT(kg_abridge(arena, row->op, 60)))));
-    kg_str line = kg_join(arena, &parts, "; ");
+    kg_str line = kg_join_texts(arena, &parts, "; ");
     KG_FREE(parts);
     return line;
 }

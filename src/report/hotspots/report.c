@@ -45,7 +45,7 @@ static void add_rows(kg_document *document, const kg_hotspots *found) {
         kg_put_number(table, found->unit, sampled ? NAN : row->exact_total / (double)row->calls);
         kg_put_number(table, KG_FIELD_PERCENT, row->share_percent);
         kg_put_number(table, KG_FIELD_PERCENT, running += row->share_percent);
-        kg_put_code(table, kg_join(&document->arena, &row->raw_names, " | "));
+        kg_put_code(table, kg_join_texts(&document->arena, &row->raw_names, " | "));
     }
 }
 
@@ -66,7 +66,8 @@ static void add_headline(kg_document *document, const kg_hotspots *found) {
                                 found->unit == KG_FIELD_TIME ? "" : " ",
                                 found->unit == KG_FIELD_TIME ? "" : origin->unit.data, calls, rows);
     headline->label = "Hotspots";
-    kg_str device = kg_device_models(arena, found->runs), paths = kg_join(arena, &found->runs->paths, ", ");
+    kg_str device = kg_device_models(arena, found->runs),
+           paths = kg_join_texts(arena, &found->runs->paths, ", ");
     kg_add_block(document, KG_BLOCK_TEXT, "%.*s (%s): %s%s%s", KG_FMT(kg_abridge(arena, paths, 200)),
                  origin->format.data, found->runs->reading, device.len ? ", on " : "", device.data);
 }

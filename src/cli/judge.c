@@ -1,0 +1,141 @@
+#include "cli/judge.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "cli/console.h"
+#include "report/check/check.h"
+#include "report/inputs.h"
+
+#define AT(field) offsetof(kg_judge_arguments, field)
+
+enum { LISTED_FUNCTIONS = 10 };
+
+const kg_option kg_judge_options[] = {
+    {"history", "PATH...", KG_OPTION_PATHS, AT(history), NULL,
+     "Earlier runs of the baseline's branch. They show how noisy each kernel is."},
+    {"policy", "FILE", KG_OPTION_PATH, AT(policy), NULL,
+     "The policy. Default: .kerngate.yml if there is one, else the built-in policy."},
+    {"note", "TEXT", KG_OPTION_TEXTS, AT(notes), NULL,
+     "A remark for the summary, such as which baseline was used. It may be repeated."},
+    {"annotations", NULL, KG_OPTION_FLAG, AT(annotations), NULL,
+     "Also print GitHub workflow commands; on standard error if a report takes standard output."},
+    {"junit", "FILE", KG_OPTION_PATH, AT(outputs.paths[KG_FORMAT_JUNIT]), NULL,
+     "Write JUnit XML, with a suite for each workload."},
+    {"metrics", "FILE", KG_OPTION_PATH, AT(outputs.paths[KG_FORMAT_METRICS]), NULL,
+     "Write a GitLab metrics report."},
+    {0},
+};
+
+/* A link that leads nowhere still counts, so that it fails instead of giving way to the defaults. */
+static const char *policy_path(const kg_judge *judge) {
+    static const char *const names[] = {".kerngate.yml", ".kerngate.yaml"};
+    struct stat about;
+    for (size_t i = 0; i < KG_COUNT(names) && !judge->arguments->policy; i++)
+        if (lstat(names[i], &about) == 0)
+            return names[i];
+    return judge->arguments->policy;
+}
+
+static void add_own_inputs(kg_judge *judge) {
+    KG_EACH (path, judge->arguments->history)
+        KG_PUSH(judge->inputs, *path);
+    const char *policy = policy_path(judge);
+    if (policy)
+        KG_PUSH(judge->inputs, kg_str_of(policy));
+}
+
+kg_status kg_judge_begin(kg_judge *judge, kg_error *err) {
+    kg_output_arguments outputs = judge->arguments->outputs;
+    add_own_inputs(judge);
+    KG_TRY(kg_check_outputs(&outputs, &judge->inputs, err));
+    return kg_policy_load(policy_path(judge), &judge->policy, err);
+}
+
+kg_load_options kg_judge_load_options(const kg_judge *judge, const kg_settings *settings) {
+    kg_load_options options = kg_input_load_options(&judge->arguments->input);
+    if (!options.read.category.len)
+        options.read.category = settings->category;
+    options.read.allow_truncated = settings->allow_truncated;
+    options.read.listing_count = LISTED_FUNCTIONS;
+    options.scope = settings->scope;
+    options.keep_traces = judge->arguments->outputs.paths[KG_FORMAT_HTML] != NULL;
+    return options;
+}
+
+kg_status kg_judge_load(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
+                        const kg_runs **runs, kg_error *err) {
+    *runs = NULL;
+    if (!paths->count)
+        return KG_OK;
+    KG_PUSH(judge->runs, KG_ARENA_NEW(&judge->arena, kg_runs, 1));
+    *runs = KG_LAST(judge->runs);
+    return kg_load_runs(paths->items, paths->count, options, KG_LAST(judge->runs), err);
+}
+
+kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, const kg_strs *paths,
+                                const kg_runs **runs, kg_error *err) {
+    kg_load_options options = kg_judge_load_options(judge, settings);
+    options.keep_traces = false;
+    options.read.listing_count = 0;
+    return kg_judge_load(judge, &options, paths, runs, err);
+}
+
+static int today(void) {
+    time_t now = time(NULL);
+    struct tm date = {0};
+    gmtime_r(&now, &date);
+    return (date.tm_year + 1900) * 10000 + (date.tm_mon + 1) * 100 + date.tm_mday;
+}
+
+kg_status kg_judge_compare(kg_judge *judge, kg_comparison comparison, kg_error *err) {
+    comparison.today = today();
+    if (!comparison.name.len)
+        comparison.name = KG_STR("default");
+    kg_gather_notes(&judge->result.warnings, comparison.baseline);
+    kg_gather_notes(&judge->result.warnings, comparison.candidate);
+    return kg_compare_workload(&comparison, &judge->result, err);
+}
+
+static void print_annotations(const kg_judge *judge, const kg_result *result) {
+    if (!judge->arguments->annotations)
+        return;
+    kg_buf text = {0};
+    kg_write_annotations(result, &text);
+    fprintf(kg_takes_standard_output(&judge->arguments->outputs) ? stderr : stdout, "%.*s",
+            KG_FMT(kg_buf_str(&text)));
+    kg_buf_free(&text);
+}
+
+static int exit_code_of(const kg_result *result) {
+    if (result->verdict == KG_INCONCLUSIVE && result->inconclusive_fails)
+        return KG_EXIT_INCONCLUSIVE;
+    return result->verdict == KG_FAIL ? KG_EXIT_REGRESSION : KG_EXIT_PASS;
+}
+
+int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err) {
+    const kg_judge_arguments *given = judge->arguments;
+    kg_result *result = &judge->result;
+    if (!status) {
+        result->policy_path = judge->policy->path;
+        result->top = judge->policy->settings.top;
+        kg_add_user_notes(result, &given->notes);
+        status = kg_write_outputs(&given->outputs, &kg_check_report, result, err);
+    }
+    err->code = status;
+    int code = status ? KG_EXIT_ERROR : exit_code_of(result);
+    if (status) {
+        add_own_inputs(judge);
+        kg_write_error_outputs(&given->outputs, &judge->inputs, &given->notes, err);
+    }
+    print_annotations(judge, status ? &(kg_result){.verdict = KG_ERROR, .error = *err} : result);
+    kg_result_clear(result);
+    KG_EACH (runs, judge->runs)
+        kg_runs_free(*runs);
+    KG_FREE(judge->runs);
+    KG_FREE(judge->inputs);
+    kg_policy_free(judge->policy);
+    kg_arena_free(&judge->arena);
+    return code;
+}

@@ -1,0 +1,49 @@
+/* Loading, comparing and reporting, for the commands that give a verdict. */
+#ifndef KG_CLI_JUDGE_H
+#define KG_CLI_JUDGE_H
+
+#include "cli/input.h"
+#include "cli/outputs.h"
+#include "compare/compare.h"
+
+typedef struct {
+    const char *policy;
+    kg_strs history, notes;
+    bool annotations;
+    kg_output_arguments outputs;
+    kg_input_arguments input;
+} kg_judge_arguments;
+
+extern const kg_option kg_judge_options[];
+
+/* Three of a command's groups, for a kg_judge_arguments at this offset. */
+#define KG_JUDGE_GROUPS(offset)                                                                            \
+    {kg_judge_options, (offset)}, {kg_output_options, (offset) + offsetof(kg_judge_arguments, outputs)}, { \
+        kg_input_options, (offset) + offsetof(kg_judge_arguments, input)                                   \
+    }
+
+/* Start with {.arguments = ...}, and always end with kg_judge_finish. */
+typedef struct {
+    const kg_judge_arguments *arguments;
+    kg_policy *policy;
+    kg_strs inputs;         /* no report may overwrite these; add to them before kg_judge_begin */
+    KG_VEC(kg_runs *) runs; /* all that were loaded */
+    kg_result result;       /* kg_result_clear it to judge again */
+    kg_arena arena;
+} kg_judge;
+
+/* Checks that the reports can be written, and loads the policy. */
+kg_status kg_judge_begin(kg_judge *judge, kg_error *err);
+kg_load_options kg_judge_load_options(const kg_judge *judge, const kg_settings *settings);
+/* *runs lives until the end, and is NULL when there are no paths. */
+kg_status kg_judge_load(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
+                        const kg_runs **runs, kg_error *err);
+/* The same for earlier runs, which need neither launches nor machine code. */
+kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, const kg_strs *paths,
+                                const kg_runs **runs, kg_error *err);
+/* Adds a workload to the result. It fills in the date, and a missing name. */
+kg_status kg_judge_compare(kg_judge *judge, kg_comparison comparison, kg_error *err);
+/* Writes the reports: of the result, or of *err when `status` is a failure. Returns the exit code. */
+int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err);
+
+#endif

@@ -1,0 +1,69 @@
+#include "cli/workloads.h"
+
+#include <glob.h>
+
+#include "base/buffer.h"
+#include "io/folder.h"
+
+static int in_natural_order(const void *left, const void *right) {
+    return strverscmp(((const kg_str *)left)->data, ((const kg_str *)right)->data);
+}
+
+/* As everywhere in a policy, only * and ? are special. Returns whether anything matched. */
+static bool expand(kg_plan *plan, kg_str folder, kg_str pattern, kg_strs *paths) {
+    kg_buf quoted = {0};
+    for (size_t i = 0; i < folder.len && !kg_str_starts(pattern, "/"); i++)
+        kg_buf_printf(&quoted, "%s%c", strchr("[\\*?", folder.data[i]) ? "\\" : "", folder.data[i]);
+    for (size_t i = 0; i < pattern.len; i++)
+        kg_buf_printf(&quoted, "%s%c", strchr("[\\", pattern.data[i]) ? "\\" : "", pattern.data[i]);
+    glob_t found = {0};
+    size_t first = paths->count;
+    if (quoted.len && glob(quoted.data, GLOB_NOSORT, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            KG_PUSH(*paths, kg_arena_copy(&plan->arena, kg_str_of(found.gl_pathv[i])));
+    globfree(&found);
+    kg_buf_free(&quoted);
+    if (paths->count > first)
+        kg_sort(paths->items + first, paths->count - first, sizeof(kg_str), in_natural_order);
+    return paths->count > first;
+}
+
+/* The working folder, unless no workload has a file there: then the policy's own. */
+static kg_str starting_folder(kg_plan *plan, const kg_policy *policy) {
+    kg_strs found = {0};
+    KG_EACH (workload, policy->workloads) {
+        KG_EACH (pattern, workload->baseline)
+            expand(plan, KG_STR(""), *pattern, &found);
+        KG_EACH (pattern, workload->candidate)
+            expand(plan, KG_STR(""), *pattern, &found);
+    }
+    size_t length = found.count ? 0 : policy->path.len - kg_file_name(policy->path).len;
+    KG_FREE(found);
+    return kg_str_slice(policy->path, 0, length);
+}
+
+kg_status kg_plan_from_policy(kg_plan *plan, const kg_policy *policy, kg_error *err) {
+    kg_str folder = starting_folder(plan, policy);
+    KG_EACH (workload, policy->workloads) {
+        const kg_strs *patterns[KG_ROLES] = {&workload->baseline, &workload->candidate, &workload->history};
+        KG_PUSH(plan->workloads, (kg_planned){.name = workload->name});
+        for (int role = 0; role < KG_ROLES; role++)
+            KG_EACH (pattern, *patterns[role])
+                if (!expand(plan, folder, *pattern, &KG_LAST(plan->workloads).paths[role]) &&
+                    role != KG_HISTORY)
+                    return kg_fail(err, KG_ERR_UNREADABLE, policy->path.data, KG_NOWHERE,
+                                   "record that workload, or correct its path in the policy",
+                                   "workload '%.*s' has no %s: no file matches '%.*s'",
+                                   KG_FMT(workload->name), role == KG_BASELINE ? "baseline" : "candidate",
+                                   KG_FMT(*pattern));
+    }
+    return KG_OK;
+}
+
+void kg_plan_free(kg_plan *plan) {
+    KG_EACH (workload, plan->workloads)
+        for (int role = 0; role < KG_ROLES; role++)
+            KG_FREE(workload->paths[role]);
+    KG_FREE(plan->workloads);
+    kg_arena_free(&plan->arena);
+}

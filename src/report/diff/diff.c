@@ -1,0 +1,182 @@
+#include "report/diff/diff.h"
+
+#include <math.h>
+
+#include "match/pairing.h"
+#include "report/hotspots/hotspots.h"
+#include "report/inputs.h"
+#include "report/steps.h"
+
+/* Candidates may pair the baseline's kernels in different groups. Kernels that any of them groups share a
+ * row, so that each is counted once: `parents` is a union-find over `keys`. */
+typedef struct {
+    kg_intern keys;
+    kg_ids parents;
+} grouping;
+
+static bool is_listed(const kg_diff *diff, kg_kind kind) {
+    return kind == diff->kind || (diff->kind == KG_KIND_KERNEL && kind == KG_KIND_GRAPH);
+}
+
+/* `origin` keeps a baseline's raw name apart from the name of a new row. */
+static uint32_t group_of(grouping *groups, char origin, kg_kind kind, kg_str name) {
+    kg_buf key = {0};
+    kg_buf_printf(&key, "%c%d", origin, (int)kind);
+    kg_buf_add(&key, name);
+    uint32_t id = kg_intern_add(&groups->keys, kg_buf_str(&key));
+    kg_buf_free(&key);
+    if (id == groups->parents.count)
+        KG_PUSH(groups->parents, id);
+    for (uint32_t *parents = groups->parents.items; parents[id] != id; id = parents[id])
+        parents[id] = parents[parents[id]];
+    return id;
+}
+
+static uint32_t join_pair(grouping *groups, const kg_pair *pair) {
+    uint32_t root =
+        pair->members[KG_BASELINE].count ? KG_NO_ID : group_of(groups, '+', pair->kind, pair->name);
+    KG_EACH (member, pair->members[KG_BASELINE]) {
+        uint32_t own = group_of(groups, '=', member->kind, member->raw);
+        root = root == KG_NO_ID ? own : root;
+        groups->parents.items[own] = root;
+    }
+    return root;
+}
+
+static void add_to_cell(kg_diff_cell *cell, uint64_t calls, int64_t total, double per_run) {
+    cell->calls += calls;
+    cell->total = total > INT64_MAX - cell->total ? INT64_MAX : cell->total + total;
+    cell->per_run += per_run;
+}
+
+static void add_member(kg_diff *diff, kg_diff_row *row, size_t input, const kg_named *member) {
+    const kg_runs *runs = &diff->inputs[input];
+    KG_PUSH(row->cells[input].names, member->raw);
+    KG_EACH (profile, runs->profiles) {
+        uint32_t id = kg_catalog_find_kernel(&(*profile)->catalog, member->kind, member->raw);
+        if (id == KG_NO_ID)
+            continue;
+        const kg_kernel *kernel = &(*profile)->catalog.kernels.items[id];
+        double per_run = ((double)kernel->total + kernel->fraction) / (double)runs->profiles.count;
+        /* A benchmark's repetitions are not more work. */
+        kg_measurement measurement = (*profile)->origin.measurement;
+        if (measurement == KG_MEASURED_BENCHMARK && kernel->calls)
+            per_run /= (double)kernel->calls;
+        add_to_cell(&row->cells[input], kernel->calls, kernel->total, per_run);
+        add_to_cell(&diff->total.cells[input], kernel->calls, kernel->total, per_run);
+    }
+}
+
+static void add_pair(kg_diff *diff, kg_diff_row *row, size_t input, const kg_pair *pair) {
+    kg_diff_cell *cell = &row->cells[input];
+    bool joins_another = cell->match_reason != NULL;
+    cell->match = joins_another && cell->match != pair->match ? KG_MATCH_REPLACED : pair->match;
+    cell->match_reason = pair->reason ? pair->reason : "";
+    if (pair->members[KG_BASELINE].count > 1)
+        row->name = pair->name;
+    if (input == 1)
+        KG_EACH (member, pair->members[KG_BASELINE])
+            add_member(diff, row, 0, member);
+    KG_EACH (member, pair->members[KG_CANDIDATE])
+        add_member(diff, row, input, member);
+}
+
+static kg_diff_row new_row(kg_diff *diff, kg_str name, kg_kind kind) {
+    return (kg_diff_row){name, kind, KG_ARENA_NEW(&diff->arena, kg_diff_cell, diff->input_count)};
+}
+
+static void fill_rows(kg_diff *diff) {
+    kg_pairs *pairs = KG_ARENA_NEW(&diff->arena, kg_pairs, diff->input_count);
+    grouping groups = {0};
+    for (size_t input = 1; input < diff->input_count; input++) {
+        kg_pair_kernels(&diff->inputs[0], &diff->inputs[input], &(kg_pairing_rules){0}, &diff->arena,
+                        &pairs[input]);
+        KG_EACH (pair, pairs[input])
+            join_pair(&groups, pair);
+    }
+    size_t *row_numbers = KG_ARENA_NEW(&diff->arena, size_t, groups.parents.count); /* from 1 */
+    for (size_t input = 1; input < diff->input_count; input++) {
+        KG_EACH (pair, pairs[input]) {
+            if (!is_listed(diff, pair->kind))
+                continue;
+            size_t *number = &row_numbers[join_pair(&groups, pair)];
+            if (!*number) {
+                KG_PUSH(diff->rows, new_row(diff, pair->name, pair->kind));
+                *number = diff->rows.count;
+            }
+            add_pair(diff, &diff->rows.items[*number - 1], input, pair);
+        }
+        kg_pairs_free(&pairs[input]);
+    }
+    kg_intern_free(&groups.keys);
+    KG_FREE(groups.parents);
+}
+
+static int largest_change_first(const void *left, const void *right) {
+    const kg_diff_row *a = left, *b = right;
+    if (a->largest_change != b->largest_change)
+        return KG_ORDER(b->largest_change, a->largest_change);
+    if (a->cells[0].per_run != b->cells[0].per_run)
+        return KG_ORDER(b->cells[0].per_run, a->cells[0].per_run);
+    return a->kind != b->kind ? KG_ORDER(a->kind, b->kind) : kg_str_compare(a->name, b->name);
+}
+
+static double steps_a_run(const kg_runs *runs) {
+    return (double)kg_count_steps(runs) / (double)runs->profiles.count;
+}
+
+static kg_status check_input(kg_diff *diff, const kg_runs *runs, kg_error *err) {
+    const kg_origin *own = kg_origin_of(runs), *baseline = kg_origin_of(diff->inputs);
+    const char *path = runs->paths.items[0].data;
+    kg_notes *warnings = &diff->warnings;
+    if (!kg_runs_have(runs, diff->kind) &&
+        !(diff->kind == KG_KIND_KERNEL && kg_runs_have(runs, KG_KIND_GRAPH)))
+        return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
+                       "record every input with the same profiler settings, or choose another --kind",
+                       "it has nothing of the kind '%s'", kg_kind_name(diff->kind));
+    if (!kg_str_equal(own->unit, baseline->unit) || kg_unit_of(own) != diff->unit)
+        return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path, KG_NOWHERE,
+                       "record every input in the same way", "it counts %s, and the baseline %s",
+                       kg_unit_of(own) == KG_FIELD_MILLIONTHS ? "shares" : own->unit.data,
+                       diff->unit == KG_FIELD_MILLIONTHS ? "shares" : baseline->unit.data);
+    kg_gather_notes(warnings, runs);
+    if (diff->kind != KG_KIND_HOST &&
+        (own->measurement != baseline->measurement || !kg_str_equal(own->event, baseline->event)))
+        kg_notes_add(warnings, "different-measurement", "%s was measured in another way than the baseline",
+                     path);
+    kg_str device = kg_device_models(&diff->arena, runs),
+           first = kg_device_models(&diff->arena, diff->inputs);
+    if (device.len && first.len && !kg_str_equal(device, first))
+        kg_notes_add(warnings, "different-device", "%s ran on %s, and the baseline on %s", path, device.data,
+                     first.data);
+    double steps = steps_a_run(runs), first_steps = steps_a_run(diff->inputs);
+    if (steps > 0 && first_steps > 0 && steps != first_steps)
+        kg_notes_add(
+            warnings, "different-length",
+            "%s has %g steps a run and the baseline %g; diff does not scale for that, and check does", path,
+            steps, first_steps);
+    return KG_OK;
+}
+
+kg_status kg_find_differences(kg_diff *diff, kg_error *err) {
+    diff->unit = kg_unit_of(kg_origin_of(diff->inputs));
+    for (size_t input = 0; input < diff->input_count; input++)
+        KG_TRY(check_input(diff, &diff->inputs[input], err));
+    diff->total = new_row(diff, KG_STR("total"), diff->kind);
+    fill_rows(diff);
+    KG_EACH (row, diff->rows)
+        for (size_t input = 1; input < diff->input_count; input++)
+            row->largest_change =
+                fmax(row->largest_change, fabs(row->cells[input].per_run - row->cells[0].per_run));
+    KG_SORT(diff->rows, largest_change_first);
+    return KG_OK;
+}
+
+void kg_diff_free(kg_diff *diff) {
+    KG_EACH (row, diff->rows)
+        for (size_t input = 0; input < diff->input_count; input++)
+            KG_FREE(row->cells[input].names);
+    KG_FREE(diff->rows);
+    kg_notes_free(&diff->warnings);
+    kg_arena_free(&diff->arena);
+}
