@@ -36,6 +36,11 @@ static void add_suspect(suspect_list *suspects, kg_launch *launch, reason why, b
     KG_PUSH(*suspects, (suspect){launch, why, absurd});
 }
 
+/* Spans on the host nest, and launches of no known stream may be of several. */
+static bool is_device_stream(kg_lane lane) {
+    return lane.device != KG_NO_ID && lane.stream;
+}
+
 static void find_overruns(kg_trace *trace, const kg_timed *by_start, suspect_list *suspects) {
     uint32_t *latest = KG_NEW(uint32_t, trace->lanes.keys.count); /* 1 + the index of a launch */
     for (size_t i = 0; i < trace->launches.count; i++) {
@@ -49,7 +54,7 @@ static void find_overruns(kg_trace *trace, const kg_timed *by_start, suspect_lis
         kg_launch *launch = &trace->launches.items[earlier - 1];
         int64_t room = next->start - launch->start, overrun = launch->duration - room;
         if (launch->flags || overrun <= KG_MAX(room, LEAST_OVERRUN_NS) ||
-            !kg_lane_at(trace, next->lane).stream)
+            !is_device_stream(kg_lane_at(trace, next->lane)))
             continue;
         add_suspect(suspects, launch, OVERRUNS,
                     overrun >= LEAST_LONE_OVERRUN_NS &&

@@ -11,8 +11,10 @@ typedef struct {
     kg_source_options source;
     kg_read_options read; /* under totals_only, a profile has its catalog, ranks and notes, but no series */
     kg_scope scope;
-    bool keep_traces;      /* fills kg_runs.traces */
-    bool allow_no_kernels; /* the caller wants copies or API calls */
+    bool keep_traces;            /* fills kg_runs.traces */
+    bool allow_no_kernels;       /* the caller wants copies or API calls */
+    bool allow_different_device; /* among the runs */
+    bool allow_missing_ranks;    /* the caller reduces a part of a job */
 } kg_load_options;
 
 /* Reads files, folders, "-" and snapshots as the runs of one side. Every run has kernels, or else host

@@ -4,12 +4,6 @@
 
 #include "ingest/load.h"
 
-/* Kernels, graphs or host operators. */
-bool kg_has_work(const kg_catalog *catalog);
-/* The calls and total of the kernels and graphs, or else of the host operators. */
-kg_kernel kg_work_totals(const kg_catalog *catalog);
-/* Fails, saying what the trace has instead, unless it has timed work. */
-kg_status kg_require_work(const kg_trace *trace, kg_error *err);
 /* Whether the reader has to give steps, ranges and calls. */
 bool kg_needs_ties(const kg_load_options *options);
 

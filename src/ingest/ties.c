@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/glob.h"
+#include "ingest/work.h"
 
 enum { CHOICES_SHOWN = 6, CHOICE_BYTES = 40 };
 
@@ -67,24 +68,23 @@ static bool reader_tied_steps(const kg_trace *trace) {
     return false;
 }
 
-/* A step that holds no work would still count when two captures are scaled by their steps. */
-static void drop_idle_steps(kg_trace *trace) {
-    bool device =
-        kg_catalog_has(&trace->catalog, KG_KIND_KERNEL) || kg_catalog_has(&trace->catalog, KG_KIND_GRAPH);
-    uint32_t *renumbered = KG_NEW(uint32_t, trace->steps.count + 1), kept = 0;
+/* A capture often begins or ends in a step that holds no work. It would count when scaling by steps. */
+static void trim_idle_steps(kg_trace *trace) {
+    kg_kind last_kind = kg_has_device_work(&trace->catalog) ? KG_KIND_GRAPH : KG_KIND_HOST;
+    uint32_t first = UINT32_MAX, last = 0;
     KG_EACH (launch, trace->launches)
-        if (launch->step && (!device || trace->catalog.kernels.items[launch->kernel].kind <= KG_KIND_GRAPH))
-            renumbered[launch->step] = 1;
-    for (size_t step = 1; step <= trace->steps.count; step++)
-        if (renumbered[step]) {
-            trace->steps.items[kept] = trace->steps.items[step - 1];
-            renumbered[step] = ++kept;
+        if (launch->step && trace->catalog.kernels.items[launch->kernel].kind <= last_kind) {
+            first = KG_MIN(first, launch->step);
+            last = KG_MAX(last, launch->step);
         }
-    if (kept < trace->steps.count)
-        KG_EACH (launch, trace->launches)
-            launch->step = renumbered[launch->step];
+    size_t kept = last ? last - first + 1 : 0;
+    if (kept == trace->steps.count)
+        return;
+    KG_EACH (launch, trace->launches)
+        launch->step = launch->step >= first && launch->step <= last ? launch->step - first + 1 : 0;
+    if (kept)
+        memmove(trace->steps.items, trace->steps.items + first - 1, kept * sizeof *trace->steps.items);
     trace->steps.count = kept;
-    free(renumbered);
 }
 
 static kg_status no_such_steps(const kg_trace *trace, kg_str glob, kg_error *err) {
@@ -120,7 +120,7 @@ kg_status kg_tie_to_steps(kg_trace *trace, const kg_timed *issued, kg_str step_r
     size_t begun = 0;
     for (size_t i = 0; i < trace->launches.count; i++)
         trace->launches.items[i].step = span_at(&trace->steps, &begun, issued[i].time);
-    drop_idle_steps(trace);
+    trim_idle_steps(trace);
     return step_range.len && !trace->steps.count ? no_such_steps(trace, step_range, err) : KG_OK;
 }
 
@@ -187,7 +187,7 @@ kg_status kg_restrict(kg_trace *trace, const kg_timed *issued, const kg_scope *s
     }
     trace->launches.count = kept;
     count_again(trace);
-    drop_idle_steps(trace);
+    trim_idle_steps(trace);
     KG_FREE(inside);
     free(matches);
     return KG_OK;
