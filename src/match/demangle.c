@@ -34,7 +34,7 @@ static double parameter_growth(const char *name) {
         functions += *at == 'Z';
     }
     functions = fmin(functions, parameters);
-    return parameters ? pow(1 + parameters / functions, functions) : 1;
+    return parameters > 0 ? pow(1 + parameters / functions, functions) : 1;
 }
 
 /* The most that the construct at `text` can multiply the result by. Sets *length to its own. */

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "match/names.h"
 #include "match/words.h"
+#include "model/sizes.h"
 
 /* A policy that forbids pairs is asked about every two kernels of a set, so under one, sets stop growing. */
 enum { LARGEST_CHECKED_SET = 256 };
@@ -195,8 +196,7 @@ static uint32_t lead_of(builder *b, int side, const kg_kernel *kernel) {
 
 /* Profilers differ in whether they give three sizes or their product. */
 static uint64_t hash_of_grid(const kg_shape *shape) {
-    return kg_hash_number((uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2]) +
-           (uint64_t)shape->block[0] * shape->block[1] * shape->block[2];
+    return kg_hash_number(kg_size_product(shape->grid)) + kg_size_product(shape->block);
 }
 
 static void add_series(builder *b, const kg_graph_run *run, const kg_series *series) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "match/names.h"
+#include "model/sizes.h"
 
 /* Warm-up and a cut-off step keep counts from scaling exactly with the length of a capture. */
 #define SCALING_ERROR 0.02
@@ -11,13 +12,6 @@ enum { FEWEST_REPEATS = 3, FEWEST_IN_BROAD_OP = 4, OP_WIDTH = 48 };
 
 static int compare_doubles(const void *a, const void *b) {
     return KG_ORDER(*(const double *)a, *(const double *)b);
-}
-
-static double step_count(const kg_profile *profile) {
-    double count = 0;
-    KG_EACH (step, profile->steps)
-        count += (double)step->count;
-    return count;
 }
 
 static bool scales(double calls, double first_calls, double length) {
@@ -31,7 +25,7 @@ static double length_of(const kg_units *units, size_t run) {
     const double *first = units->calls, *calls = units->calls + run * units->count;
     kg_doubles ratios = {0};
     for (size_t i = 0; i < units->count; i++)
-        if (first[i] && calls[i] && fmax(first[i], calls[i]) >= FEWEST_REPEATS &&
+        if (first[i] > 0 && calls[i] > 0 && fmax(first[i], calls[i]) >= FEWEST_REPEATS &&
             units->graph->nodes.items[units->items[i].node].named.kind != KG_KIND_API)
             KG_PUSH(ratios, calls[i] / first[i]);
     KG_SORT(ratios, compare_doubles);
@@ -41,9 +35,9 @@ static double length_of(const kg_units *units, size_t run) {
         agreeing += fabs(*ratio - median) <= SCALING_ERROR * median;
     bool agreed = agreeing >= 2 && 2 * agreeing > ratios.count;
     KG_FREE(ratios);
-    double steps = step_count(units->graph->runs.items[run].profile);
-    double first_steps = step_count(units->graph->runs.items[0].profile);
-    return agreed ? median : steps && first_steps ? steps / first_steps : 1;
+    double steps = kg_step_count(units->graph->runs.items[run].profile);
+    double first_steps = kg_step_count(units->graph->runs.items[0].profile);
+    return agreed ? median : steps > 0 && first_steps > 0 ? steps / first_steps : 1;
 }
 
 static void find_changes(kg_units *units) {
@@ -58,7 +52,7 @@ static void find_changes(kg_units *units) {
         double length = units->lengths[run] = length_of(units, run);
         for (size_t i = 0; i < units->count; i++) {
             double first = units->calls[i];
-            if (calls[i] == first || (calls[i] && first && scales(calls[i], first, length)))
+            if (calls[i] == first || (calls[i] > 0 && first > 0 && scales(calls[i], first, length)))
                 continue;
             units->items[i].gains |= calls[i] > first * length;
             units->items[i].loses |= calls[i] < first * length;
