@@ -13,6 +13,27 @@ static kg_item summary_item(const kg_study *study, const char *name, double limi
     return (kg_item){.row = row, .rule = kg_rule_unset()};
 }
 
+/* A reader keeps a benchmark that failed or was skipped, with no calls. */
+static kg_status check_benchmarks_ran(const kg_study *study, kg_error *err) {
+    for (size_t at = study->counts[KG_BASELINE]; at < kg_judged_runs(study) && kg_is_benchmark(study); at++) {
+        const kg_profile *profile = study->runs.items[at].profile;
+
+        KG_EACH (item, study->items) {
+            if (item->ignored)
+                continue;
+            KG_EACH (name, item->row.sides[KG_BASELINE].names) {
+                uint32_t id = kg_catalog_find_kernel(&profile->catalog, item->row.kind, *name);
+                if (id != KG_NO_ID && !profile->catalog.kernels.items[id].calls)
+                    return kg_fail(err, KG_ERR_NO_KERNELS, profile->origin.path.data, KG_NOWHERE,
+                                   "make it run, or give it a rule with 'ignore: true'",
+                                   "the benchmark %.*s failed or was skipped, though the baseline ran it",
+                                   KG_FMT(*name));
+            }
+        }
+    }
+    return KG_OK;
+}
+
 static kg_status check_overlap(const kg_study *study, kg_error *err) {
     bool missing = false;
     KG_EACH (item, study->items) {
@@ -36,11 +57,12 @@ kg_status kg_study_open(kg_study *study, const kg_comparison *comparison, kg_res
     study->total = summary_item(study, "total", study->settings->limits.total);
     study->step = summary_item(study, "step", study->settings->limits.step);
     kg_make_items(study, pairs);
+    KG_TRY(check_benchmarks_ran(study, err));
     KG_TRY(check_overlap(study, err));
     KG_TRY(kg_choose_steps(study, err));
     workload->history_count = study->runs.count - kg_judged_runs(study);
+    kg_find_parts(study);
     kg_measure_items(study);
-    kg_weigh_noise(study);
     return KG_OK;
 }
 
@@ -49,6 +71,7 @@ void kg_study_close(kg_study *study) {
         for (int side = 0; side < KG_SIDES; side++)
             KG_FREE(item->row.sides[side].names);
     KG_FREE(study->items);
+    KG_FREE(study->parts);
     KG_FREE(study->runs);
     kg_arena_free(&study->scratch);
 }
@@ -139,6 +162,7 @@ kg_status kg_compare_workload(const kg_comparison *comparison, kg_result *result
     kg_pairs pairs = {0};
     kg_status status = kg_study_open(&study, comparison, result, &workload, &pairs, err);
     if (status == KG_OK) {
+        kg_weigh_noise(&study);
         kg_judge_items(&study);
         workload.verdict = overall_verdict(&study);
         kg_describe_method(&study);

@@ -5,7 +5,6 @@
 #include "base/select.h"
 #include "compare/prior.h"
 
-#define SAME_CALLS 0.02
 #define MOST_SAMPLING_ERROR 0.1 /* a row that is measured worse than this controls nothing */
 #define SUBSTANTIAL 0.05        /* of the total */
 /* Kernels move together when their scatter is under this part of their shift, and one that moved less than
@@ -22,8 +21,7 @@ static double baseline_time(const kg_item *item) {
 
 static bool has_same_calls(const kg_study *study, const kg_item *item) {
     return study->measurement == KG_MEASURED_SAMPLES ||
-           fabs(item->calls[KG_CANDIDATE] - item->calls[KG_BASELINE]) <=
-               SAME_CALLS * item->calls[KG_BASELINE];
+           kg_same_calls(item->calls[KG_BASELINE], item->calls[KG_CANDIDATE]);
 }
 
 static bool can_control(const kg_study *study, const kg_item *item) {

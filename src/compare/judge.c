@@ -4,9 +4,11 @@
 #include "base/quantity.h"
 #include "compare/causes.h"
 #include "compare/study.h"
+#include "match/names.h"
 
 #define MOST_RUNS 100
 #define DRIFT_RUNS 3
+#define NAME_WIDTH 60
 /* A change of exactly the limit passes, whatever rounding did to it. */
 #define ROUNDING 1e-9
 
@@ -52,7 +54,7 @@ static void leave_open(const kg_study *study, kg_item *item, double change) {
         item->row.runs_needed = KG_MAX(item->row.runs_needed, DRIFT_RUNS);
         decide(item, KG_INCONCLUSIVE, "all kernels moved together, as when the machine changes speed");
     } else if (study->tick_ns > 1 && item->texture.duration * expm1(change) <= (double)study->tick_ns &&
-               study->measurement <= KG_MEASURED_HOST) {
+               kg_has_launch_times(study)) {
         decide(item, KG_INCONCLUSIVE, "over its limit, but by less than one tick of the clock a launch");
     } else {
         decide(item, KG_INCONCLUSIVE, "over its limit, but within the noise");
@@ -137,11 +139,13 @@ static void judge_removal(kg_study *study, kg_item *item) {
 
 /* What a waiver's `up_to` is held against: the change, or a new row's share of the total. */
 static double waivable_percent(const kg_study *study, const kg_item *item) {
+    if (item->failing_part)
+        return fmax(item->row.change_percent, item->failing_part->row.change_percent);
     return time_of(item, KG_BASELINE) > 0 ? item->row.change_percent : added_percent(study, gain_of(item));
 }
 
 static bool is_covered(const kg_study *study, const kg_item *item) {
-    return item->waiver && gain_of(item) > 0 &&
+    return item->waiver && (gain_of(item) > 0 || item->failing_part) &&
            waivable_percent(study, item) <= item->waiver->up_to + ROUNDING;
 }
 
@@ -217,6 +221,28 @@ static const char *why_not_gated(const kg_study *study, const kg_item *item) {
                                            : "limits.communication is off";
 }
 
+/* Leaves its worst failing part in each row of swapped kernels. */
+static void judge_parts(const kg_study *study) {
+    KG_EACH (part, study->parts) {
+        if (isnan(part->change) || part->impossible)
+            continue;
+        set_figures(study, part);
+        judge_change(study, part, gain_of(part));
+        const kg_item *worst = part->whole->failing_part;
+        if (part->row.verdict == KG_FAIL && (!worst || gain_of(part) > gain_of(worst)))
+            part->whole->failing_part = part;
+    }
+}
+
+static void blame_part(const kg_study *study, kg_item *item) {
+    kg_str name;
+    kg_shorten_names(&study->result->arena, &item->failing_part->row.name, 1, NAME_WIDTH, &name);
+    item->row.runs_needed = 0;
+    decide(item, KG_FAIL,
+           SAY(study, "%.*s is %.1f%% slower in the launches that did not change", KG_FMT(name),
+               item->failing_part->row.change_percent));
+}
+
 static void judge_row(kg_study *study, kg_item *item, double net_added) {
     bool added = time_of(item, KG_BASELINE) <= 0 && time_of(item, KG_CANDIDATE) > 0;
     bool has_new_limit =
@@ -230,6 +256,8 @@ static void judge_row(kg_study *study, kg_item *item, double net_added) {
         judge_addition(study, item, net_added);
     else if (time_of(item, KG_BASELINE) > 0)
         judge_change(study, item, gain_of(item));
+    if (item->failing_part && item->row.verdict != KG_FAIL)
+        blame_part(study, item);
     bool matters =
         fmax(time_of(item, KG_BASELINE), time_of(item, KG_CANDIDATE)) > study->floor || isnan(item->change);
     if (item->impossible && item->row.gated && item->row.verdict != KG_FAIL && matters)
@@ -299,12 +327,13 @@ static void explain(kg_study *study, const kg_evidence *evidence, kg_item *item)
 void kg_judge_items(kg_study *study) {
     kg_evidence *evidence = kg_evidence_new(study->comparison->baseline, study->comparison->candidate);
     double net_added = 0, waived = 0;
+    judge_parts(study);
     KG_EACH (item, study->items)
         net_added += item->row.in_total && isnan(item->change) ? gain_of(item) : 0;
     KG_EACH (item, study->items) {
         set_figures(study, item);
         judge_row(study, item, net_added);
-        waived += item->row.in_total && is_covered(study, item) ? gain_of(item) : 0;
+        waived += item->row.in_total && is_covered(study, item) ? fmax(gain_of(item), 0) : 0;
         if (!item->ignored)
             apply_bounds(study, evidence, item);
         explain(study, evidence, item);

@@ -194,10 +194,10 @@ static bool is_same_early_work(const kg_study *study, const kg_reading *readings
     return study->settings->warmup == KG_WARMUP_AUTO && readings[0].early.calls > 0;
 }
 
-static void measure_item(kg_study *study, size_t index, kg_reading *readings) {
-    kg_item *item = &study->items.items[index];
+static void measure_item(kg_study *study, kg_item *item, kg_reading *readings) {
+    size_t index = (size_t)((item->whole ? item->whole : item) - study->items.items);
     for (size_t at = 0; at < study->runs.count; at++)
-        kg_read_item(study, &study->runs.items[at], index, &readings[at]);
+        kg_read_item(study, &study->runs.items[at], item, &readings[at]);
     treatment way = choose_treatment(study, readings);
     item->warmup_only = way.only_early && !is_same_early_work(study, readings);
     item->same_launches = true;
@@ -215,13 +215,16 @@ static void measure_item(kg_study *study, size_t index, kg_reading *readings) {
         item->calls[side] += work.calls * study->scale / count;
         launches[side] += (readings[at].steady.calls + readings[at].loose.calls) / count;
         item->same_launches &= readings[at].shapes == readings[0].shapes;
-        add_plain_sums(run, index, &item->row.sides[side]);
+        if (!item->whole)
+            add_plain_sums(run, index, &item->row.sides[side]);
         count_set_aside(study, item, &way, &readings[at]);
     }
     fill_impossible(study, item, readings);
     item->warmup_only &= !item->impossible && item->pair;
     item->texture.launches = fmax(2 / (1 / fmax(launches[0], 1) + 1 / fmax(launches[1], 1)), 1);
     find_scatter(study, readings, &item->texture);
+    if (item->calls[KG_BASELINE] > 0)
+        item->texture.duration = kg_mean(item->values, study->counts[KG_BASELINE]) / item->calls[KG_BASELINE];
     item->texture.doubt = find_doubt(study, &way, item, readings);
 }
 
@@ -262,13 +265,15 @@ static void measure_step(kg_study *study, kg_reading *readings) {
     study->workload->has_step = timed && (study->marked || !isnan(study->settings->limits.step));
     find_scatter(study, readings, &item->texture);
     item->texture.launches = study->runs.items[0].judged_steps;
-    item->calls[KG_BASELINE] = item->calls[KG_CANDIDATE] = 1;
+    item->texture.duration = item->values[0];
 }
 
 void kg_measure_items(kg_study *study) {
     kg_reading *readings = KG_NEW(kg_reading, study->runs.count);
-    for (size_t index = 0; index < study->items.count; index++)
-        measure_item(study, index, readings);
+    KG_EACH (item, study->items)
+        measure_item(study, item, readings);
+    KG_EACH (part, study->parts)
+        measure_item(study, part, readings);
     measure_step(study, readings);
     for (size_t at = 0; at < study->runs.count; at++)
         KG_FREE(readings[at].pieces);

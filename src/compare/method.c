@@ -35,7 +35,7 @@ static void tell_noise(kg_study *study) {
         tell(study, "One older run cannot show noise; history needs at least two.");
     if (study->contenders > 1)
         tell(study, "Intervals allow for judging %s rows at once.", kg_show_count(study->contenders).text);
-    if (study->tick_ns > 1 && study->measurement <= KG_MEASURED_HOST)
+    if (study->tick_ns > 1 && kg_has_launch_times(study))
         tell(study, "The clock ticks every %s, and a change of less than a tick a launch never fails.",
              kg_show_time((double)study->tick_ns).text);
     if (study->drift && fabs(study->shift) > 0.01)

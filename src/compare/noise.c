@@ -61,14 +61,23 @@ static void find_change(const kg_study *study, kg_item *item) {
 }
 
 static void settle_values(kg_study *study, kg_item *item) {
-    double calls = item->calls[KG_BASELINE];
-    item->texture.duration = calls > 0 ? kg_mean(item->values, study->counts[KG_BASELINE]) / calls : 0;
+
     for (int side = 0; side < KG_SIDES && study->settings->noise; side++)
         tame_stalled_run(study, item, side);
     find_change(study, item);
 }
 
-static void add_up_total(kg_study *study) {
+/* Benchmarks are not parts of one program, so none of them is too small a share to matter. */
+static double find_floor(const kg_study *study) {
+    const kg_limits *limits = &study->settings->limits;
+    if (!isnan(limits->floor_ns) && kg_str_is(study->workload->unit, "ns") && !(limits->floor_percent > 0))
+        return limits->floor_ns;
+    if (isnan(limits->floor_percent) || kg_is_benchmark(study))
+        return 0;
+    return limits->floor_percent / 100 * study->total.row.sides[KG_BASELINE].judged;
+}
+
+void kg_add_up_total(kg_study *study) {
     kg_item *total = &study->total;
     total->values = KG_ARENA_NEW(&study->scratch, double, study->runs.count);
     kg_kernel sums[KG_SIDES] = {0};
@@ -85,16 +94,7 @@ static void add_up_total(kg_study *study) {
     for (int side = 0; side < KG_SIDES; side++)
         total->row.sides[side] = (kg_row_side){.calls = sums[side].calls, .total = sums[side].total};
     find_change(study, total);
-}
-
-/* Benchmarks are not parts of one program, so none of them is too small a share to matter. */
-static double find_floor(const kg_study *study) {
-    const kg_limits *limits = &study->settings->limits;
-    if (!isnan(limits->floor_ns) && kg_str_is(study->workload->unit, "ns") && !(limits->floor_percent > 0))
-        return limits->floor_ns;
-    if (isnan(limits->floor_percent) || kg_is_benchmark(study))
-        return 0;
-    return limits->floor_percent / 100 * study->total.row.sides[KG_BASELINE].judged;
+    study->floor = find_floor(study);
 }
 
 static kg_variance history_variance(const kg_study *study, const kg_item *item, double expected) {
@@ -135,7 +135,7 @@ static void weigh(const kg_study *study, const kg_control *control, kg_item *ite
     item->margin = margin_of(study, &item->noise, item->z);
     bool repeated = study->counts[KG_BASELINE] > 1 && study->counts[KG_CANDIDATE] > 1;
     bool controlled =
-        control->count >= (repeated ? 3 : KG_LEAST_CONTROLS) && item->row.in_total && item->pair;
+        control->count >= (repeated ? 3 : KG_LEAST_CONTROLS) && (item->row.in_total || item->whole);
     if (!controlled && !study->drift)
         return;
     double *levels = KG_NEW(double, study->runs.count);
@@ -150,7 +150,7 @@ static void weigh(const kg_study *study, const kg_control *control, kg_item *ite
 
 /* What no number of runs averages out: the clock's tick, and where the captures were cut. */
 static double blind_margin(const kg_study *study, const kg_item *item) {
-    bool ticks = study->tick_ns > 1 && study->measurement <= KG_MEASURED_HOST && item->texture.duration > 0;
+    bool ticks = study->tick_ns > 1 && kg_has_launch_times(study) && item->texture.duration > 0;
     return item->texture.doubt + (ticks ? log1p((double)study->tick_ns / item->texture.duration) : 0);
 }
 
@@ -213,9 +213,10 @@ static void decide_on_drift(kg_study *study, const kg_control *control) {
 void kg_weigh_noise(kg_study *study) {
     KG_EACH (item, study->items)
         settle_values(study, item);
+    KG_EACH (part, study->parts)
+        settle_values(study, part);
     settle_values(study, &study->step);
-    add_up_total(study);
-    study->floor = find_floor(study);
+    kg_add_up_total(study);
     if (!study->settings->noise || study->measurement == KG_MEASURED_SHARES)
         return;
     KG_EACH (item, study->items)
@@ -227,6 +228,8 @@ void kg_weigh_noise(kg_study *study) {
     double z = kg_normal_bound(chance / (double)KG_MAX(study->contenders, 1));
     KG_EACH (item, study->items)
         weigh_row(study, &control, item, z);
+    KG_EACH (part, study->parts)
+        weigh_row(study, &control, part, z);
     weigh_total(study, &control, kg_normal_bound(chance));
     weigh_row(study, &control, &study->step, kg_normal_bound(chance));
 }

@@ -15,24 +15,25 @@ static const kg_prior host = {0.10, 0.08};
 
 kg_prior kg_prior_of(const kg_study *study, const kg_item *item) {
     const kg_texture *texture = &item->texture;
-    double launches = texture->launches;
+    double launches = texture->launches, few_launches = 0, measured = 0;
     kg_prior prior = device;
     if (kg_on_host(study, item)) {
         prior = host;
         /* Load comes in spells longer than a step, so more steps do not average it out. */
-        prior.measured = hypot(texture->tail, texture->unrest);
+        measured = hypot(texture->tail, texture->unrest);
         if (study->measurement == KG_MEASURED_SAMPLES)
-            prior.measured = 1 / sqrt(launches);
+            measured = 1 / sqrt(launches);
     } else if (kg_is_benchmark(study) || item == &study->step) {
         prior = harness;
-        prior.measured = item == &study->step ? hypot(texture->tail, texture->unrest) : texture->error;
+        measured = item == &study->step ? hypot(texture->tail, texture->unrest) : texture->error;
     } else {
         double jitter = texture->duration > 0 ? fmin(LAUNCH_NS / texture->duration, 1) : 0;
-        prior.measured = texture->error;
-        prior.own = hypot(prior.own, hypot(LAUNCH_SHARE, jitter) / sqrt(launches));
+        measured = texture->error;
+        few_launches = hypot(LAUNCH_SHARE, jitter) / sqrt(launches);
     }
+    prior.own = hypot(prior.own, hypot(few_launches, measured));
+    /* A calibrated figure already holds all of that, unless this run shows worse. */
     if (!isnan(item->rule.noise))
-        prior = (kg_prior){0, item->rule.noise / 100, prior.measured};
-    prior.own = hypot(prior.own, prior.measured);
+        prior = (kg_prior){0, fmax(item->rule.noise / 100, hypot(few_launches, measured))};
     return prior;
 }

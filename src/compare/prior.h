@@ -6,9 +6,9 @@
 
 /* Deviations of one run's figure. */
 typedef struct {
-    double machine;  /* what all kernels of a run share */
-    double own;      /* what one kernel does alone */
-    double measured; /* the part of `own` that this run's launches or samples show */
+    double machine; /* what all kernels of a run share */
+    double own;     /* what one kernel does alone */
+
 } kg_prior;
 
 kg_prior kg_prior_of(const kg_study *study, const kg_item *item);

@@ -227,24 +227,38 @@ static uint64_t hash_geometry(const kg_shape *shape) {
     return kg_hash(KG_BYTES_OF(shape->grid)) + 3 * kg_hash(KG_BYTES_OF(shape->block)) + shape->registers;
 }
 
-void kg_read_item(const kg_study *study, const kg_run *run, size_t index, kg_reading *reading) {
+static void read_kernel(reader *in, uint32_t kernel, bool part) {
+    const kg_study *study = in->study;
+    const kg_run *run = in->run;
+    const kg_kernel *plain = &run->profile->catalog.kernels.items[kernel];
+    bool timed = study->settings->noise && study->measurement < KG_MEASURED_SAMPLES;
+    bool loose = study->stepped && runs_in_no_step(run, kernel);
+    if (run->first_series[kernel] == run->first_series[kernel + 1])
+        add_work(study->stepped ? &in->reading->loose : &in->reading->steady,
+                 (double)plain->total + plain->fraction, (double)plain->calls);
+    KG_EACH_SERIES(series, run, kernel) {
+        if (part && !run->unchanged[series - run->profile->series.items])
+            continue;
+        double judged = place_work(in, series, loose);
+        in->reading->shapes += hash_geometry(kg_shape_at(&run->profile->catalog, series->shape));
+        if (timed && series->samples.count)
+            read_launches(in, series, loose, judged);
+        else if (timed && series->calls)
+            read_summary(in, series);
+    }
+}
+
+void kg_read_item(const kg_study *study, const kg_run *run, const kg_item *item, kg_reading *reading) {
     *reading = (kg_reading){.pieces = {reading->pieces.items, 0, reading->pieces.capacity}};
     reader in = {study, run, reading};
-    const kg_catalog *catalog = &run->profile->catalog;
-    bool timed = study->settings->noise && study->measurement < KG_MEASURED_SAMPLES;
-    KG_EACH_KERNEL(kernel, run, index) {
-        const kg_kernel *plain = &catalog->kernels.items[kernel];
-        bool loose = study->stepped && runs_in_no_step(run, kernel);
-        if (run->first_series[kernel] == run->first_series[kernel + 1])
-            add_work(study->stepped ? &reading->loose : &reading->steady,
-                     (double)plain->total + plain->fraction, (double)plain->calls);
-        KG_EACH_SERIES(series, run, kernel) {
-            double judged = place_work(&in, series, loose);
-            reading->shapes += hash_geometry(kg_shape_at(catalog, series->shape));
-            if (timed && series->samples.count)
-                read_launches(&in, series, loose, judged);
-            else if (timed && series->calls)
-                read_summary(&in, series);
+    if (item->whole) {
+        uint32_t kernel =
+            kg_catalog_find_kernel(&run->profile->catalog, item->member->kind, item->member->raw);
+        if (kernel != KG_NO_ID)
+            read_kernel(&in, kernel, true);
+    } else {
+        KG_EACH_KERNEL(kernel, run, item - study->items.items) {
+            read_kernel(&in, kernel, false);
         }
     }
     settle_stalls(&in);

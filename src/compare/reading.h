@@ -34,7 +34,7 @@ typedef struct {
 } kg_reading;
 
 /* Reuses the memory of reading->pieces. */
-void kg_read_item(const kg_study *study, const kg_run *run, size_t index, kg_reading *reading);
+void kg_read_item(const kg_study *study, const kg_run *run, const kg_item *item, kg_reading *reading);
 /* The errors of a sum of like pieces. Reorders them. */
 kg_errors kg_errors_of_sum(double *pieces, size_t count);
 

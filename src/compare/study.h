@@ -3,6 +3,8 @@
 #ifndef KG_COMPARE_STUDY_H
 #define KG_COMPARE_STUDY_H
 
+#include <math.h>
+
 #include "compare/compare.h"
 #include "match/pairing.h"
 #include "stats/margin.h"
@@ -12,6 +14,7 @@ typedef struct {
     const kg_profile *profile;
     uint32_t *first_series;               /* by kernel, and one past the last */
     uint32_t *first_kernel, *next_kernel; /* each item's kernels, as lists that end in KG_NO_ID */
+    bool *unchanged;                      /* by series: a part is judged on it */
     uint32_t first_step, last_step;       /* those that are judged, from 1 */
     double judged_steps, all_steps;       /* without steps, both are its length against the first run's */
 } kg_run;
@@ -28,9 +31,12 @@ typedef struct {
 } kg_texture;
 
 /* A row while it is being judged. The total and the step have no pair. */
-typedef struct {
+typedef struct kg_item {
     kg_row row;
     const kg_pair *pair;
+    struct kg_item *whole;  /* of a part: the row that it belongs to, */
+    const kg_named *member; /* and its kernel */
+    const struct kg_item *failing_part;
     kg_rule rule;
     const kg_waiver *waiver;
     bool ignored, missing; /* by a rule; though a rule requires it */
@@ -57,7 +63,7 @@ typedef struct {
 
     KG_VEC(kg_run) runs; /* the baseline's, the candidate's, then history */
     size_t counts[KG_SIDES];
-    KG_VEC(kg_item) items;
+    KG_VEC(kg_item) items, parts;
     kg_item total, step;
 
     bool stepped, marked, lengths_differ;
@@ -79,15 +85,19 @@ kg_status kg_admit_runs(kg_study *study, kg_error *err);
 void kg_make_items(kg_study *study, kg_pairs *pairs);
 /* Chooses the steps of each run that are judged. */
 kg_status kg_choose_steps(kg_study *study, kg_error *err);
+/* Finds the launches that stayed the same inside rows of swapped kernels. */
+void kg_find_parts(kg_study *study);
 /* Sets values, calls and texture. */
 void kg_measure_items(kg_study *study);
+/* Sets the total and the floor. */
+void kg_add_up_total(kg_study *study);
 /* Sets the judged times, the total, and each change and margin. */
 void kg_weigh_noise(kg_study *study);
 void kg_judge_items(kg_study *study);
 /* Writes the workload's method and advice. */
 void kg_describe_method(kg_study *study);
 
-/* kg_compare_workload up to kg_weigh_noise. Close the study also after a failure. */
+/* kg_compare_workload up to kg_measure_items. Close the study also after a failure. */
 kg_status kg_study_open(kg_study *study, const kg_comparison *comparison, kg_result *result,
                         kg_workload *workload, kg_pairs *pairs, kg_error *err);
 void kg_study_close(kg_study *study);
@@ -106,6 +116,11 @@ static inline const kg_series *kg_first_series(const kg_run *run, uint32_t kerne
     return run->profile->series.count ? run->profile->series.items + run->first_series[kernel] : NULL;
 }
 
+/* Call counts within 2% of each other are the same work. */
+static inline bool kg_same_calls(double a, double b) {
+    return fabs(a - b) <= 0.02 * a;
+}
+
 static inline size_t kg_judged_runs(const kg_study *study) {
     return study->counts[KG_BASELINE] + study->counts[KG_CANDIDATE];
 }
@@ -113,6 +128,10 @@ static inline size_t kg_judged_runs(const kg_study *study) {
 /* The index of a side's first run. */
 static inline size_t kg_side_start(const kg_study *study, int side) {
     return side == KG_BASELINE ? 0 : study->counts[KG_BASELINE];
+}
+
+static inline bool kg_has_launch_times(const kg_study *study) {
+    return study->measurement <= KG_MEASURED_HOST;
 }
 
 static inline bool kg_is_benchmark(const kg_study *study) {

@@ -4,7 +4,6 @@
 #include "base/select.h"
 #include "compare/study.h"
 
-#define SAME_CALLS 0.02     /* call counts this close are the same work */
 #define LEAST_WARMUP 0.05   /* a leading step must be this much slower than the later ones, */
 #define WARMUP_DEVIATIONS 3 /* and this far outside their scatter */
 #define PARTIAL_STEP 0.75   /* of the usual launch count: the capture began or ended inside it */
@@ -49,7 +48,7 @@ static kg_doubles call_ratios(const kg_study *study, const kg_run *run, bool per
 static size_t count_near(const kg_doubles *ratios, double expected) {
     size_t count = 0;
     KG_EACH (ratio, *ratios)
-        count += fabs(*ratio / expected - 1) <= SAME_CALLS;
+        count += kg_same_calls(expected, *ratio);
     return count;
 }
 
@@ -69,7 +68,7 @@ static bool steps_mean_the_same(const kg_study *study, const kg_run *run) {
 /* Without steps in common, as when one capture holds a single pass, nearly all kernels must give one ratio.
  */
 static double common_length(const kg_study *study, const kg_run *run) {
-    if (!study->settings->noise || study->measurement > KG_MEASURED_HOST ||
+    if (!study->settings->noise || !kg_has_launch_times(study) ||
         !(run->profile->steps.count || study->runs.items[0].profile->steps.count))
         return 1;
     kg_doubles ratios = call_ratios(study, run, false);

@@ -1,0 +1,260 @@
+#include "compare/calibrate.h"
+
+#include <math.h>
+
+#include "compare/prior.h"
+
+#define MOST_FOLDS 20
+/* A row is noisy when its limit is within this many deviations of the difference of two runs. */
+#define NOISY_DEVIATIONS 2
+#define LIMIT_DEVIATIONS 3
+#define NINE_IN_TEN 1.28 /* deviations */
+
+/* A comparison of borrowed profiles, with all that it needs. */
+typedef struct {
+    kg_runs sides[KG_SIDES];
+    kg_comparison comparison;
+    kg_result result;
+    kg_workload workload;
+    kg_pairs pairs;
+    kg_study study;
+} trial;
+
+static void start_trial(trial *one, kg_profile *const *profiles, size_t count, const kg_policy *policy) {
+    *one = (trial){.comparison = {.baseline = &one->sides[KG_BASELINE],
+                                  .candidate = &one->sides[KG_CANDIDATE],
+                                  .settings = &policy->settings}};
+    for (size_t i = 0; i < count; i++)
+        KG_PUSH(one->sides[2 * i >= count].profiles, profiles[i]);
+}
+
+static kg_status measure_trial(trial *one, kg_error *err) {
+    return kg_study_open(&one->study, &one->comparison, &one->result, &one->workload, &one->pairs, err);
+}
+
+static void end_trial(trial *one) {
+    kg_study_close(&one->study);
+    kg_pairs_free(&one->pairs);
+    kg_result_clear(&one->result);
+    for (int side = 0; side < KG_SIDES; side++)
+        KG_FREE(one->sides[side].profiles);
+}
+
+/* How an item varied over the runs, as shares of its mean. */
+typedef struct {
+    double mean, deviation, range;
+} variation;
+
+static variation variation_of(const kg_study *study, const kg_item *item) {
+    size_t runs = kg_judged_runs(study);
+    double mean = kg_mean(item->values, runs), least = INFINITY, most = 0;
+    for (size_t at = 0; at < runs; at++) {
+        least = fmin(least, item->values[at]);
+        most = fmax(most, item->values[at]);
+    }
+    return mean > 0 ? (variation){mean, kg_deviation(item->values, runs) / mean,
+                                  least > 0 ? most / least - 1 : INFINITY}
+                    : (variation){0};
+}
+
+static bool is_noisy(variation seen, double limit_percent) {
+    return 100 * fmax(NOISY_DEVIATIONS * sqrt(2) * seen.deviation, seen.range) > limit_percent;
+}
+
+static double fitted_limit(variation seen) {
+    return ceil(100 * fmax(expm1(LIMIT_DEVIATIONS * sqrt(2) * seen.deviation),
+                           isfinite(seen.range) ? seen.range : 0));
+}
+
+/* A few runs can agree by luck, so the prior keeps its weight; but it never talks noise down. */
+static double fitted_noise(const kg_study *study, const kg_item *item, double deviation) {
+    kg_prior prior = kg_prior_of(study, item);
+    double freedom = (double)kg_judged_runs(study) - 1;
+    kg_noise noise = {hypot(prior.machine, prior.own), {deviation * deviation * freedom, freedom}};
+    return ceil(1000 * fmax(deviation, kg_noise_deviation(&noise))) / 10;
+}
+
+/* A glob for this name, in YAML's double quotes. What would need escaping becomes a wildcard. */
+static void add_glob(kg_buf *out, kg_str name) {
+    kg_buf_char(out, '"');
+    for (size_t i = 0; i < name.len; i++) {
+        unsigned char c = (unsigned char)name.data[i];
+        if (c > '~')
+            kg_buf_char(out, '*');
+        else
+            kg_buf_char(out, (char)(c < ' ' || strchr("\"\\*", c) ? '?' : c));
+    }
+    kg_buf_char(out, '"');
+}
+
+static void add_rules(const kg_study *study, const kg_item *item, variation seen, kg_buf *out) {
+    if (isfinite(seen.range))
+        kg_buf_printf(out, "  # The slowest run was %.1f%% over the fastest.\n", 100 * seen.range);
+    else
+        kg_buf_lit(out, "  # Some runs do not have it.\n");
+    kg_intern written = {0};
+    for (int side = 0; side < KG_SIDES; side++)
+        KG_EACH (member, item->pair->members[side]) {
+            size_t known = written.keys.count;
+            if (kg_intern_add(&written, member->clean) < known)
+                continue;
+            kg_buf_lit(out, "  - {match: ");
+            add_glob(out, member->clean);
+            if (isfinite(seen.range))
+                kg_buf_printf(out, ", limit: %.0f%%, noise: %.1f%%}\n", fitted_limit(seen),
+                              fitted_noise(study, item, seen.deviation));
+            else
+                kg_buf_lit(out, ", limit: off}\n");
+        }
+    kg_intern_free(&written);
+}
+
+static void write_fit(const kg_study *study, kg_buf *out) {
+    const kg_limits *limits = &study->settings->limits;
+    variation total = variation_of(study, &study->total);
+    kg_buf_printf(out, "version: 1\nlimits:\n  kernel: %g%%\n", limits->kernel);
+    kg_buf_printf(out, "  total: %.0f%%  # the slowest run was %.1f%% over the fastest\n",
+                  is_noisy(total, limits->total) ? fitted_limit(total) : limits->total, 100 * total.range);
+    if (100 * total.range > limits->drift)
+        kg_buf_printf(out, "  drift: %.0f%%\n", fitted_limit(total));
+    kg_buf_lit(out, "rules:  # `noise` is one standard deviation between runs\n");
+    const kg_item *hottest = NULL;
+    double hottest_time = 0, steady_deviation = 0;
+    KG_EACH (item, study->items) {
+        variation seen = variation_of(study, item);
+        if (!item->row.in_total || seen.mean <= study->floor)
+            continue;
+        bool noisy = is_noisy(seen, limits->kernel);
+        if (noisy && seen.mean * fitted_limit(seen) / 100 > study->floor)
+            add_rules(study, item, seen, out);
+        steady_deviation = noisy ? steady_deviation : fmax(steady_deviation, seen.deviation);
+        if (!noisy && seen.mean > hottest_time) {
+            hottest = item;
+            hottest_time = seen.mean;
+        }
+    }
+    if (hottest)
+        kg_buf_printf(out,
+                      "  # All others were steady. Keep this rule last.\n  - {match: \"*\", noise: %.1f%%}\n",
+                      fitted_noise(study, hottest, steady_deviation));
+    else if (kg_str_ends(kg_buf_str(out), "between runs\n"))
+        kg_buf_lit(out, "  []\n");
+}
+
+static kg_status fit(kg_profile *const *profiles, size_t count, const kg_policy *defaults, kg_buf *text,
+                     kg_policy **fitted, kg_error *err) {
+    trial all;
+    start_trial(&all, profiles, count, defaults);
+    kg_status status = measure_trial(&all, err);
+    if (status == KG_OK) {
+        kg_add_up_total(&all.study);
+        write_fit(&all.study, text);
+        status = kg_policy_parse("the calibrated policy", kg_buf_str(text), fitted, err);
+    }
+    end_trial(&all);
+    return status;
+}
+
+typedef struct {
+    unsigned comparisons, failed, inconclusive;
+} alarms;
+
+static kg_status count_alarm(kg_profile *baseline, kg_profile *candidate, const kg_policy *policy,
+                             alarms *seen, kg_error *err) {
+    trial pair;
+    start_trial(&pair, (kg_profile *[]){baseline, candidate}, 2, policy);
+    kg_status status = kg_compare_workload(&pair.comparison, &pair.result, err);
+    seen->comparisons++;
+    seen->failed += pair.result.verdict == KG_FAIL;
+    seen->inconclusive += pair.result.verdict == KG_INCONCLUSIVE;
+    end_trial(&pair);
+    return status;
+}
+
+/* Fits a policy without two runs, and compares those both ways. Of three runs, only one can be spared. */
+static kg_status try_fold(const kg_runs *runs, size_t first, const kg_policy *defaults, alarms *seen,
+                          kg_error *err) {
+    size_t count = runs->profiles.count, spared = count > KG_LEAST_CALIBRATION_RUNS ? 2 : 1;
+    kg_profile **turned = KG_NEW(kg_profile *, count);
+    for (size_t i = 0; i < count; i++)
+        turned[i] = runs->profiles.items[(first + i) % count];
+    kg_buf text = {0};
+    kg_policy *policy = NULL;
+    kg_status status = fit(turned + spared, count - spared, defaults, &text, &policy, err);
+    for (int way = 0; way < 2 && status == KG_OK; way++)
+        status = count_alarm(turned[way], turned[1 - way], policy, seen, err);
+    kg_policy_free(policy);
+    kg_buf_free(&text);
+    free(turned);
+    return status;
+}
+
+/* The slowdown, in percent, that fails in nine comparisons of ten. */
+static double detectable(const kg_study *study, const kg_item *item) {
+    double least = fmax(item->row.limit_percent / 100, study->floor / item->row.sides[KG_BASELINE].judged);
+    return 100 * expm1(fmax(log1p(least), item->margin) + NINE_IN_TEN * sqrt(2) * item->noise.prior);
+}
+
+static kg_status write_sensitivity(kg_profile *run, const kg_policy *policy, kg_buf *out, kg_error *err) {
+    trial same;
+    start_trial(&same, (kg_profile *[]){run, run}, 2, policy);
+    kg_status status = measure_trial(&same, err);
+    if (status == KG_OK) {
+        kg_weigh_noise(&same.study);
+        double smallest = INFINITY, hottest = INFINITY, hottest_time = 0;
+        KG_EACH (item, same.study.items) {
+            double time = item->row.sides[KG_BASELINE].judged;
+            if (!item->row.gated || time <= 0)
+                continue;
+            smallest = fmin(smallest, detectable(&same.study, item));
+            hottest = time > hottest_time ? detectable(&same.study, item) : hottest;
+            hottest_time = fmax(hottest_time, time);
+        }
+        if (hottest_time > 0)
+            kg_buf_printf(
+                out,
+                "# Smallest slowdown that one run a side detects nine times in ten: %.0f%% for the\n"
+                "# steadiest kernel, %.0f%% for the hottest. Repeat runs detect less than that.\n",
+                ceil(smallest), ceil(hottest));
+    }
+    end_trial(&same);
+    return status;
+}
+
+static kg_status write_findings(const kg_runs *runs, const kg_policy *defaults, const kg_policy *fitted,
+                                kg_buf *out, kg_error *err) {
+    size_t count = runs->profiles.count, folds = KG_MIN(count, MOST_FOLDS);
+    alarms seen = {0};
+    for (size_t fold = 0; fold < folds; fold++)
+        KG_TRY(try_fold(runs, fold * count / folds, defaults, &seen, err));
+    kg_buf_printf(out, "# Fitted by kerngate calibrate to %zu runs of one build.\n", count);
+    kg_buf_printf(
+        out,
+        "# False-alarm rate on runs left out of the fit: %.1f%% (%u of %u comparisons; %u inconclusive).\n",
+        100.0 * seen.failed / seen.comparisons, seen.failed, seen.comparisons, seen.inconclusive);
+    KG_TRY(write_sensitivity(runs->profiles.items[0], fitted, out, err));
+    kg_buf_lit(
+        out,
+        "# It knows only the noise that these runs saw: take them from separate jobs, as the gate will.\n");
+    return KG_OK;
+}
+
+kg_status kg_calibrate(const kg_runs *runs, kg_buf *policy, kg_error *err) {
+    if (runs->profiles.count < KG_LEAST_CALIBRATION_RUNS)
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE,
+                       "give more runs of the same build; ten is a good number",
+                       "calibrate needs at least %d runs, two to fit and one to test, and got %zu",
+                       KG_LEAST_CALIBRATION_RUNS, runs->profiles.count);
+    kg_policy *defaults = NULL, *fitted = NULL;
+    kg_buf text = {0};
+    KG_TRY(kg_policy_load(NULL, &defaults, err));
+    kg_status status = fit(runs->profiles.items, runs->profiles.count, defaults, &text, &fitted, err);
+    if (status == KG_OK)
+        status = write_findings(runs, defaults, fitted, policy, err);
+    if (status == KG_OK)
+        kg_buf_add(policy, kg_buf_str(&text));
+    kg_buf_free(&text);
+    kg_policy_free(fitted);
+    kg_policy_free(defaults);
+    return status;
+}
