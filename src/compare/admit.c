@@ -100,6 +100,23 @@ static size_t devices_used(const kg_profile *profile) {
     return KG_MAX(of_ranks, named);
 }
 
+/* One process a side is compared whatever its rank, since users compare two ranks on purpose. */
+static int64_t missing_rank(const kg_profile *with, const kg_profile *without) {
+    if (with->ranks.count < 2 && without->ranks.count < 2)
+        return KG_UNKNOWN;
+    kg_intern present = {0};
+    KG_EACH (process, without->ranks)
+        if (process->rank != KG_UNKNOWN)
+            kg_intern_add(&present, KG_BYTES_OF(process->rank));
+    int64_t missing = KG_UNKNOWN;
+    KG_EACH (process, with->ranks)
+        if (missing == KG_UNKNOWN && present.keys.count &&
+            kg_intern_find(&present, KG_BYTES_OF(process->rank)) == KG_NO_ID)
+            missing = process->rank;
+    kg_intern_free(&present);
+    return missing;
+}
+
 static kg_status check_devices(const kg_profile *first, const kg_profile *other, kg_error *err) {
     const char *fix =
         "record both sides on the same hardware, or put 'allow: [different-device]' in the policy";
@@ -114,12 +131,13 @@ static kg_status check_devices(const kg_profile *first, const kg_profile *other,
         return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
                        "it has kernels from %zu device%s, but %s from %zu", has, has == 1 ? "" : "s",
                        path_of(first), had);
-    had = first->ranks.count;
-    has = other->ranks.count;
-    if (had && has && had != has && first->ranks.items[0].rank != KG_UNKNOWN &&
-        other->ranks.items[0].rank != KG_UNKNOWN)
-        return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
-                       "it has %zu rank%s, but %s has %zu", has, has == 1 ? "" : "s", path_of(first), had);
+    for (int way = 0; way < 2; way++) {
+        const kg_profile *with = way ? other : first, *without = way ? first : other;
+        int64_t rank = missing_rank(with, without);
+        if (rank != KG_UNKNOWN)
+            return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(without), KG_NOWHERE, fix,
+                           "it lacks rank %lld, which %s has", (long long)rank, path_of(with));
+    }
     return KG_OK;
 }
 
