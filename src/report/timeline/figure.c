@@ -61,7 +61,7 @@ void kg_write_timeline_figure(const kg_timeline *timeline, size_t most_bytes, kg
         out,
         "</script>\n<p class=\"hint scripted\">Drag to pan; double-click or Ctrl+wheel to zoom. Keys: + and "
         "&minus; zoom, &larr; and &rarr; pan, 0 shows all, &uarr; and &darr; pick a lane, N and P step "
-        "through its launches. Paler means less busy.");
+        "through its launches. Fainter means less busy.");
     if (lost.quantum > 1)
         kg_buf_printf(out, " To keep the file small, times are rounded to %s.",
                       kg_show_time((double)lost.quantum).text);

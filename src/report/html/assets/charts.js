@@ -1,5 +1,5 @@
 // Draws the charts whose numbers charts.c and roofline.c put in data-values.
-/* global all, showValue, roundTicks */
+/* global all, one, showValue, roundTicks */
 /* exported drawCharts */
 
 const SIDES = ["baseline", "candidate"];
@@ -58,11 +58,10 @@ class Chart {
     this.top = 24;
     this.bottom = height - 22;
     this.across = (this.right - this.left) / 80;
-    const caption = holder.previousElementSibling;
+    const caption = one(holder.parentNode || holder, "figcaption").textContent || "";
     holder.replaceChildren();
-    this.svg = draw(holder, "svg", {
-      "viewBox": `0 0 ${this.right + 24} ${height}`, "role": "img", "aria-label": String(caption && caption.textContent),
-    });
+    this.svg = draw(holder, "svg", { "viewBox": `0 0 ${this.right + 24} ${height}`, "role": "img" });
+    this.svg.setAttribute("aria-label", caption);
   }
 
   /**
@@ -191,9 +190,10 @@ function drawRoofline(holder, [[peakSpeed, peakBandwidth], ...kernels]) {
   draw(chart.svg, "path", {
     class: "roof", d: `M${chart.left} ${y.at(low * bandwidth)}L${x.at(ridge)} ${y.at(speed)}H${chart.right}`,
   });
-  chart.label(chart.right, y.at(speed) - 7, `${peakSpeed ? "peak" : "best"} ${Math.round(speed)} GFLOP/s`, "strong end");
-  chart.label(chart.left + 14, y.at(low * bandwidth) + 8, `${peakBandwidth ? "peak" : "best"} ${Math.round(bandwidth)} GB/s`,
-    "strong");
+  const flat = `${peakSpeed ? "peak" : "best"} ${Number(speed.toPrecision(3))} GFLOP/s`;
+  const slope = `${peakBandwidth ? "peak" : "best"} ${Number(bandwidth.toPrecision(3))} GB/s`;
+  chart.label(chart.right, y.at(speed) - 7, flat, "strong end");
+  chart.label(chart.left + 14, y.at(low * bandwidth) + 8, slope, "strong");
   points.forEach((point, i) => {
     const [cx, cy] = [x.at(point.intensity), y.at(point.speed)];
     const next = points[i + 1];

@@ -49,7 +49,8 @@ class RowTable {
         (!this.verdict.value || element.classList.contains(this.verdict.value));
       element.hidden = !matches || ++found > this.limit;
     }
-    one(this.root, "[role=status]").textContent = found ? `${Math.min(found, this.limit)} of ${found} shown` : "no row matches";
+    one(this.root, "[role=status]").textContent =
+      found ? `${Math.min(found, this.limit)} of ${found} shown` : "no row matches";
     one(this.root, ".more").hidden = found <= this.limit;
   }
 
@@ -61,7 +62,9 @@ class RowTable {
     const sign = (before ? before === "descending" : byName) ? 1 : -1;
     this.headers.forEach((other) => other.removeAttribute("aria-sort"));
     header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const keyed = this.rows.map((row) => ({ row, key: Number(one(row.element, "tr").children[column].getAttribute("data-sort") || NaN) }));
+    const keyed = this.rows.map((row) => ({
+      row, key: Number(one(row.element, "tr").children[column].getAttribute("data-sort") || NaN),
+    }));
     keyed.sort((a, b) => byName ? sign * a.row.names.localeCompare(b.row.names)
       : Number(isNaN(a.key)) - Number(isNaN(b.key)) || sign * (a.key - b.key) || 0);
     this.rows = keyed.map(({ row }) => row);

@@ -18,8 +18,9 @@ async function inflate(base64) {
   const text = atob(base64);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  /** @type {TransformStream} TypeScript knows this class only from version 5. */
+  const inflater = new (Reflect.get(window, "DecompressionStream"))("deflate");
+  return new Uint8Array(await new Response(new Blob([packed]).stream().pipeThrough(inflater)).arrayBuffer());
 }
 
 class NumberReader {

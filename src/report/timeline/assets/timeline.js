@@ -107,7 +107,7 @@ class Timeline {
     for (let column = 0; column < width; column++) {
       const cover = litCover[column] || dimCover[column];
       if (!cover) continue;
-      pen.globalAlpha = (0.35 + 0.65 * Math.min(1, cover)) * (litCover[column] ? 1 : 0.15);
+      pen.globalAlpha = (0.5 + 0.5 * Math.min(1, cover)) * (litCover[column] ? 1 : 0.15);
       pen.fillRect(column, top, 1, height);
     }
     pen.globalAlpha = 1;
