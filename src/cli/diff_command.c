@@ -39,7 +39,8 @@ const kg_command kg_command_diff = {
     .usage = "diff BASELINE CANDIDATE... [options]",
     .details =
         "Kernels are paired as check pairs them, and listed by the size of their change. Each figure is the "
-        "plain total of a run, or the mean over a folder's repeat runs. It never exits with 1.",
+        "plain total of a run, or the mean over a folder's repeat runs; for a benchmark, its mean. It never "
+        "exits with 1.",
     .examples = "kerngate diff base.json.gz new.json.gz\n"
                 "# Three versions side by side\n"
                 "kerngate diff v1.csv v2.csv v3.csv --xlsx versions.xlsx\n"

@@ -10,6 +10,10 @@ const char kg_about_paths[] = "A PATH is a profiler's file, a snapshot, a folder
                               "traces in a folder, are repeat "
                               "runs; the ranks of one job form one run.";
 
+const char kg_about_options[] = "An option's value follows it, or is joined to it with =. Options may stand "
+                                "anywhere after the command, and "
+                                "-- ends them. Every command takes --help.";
+
 const char *const kg_exit_meanings[] = {
     "Pass. Also inconclusive, unless the policy fails on it.",
     "A regression is over its limit.",

@@ -7,7 +7,7 @@
 
 #define KG_TAGLINE "a CI gate for GPU and CPU kernel performance"
 
-extern const char kg_about_paths[];
+extern const char kg_about_paths[], kg_about_options[];
 /* By exit code. */
 extern const char *const kg_exit_meanings[KG_EXIT_INCONCLUSIVE + 1];
 

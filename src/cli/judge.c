@@ -23,6 +23,8 @@ const kg_option kg_judge_options[] = {
      "Also print GitHub workflow commands; on standard error if a report takes standard output."},
     {"junit", "FILE", KG_OPTION_PATH, AT(outputs.paths[KG_FORMAT_JUNIT]), NULL,
      "Write JUnit XML, with a suite for each workload."},
+    {"html", "FILE", KG_OPTION_PATH, AT(outputs.paths[KG_FORMAT_HTML]), NULL,
+     "Write one page that works offline, with charts and timelines."},
     {"metrics", "FILE", KG_OPTION_PATH, AT(outputs.paths[KG_FORMAT_METRICS]), NULL,
      "Write a GitLab metrics report."},
     {0},
@@ -59,6 +61,7 @@ kg_load_options kg_judge_load_options(const kg_judge *judge, const kg_settings *
         options.read.category = settings->category;
     options.read.allow_truncated = settings->allow_truncated;
     options.read.listing_count = LISTED_FUNCTIONS;
+    options.allow_different_device = settings->allow_different_device;
     options.scope = settings->scope;
     options.keep_traces = judge->arguments->outputs.paths[KG_FORMAT_HTML] != NULL;
     return options;
@@ -74,12 +77,36 @@ kg_status kg_judge_load(kg_judge *judge, const kg_load_options *options, const k
     return kg_load_runs(paths->items, paths->count, options, KG_LAST(judge->runs), err);
 }
 
+/* History only informs, so a change of profiler or of scope along the way does not stop the gate. */
+static kg_status load_apart(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
+                            const kg_runs **runs, kg_error *err) {
+    kg_runs *all = KG_ARENA_NEW(&judge->arena, kg_runs, 1);
+    KG_PUSH(judge->runs, all);
+    *runs = all;
+    KG_EACH (path, *paths) {
+        const kg_runs *loaded = NULL;
+        kg_status status = kg_judge_load(judge, options, &(kg_strs){.items = path, .count = 1}, &loaded, err);
+        if (status == KG_ERR_DIFFERENT_MEASUREMENT) {
+            kg_notes_add(&judge->result.warnings, "history-skipped", "%s is left out of the history: %s",
+                         path->data, err->cause);
+            continue;
+        }
+        KG_TRY(status);
+        KG_EACH (profile, loaded->profiles)
+            KG_PUSH(all->profiles, *profile);
+        KG_LAST(judge->runs)->profiles.count = 0;
+    }
+    return KG_OK;
+}
+
 kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, const kg_strs *paths,
                                 const kg_runs **runs, kg_error *err) {
     kg_load_options options = kg_judge_load_options(judge, settings);
     options.keep_traces = false;
     options.read.listing_count = 0;
-    return kg_judge_load(judge, &options, paths, runs, err);
+    options.allow_different_device = true; /* the comparison leaves out each run that does not fit */
+    kg_status status = kg_judge_load(judge, &options, paths, runs, err);
+    return status == KG_ERR_DIFFERENT_MEASUREMENT ? load_apart(judge, &options, paths, runs, err) : status;
 }
 
 static int today(void) {
@@ -91,10 +118,14 @@ static int today(void) {
 
 kg_status kg_judge_compare(kg_judge *judge, kg_comparison comparison, kg_error *err) {
     comparison.today = today();
+    const char *whose =
+        kg_arena_printf(&judge->arena, "%.*s%s", KG_FMT(comparison.name), comparison.name.len ? ", " : "");
+    kg_gather_notes(&judge->result.warnings, comparison.baseline,
+                    kg_arena_printf(&judge->arena, "%sbaseline: ", whose));
+    kg_gather_notes(&judge->result.warnings, comparison.candidate,
+                    kg_arena_printf(&judge->arena, "%scandidate: ", whose));
     if (!comparison.name.len)
         comparison.name = KG_STR("default");
-    kg_gather_notes(&judge->result.warnings, comparison.baseline);
-    kg_gather_notes(&judge->result.warnings, comparison.candidate);
     return kg_compare_workload(&comparison, &judge->result, err);
 }
 

@@ -14,6 +14,7 @@ const kg_option kg_listing_options[] = {
 kg_load_options kg_listing_load_options(const kg_listing_arguments *listing) {
     kg_load_options options = kg_input_load_options(&listing->input);
     options.read.want_host = listing->kind - 1 == KG_KIND_HOST;
+    options.read.skip_api_calls = listing->kind - 1 != KG_KIND_API;
     options.read.allow_truncated = listing->allow_truncated;
     options.allow_no_kernels = listing->kind - 1 > KG_KIND_GRAPH;
     return options;

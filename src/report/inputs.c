@@ -71,8 +71,10 @@ json_object *kg_new_input(const kg_runs *runs) {
     return input;
 }
 
-void kg_gather_notes(kg_notes *notes, const kg_runs *runs) {
-    kg_notes_add_all(notes, &runs->notes);
+void kg_gather_notes(kg_notes *notes, const kg_runs *runs, const char *lead) {
+    KG_EACH (note, runs->notes)
+        kg_notes_add(notes, note->code, "%s%s", lead, note->message);
     KG_EACH (profile, runs->profiles)
-        kg_notes_add_all(notes, &(*profile)->notes);
+        KG_EACH (note, (*profile)->notes)
+            kg_notes_add(notes, note->code, "%s%s", lead, note->message);
 }

@@ -14,7 +14,7 @@ kg_table *kg_add_inputs_table(kg_document *document);
 void kg_put_input(kg_document *document, kg_table *table, const char *role, const kg_runs *runs);
 json_object *kg_new_input(const kg_runs *runs);
 
-/* Adds the warnings of the runs, and of each of their profiles. */
-void kg_gather_notes(kg_notes *notes, const kg_runs *runs);
+/* Adds the warnings of the runs, and of each of their profiles, each after `lead`. */
+void kg_gather_notes(kg_notes *notes, const kg_runs *runs, const char *lead);
 
 #endif

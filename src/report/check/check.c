@@ -1,10 +1,16 @@
 #include "report/check/parts.h"
+#include "report/html/html.h"
+
+static void write_html(const void *subject, kg_buf *out) {
+    kg_write_html(subject, out);
+}
 
 const kg_report kg_check_report = {
     .summarise = kg_summarise_result,
     .tabulate = kg_tabulate_result,
     .write = {[KG_FORMAT_JSON] = kg_write_result_json,
               [KG_FORMAT_JUNIT] = kg_write_junit,
+              [KG_FORMAT_HTML] = write_html,
               [KG_FORMAT_METRICS] = kg_write_metrics},
 };
 

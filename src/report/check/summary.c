@@ -120,6 +120,12 @@ static int by_rank(const void *left, const void *right) {
     return order ? order : KG_ORDER(a, b);
 }
 
+static int device_work_first(const void *left, const void *right) {
+    const kg_row *a = *(const kg_row *const *)left, *b = *(const kg_row *const *)right;
+    int order = KG_ORDER(a->kind == KG_KIND_API, b->kind == KG_KIND_API);
+    return order ? order : kg_largest_change_first(left, right);
+}
+
 static void add_offenders(const writer *w) {
     const kg_workload *workload = w->workload;
     kg_row_list rows = offenders(workload);
@@ -185,7 +191,7 @@ static void add_changes(const writer *w) {
     KG_EACH (row, workload->rows)
         if (!row->gated && !row->in_total && row->verdict != KG_FAIL)
             KG_PUSH(rows, row);
-    KG_SORT(rows, kg_largest_change_first);
+    KG_SORT(rows, device_work_first);
     add_fold(w, "Not gated", &rows, 0, LEADING_ROWS / 2, WITH_KIND);
     KG_FREE(rows);
     kg_add_typical_steps(w->document, w->label, workload->runs, (const char *const[]){"Before", "After"},

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/glob.h"
+#include "match/names.h"
 #include "report/check/parts.h"
 
 enum { MOST_WAIVERS = 12, SHORT_NAME = 72, MOST_WORDS = 8, ROUNDING_PERCENT = 5, MARGIN_PERCENT = 2 };
@@ -21,15 +22,16 @@ static bool is_word_character(char c) {
     return kg_is_digit(c) || c == '_' || (kg_lower(c) >= 'a' && kg_lower(c) <= 'z');
 }
 
-/* The first word of `rest` that the rival lacks; empty when it has them all. */
+/* The longest word of `rest` that the rival lacks; empty when it has them all. */
 static kg_str telling_word(kg_str rest, kg_str rival) {
+    kg_str best = KG_STR("");
     for (size_t start = 0, end = 0; start < rest.len; start = ++end) {
         while (end < rest.len && is_word_character(rest.data[end]))
             end++;
-        if (end > start && !memmem(rival.data, rival.len, rest.data + start, end - start))
-            return kg_str_slice(rest, start, end);
+        if (end - start > best.len && !memmem(rival.data, rival.len, rest.data + start, end - start))
+            best = kg_str_slice(rest, start, end);
     }
-    return KG_STR("");
+    return best;
 }
 
 static int in_name_order(const void *left, const void *right) {
@@ -63,14 +65,16 @@ static bool find_short_glob(kg_buf *glob, kg_str name, kg_strs *rivals) {
 static kg_str glob_for(kg_arena *arena, const kg_result *result, const kg_row *row) {
     kg_buf glob = {0};
     kg_strs rivals = {0};
-    bool is_long = row->name.len > SHORT_NAME;
+    /* A waiver is matched against kernels, and a row of several has a name of its own. */
+    kg_str name = kg_clean_name(arena, row->sides[KG_CANDIDATE].names.items[0]);
+    bool is_long = name.len > SHORT_NAME;
     KG_EACH (workload, result->workloads)
         for (size_t i = 0; is_long && i < workload->rows.count; i++)
             if (!kg_str_equal(workload->rows.items[i].name, row->name))
                 KG_PUSH(rivals, workload->rows.items[i].name);
-    if (!is_long || !find_short_glob(&glob, row->name, &rivals)) {
+    if (!is_long || !find_short_glob(&glob, name, &rivals)) {
         kg_buf_free(&glob);
-        add_literal(&glob, row->name);
+        add_literal(&glob, name);
     }
     kg_str kept = kg_arena_copy(arena, kg_buf_str(&glob));
     KG_FREE(rivals);

@@ -64,13 +64,25 @@ static const char *counted_rows(kg_arena *arena, const kg_workload *workload, kg
     return noun ? kg_counted(arena, kg_count_rows(workload, verdict), noun) : NULL;
 }
 
+static const char *steepest_failure(kg_arena *arena, const kg_workload *workload) {
+    double steepest = NAN;
+    KG_EACH (row, workload->rows)
+        if (row->verdict == KG_FAIL && row->change_percent > row->limit_percent)
+            steepest = fmax(steepest, row->change_percent);
+    return isnan(steepest)
+               ? ""
+               : kg_arena_printf(arena, " (%s%s)", kg_count_rows(workload, KG_FAIL) > 1 ? "up to " : "",
+                                 kg_show_number(KG_FIELD_PERCENT, steepest, true).text);
+}
+
 static const char *finding(kg_arena *arena, const kg_workload *workload) {
     const char *rows = counted_rows(arena, workload, workload->verdict);
     bool step_decides = workload->has_step && workload->step.verdict == workload->verdict &&
                         workload->total.verdict != workload->verdict;
     const char *sum = step_decides ? "the step time" : "the total";
     if (workload->verdict == KG_FAIL)
-        return kg_arena_printf(arena, rows ? "%s over the limit" : "%s is over its limit", rows ? rows : sum);
+        return rows ? kg_arena_printf(arena, "%s over the limit%s", rows, steepest_failure(arena, workload))
+                    : kg_arena_printf(arena, "%s is over its limit", sum);
     if (workload->verdict == KG_INCONCLUSIVE && workload->total.verdict == KG_INCONCLUSIVE)
         return "these runs cannot settle the total";
     if (workload->verdict == KG_INCONCLUSIVE)

@@ -49,6 +49,22 @@ static void add_to_cell(kg_diff_cell *cell, uint64_t calls, int64_t total, doubl
     cell->per_run += per_run;
 }
 
+/* Its repetitions are not more work, and neither is one that only some inputs ran. */
+static bool is_benchmark(const kg_runs *runs) {
+    kg_measurement measurement = kg_origin_of(runs)->measurement;
+    return measurement == KG_MEASURED_BENCHMARK || measurement == KG_MEASURED_MEANS;
+}
+
+static void add_to_total(kg_diff *diff, const kg_diff_row *row) {
+    bool counts = true;
+    for (size_t input = 0; input < diff->input_count && is_benchmark(diff->inputs); input++)
+        counts &= row->cells[input].names.count > 0;
+    for (size_t input = 0; input < diff->input_count; input++) {
+        const kg_diff_cell *cell = &row->cells[input];
+        add_to_cell(&diff->total.cells[input], cell->calls, cell->total, counts ? cell->per_run : 0);
+    }
+}
+
 static void add_member(kg_diff *diff, kg_diff_row *row, size_t input, const kg_named *member) {
     const kg_runs *runs = &diff->inputs[input];
     KG_PUSH(row->cells[input].names, member->raw);
@@ -58,12 +74,9 @@ static void add_member(kg_diff *diff, kg_diff_row *row, size_t input, const kg_n
             continue;
         const kg_kernel *kernel = &(*profile)->catalog.kernels.items[id];
         double per_run = ((double)kernel->total + kernel->fraction) / (double)runs->profiles.count;
-        /* A benchmark's repetitions are not more work. */
-        kg_measurement measurement = (*profile)->origin.measurement;
-        if (measurement == KG_MEASURED_BENCHMARK && kernel->calls)
+        if (is_benchmark(runs) && kernel->calls)
             per_run /= (double)kernel->calls;
         add_to_cell(&row->cells[input], kernel->calls, kernel->total, per_run);
-        add_to_cell(&diff->total.cells[input], kernel->calls, kernel->total, per_run);
     }
 }
 
@@ -139,7 +152,7 @@ static kg_status check_input(kg_diff *diff, const kg_runs *runs, kg_error *err) 
                        "record every input in the same way", "it counts %s, and the baseline %s",
                        kg_unit_of(own) == KG_FIELD_MILLIONTHS ? "shares" : own->unit.data,
                        diff->unit == KG_FIELD_MILLIONTHS ? "shares" : baseline->unit.data);
-    kg_gather_notes(warnings, runs);
+    kg_gather_notes(warnings, runs, runs == diff->inputs ? "baseline: " : "candidate: ");
     if (diff->kind != KG_KIND_HOST &&
         (own->measurement != baseline->measurement || !kg_str_equal(own->event, baseline->event)))
         kg_notes_add(warnings, "different-measurement", "%s was measured in another way than the baseline",
@@ -164,6 +177,8 @@ kg_status kg_find_differences(kg_diff *diff, kg_error *err) {
         KG_TRY(check_input(diff, &diff->inputs[input], err));
     diff->total = new_row(diff, KG_STR("total"), diff->kind);
     fill_rows(diff);
+    KG_EACH (row, diff->rows)
+        add_to_total(diff, row);
     KG_EACH (row, diff->rows)
         for (size_t input = 1; input < diff->input_count; input++)
             row->largest_change =

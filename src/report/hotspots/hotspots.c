@@ -131,11 +131,11 @@ kg_status kg_find_hotspots(const kg_runs *runs, const kg_hotspot_query *query, k
     kg_intern cleaned = {0};
     KG_EACH (profile, runs->profiles)
         KG_EACH (kernel, (*profile)->catalog.kernels)
-            if (kernel->kind == query->kind && (kernel->calls || kernel->total))
+            if (kernel->kind == query->kind && kernel->calls)
                 add_kernel(found, &cleaned, kernel);
     kg_intern_free(&cleaned);
     rank_rows(found);
-    kg_gather_notes(&found->warnings, runs);
+    kg_gather_notes(&found->warnings, runs, "");
     if (query->kind == KG_KIND_KERNEL && kg_runs_have(runs, KG_KIND_GRAPH))
         kg_notes_add(&found->warnings, "hidden-kernels",
                      "graph launches hide further kernels; --kind graph shows their time");
