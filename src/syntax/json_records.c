@@ -7,6 +7,8 @@
 #include "syntax/simd.h"
 
 enum { HALF = KG_BLOCK / 2, MOST_NODES = 2048, MOST_SIBLINGS = 12 };
+/* A guess that fails this often, each time within so many bytes of the last, is given up. */
+enum { MOST_STRIKES = 8, STRIKE_BYTES = 8192 };
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* A gap that was seen. Its children are the gaps that followed its value, the oldest first. */
@@ -14,7 +16,13 @@ typedef struct node {
     char text[KG_BLOCK];
     uint32_t masks[2]; /* the bytes of each half that count */
     kg_gap gap;
+    uint64_t field_bit;
+    kg_str *value;
     struct node *child, *sibling;
+    /* Most values are as long as the one before. Guessing so lets the processor start on the next gap
+     * while it still checks the value. `guess_mask` has the bits up to `guess`, or none for no guess. */
+    uint32_t guess, guess_mask, strikes;
+    uint64_t missed_at;
 } node;
 
 typedef enum { DONE, NEEDS_INPUT, FAILED } outcome;
@@ -72,7 +80,8 @@ static node *remember(scanner *self, node *parent, const char *text, kg_gap gap)
     bool listed = gap.len <= KG_BLOCK && self->node_count < MOST_NODES && parent != &self->unlisted[0] &&
                   parent != &self->unlisted[1];
     node *added = listed ? &self->nodes[self->node_count++] : &self->unlisted[parent == &self->unlisted[0]];
-    *added = (node){.gap = gap};
+    *added =
+        (node){.gap = gap, .field_bit = UINT64_C(1) << gap.field, .value = &self->record.values[gap.field]};
     if (!listed)
         return added;
     memcpy(added->text, text, gap.len);
@@ -87,10 +96,14 @@ static node *remember(scanner *self, node *parent, const char *text, kg_gap gap)
     return added;
 }
 
-/* The slow step: parses the gap at *at, after the value at `value`. It moves *at when a quote was stray. */
+/* The slow step: parses the gap at *at, after the value at `value`. It moves *at if the value goes on. */
 static node *learn(scanner *self, node *parent, const char *value, const char **at) {
     if (parent->gap.then == KG_THEN_STRING && !(*at = take_hard_string(self, value, parent->gap.field)))
         return NULL;
+    if (parent->gap.then == KG_THEN_WORD) {
+        *at = kg_json_word_end(*at, self->window->end);
+        *parent->value = kg_str_between(value, *at);
+    }
     kg_gap gap;
     const char *problem = NULL;
     switch (kg_parse_gap(self->scan, &parent->gap, kg_str_between(*at, self->window->end), &gap, &problem)) {
@@ -148,29 +161,51 @@ KG_KERNEL bool gap_is_at(kg_simd simd, const scanner *self, const node *known, c
         return false;
     if (UNLIKELY(known->masks[1]) && simd.differ_half(at + HALF, known->text + HALF) & known->masks[1])
         return false;
-    return self->follows[(unsigned char)at[known->gap.len]] & known->gap.then;
+    return known->gap.then == KG_THEN_STRING ||
+           self->follows[(unsigned char)at[known->gap.len]] & known->gap.then;
+}
+
+static void guess_again(const scanner *self, node *known, size_t len) {
+    known->strikes = self->record.offset - known->missed_at < STRIKE_BYTES ? known->strikes + 1 : 0;
+    known->missed_at = self->record.offset;
+    known->guess = (uint32_t)len;
+    known->guess_mask = len < HALF - 1 && known->strikes < MOST_STRIKES ? (UINT32_C(2) << len) - 1 : 0;
+}
+
+/* Whether the first of these marks is where the guess says. */
+KG_KERNEL bool guess_holds(const node *known, uint32_t marks) {
+    return (marks ^ (marks - 1)) == known->guess_mask;
 }
 
 /* Each of these two stores the value, and returns its end or NULL. */
-KG_KERNEL const char *take_string(kg_simd simd, scanner *self, const char *text, unsigned field) {
-    const char *at = text;
-    uint32_t marks;
-    while (UNLIKELY(!(marks = simd.find_half(at, '"') | simd.find_half(at, '\\'))))
-        if ((at += HALF) >= self->window->end)
-            return stop(self, NEEDS_INPUT);
-    at += __builtin_ctz(marks);
+KG_KERNEL const char *take_string(kg_simd simd, scanner *self, node *known, const char *text) {
+    const char *at = text + known->guess;
+    uint32_t marks = simd.find_half(text, '"') | simd.find_half(text, '\\');
+    if (!guess_holds(known, marks)) {
+        for (at = text; UNLIKELY(!marks); marks = simd.find_half(at, '"') | simd.find_half(at, '\\'))
+            if ((at += HALF) >= self->window->end)
+                return stop(self, NEEDS_INPUT);
+        at += __builtin_ctz(marks);
+        if (UNLIKELY(known->strikes < MOST_STRIKES))
+            guess_again(self, known, (size_t)(at - text));
+    }
     if (UNLIKELY(*at != '"'))
-        return take_hard_string(self, text, field);
-    self->record.values[field] = kg_str_between(text, at);
+        return take_hard_string(self, text, known->gap.field);
+    *known->value = kg_str_between(text, at);
     return at;
 }
 
-KG_KERNEL const char *take_word(kg_simd simd, scanner *self, const char *text, unsigned field) {
+KG_KERNEL const char *take_word(kg_simd simd, scanner *self, node *known, const char *text) {
+    const char *at = text + known->guess;
     uint32_t others = ~(simd.digits_half(text) | simd.find_half(text, '.'));
-    const char *at = text + __builtin_ctz(others | UINT32_C(1) << (HALF - 1));
-    if (UNLIKELY(self->follows[(unsigned char)*at] & KG_THEN_WORD))
-        at = kg_json_word_end(at, self->window->end);
-    self->record.values[field] = kg_str_between(text, at);
+    if (!guess_holds(known, others)) {
+        at = text + __builtin_ctz(others | UINT32_C(1) << (HALF - 1));
+        if (UNLIKELY(self->follows[(unsigned char)*at] & KG_THEN_WORD))
+            at = kg_json_word_end(at, self->window->end);
+        if (UNLIKELY(known->strikes < MOST_STRIKES))
+            guess_again(self, known, (size_t)(at - text));
+    }
+    *known->value = kg_str_between(text, at);
     return at;
 }
 
@@ -189,12 +224,11 @@ KG_KERNEL const char *scan_record(kg_simd simd, scanner *self, const char *at) {
             at = moved;
         }
         value = at + known->gap.len;
-        unsigned field = known->gap.field;
-        present |= UINT64_C(1) << field;
+        present |= known->field_bit;
         if (known->gap.then == KG_THEN_WORD) {
-            at = take_word(simd, self, value, field);
+            at = take_word(simd, self, known, value);
         } else if (known->gap.then == KG_THEN_STRING) {
-            if (UNLIKELY(!(at = take_string(simd, self, value, field))))
+            if (UNLIKELY(!(at = take_string(simd, self, known, value))))
                 return NULL;
         } else if (known->gap.then == KG_THEN_END) {
             self->record.present = present;
@@ -202,7 +236,7 @@ KG_KERNEL const char *scan_record(kg_simd simd, scanner *self, const char *at) {
         } else {
             if (!(at = skip_nested(self, value)))
                 return NULL;
-            self->record.values[field] = kg_str_between(value, at);
+            *known->value = kg_str_between(value, at);
         }
         parent = known;
     }

@@ -86,8 +86,15 @@ KG_VECTOR_TARGET static inline __m256i kg_vector_load(const char *half) {
     return _mm256_loadu_si256((const __m256i *)(const void *)half);
 }
 
+/* Each byte value, 32 times. gcc would build a constant afresh at each use, in three instructions. */
+extern const char kg_repeated_bytes[256][32] __attribute__((visibility("hidden")));
+
+KG_VECTOR_TARGET static inline __m256i kg_vector_of(int byte) {
+    return kg_vector_load(kg_repeated_bytes[(unsigned char)byte]);
+}
+
 KG_VECTOR_TARGET static inline uint32_t kg_vector_find_half(const char *half, char byte) {
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(kg_vector_load(half), _mm256_set1_epi8(byte)));
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(kg_vector_load(half), kg_vector_of(byte)));
 }
 
 KG_VECTOR_TARGET static inline uint32_t kg_vector_differ_half(const char *half, const char *other) {
@@ -96,8 +103,8 @@ KG_VECTOR_TARGET static inline uint32_t kg_vector_differ_half(const char *half, 
 
 KG_VECTOR_TARGET static inline uint32_t kg_vector_digits_half(const char *half) {
     /* The shift puts '0' at the lowest signed value, so that one comparison tests both ends. */
-    __m256i shifted = _mm256_add_epi8(kg_vector_load(half), _mm256_set1_epi8(128 - '0'));
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_set1_epi8(-128 + 10), shifted));
+    __m256i shifted = _mm256_add_epi8(kg_vector_load(half), kg_vector_of(128 - '0'));
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(kg_vector_of(-128 + 10), shifted));
 }
 
 #elif defined(__aarch64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
