@@ -6,6 +6,25 @@ typedef struct {
     size_t at; /* in bytes */
 } field_walk;
 
+kg_str kg_plain_line(kg_str line, kg_buf *copy) {
+    if (!line.len || !(memchr(line.data, "\u00a0"[0], line.len) || memchr(line.data, '\033', line.len)))
+        return line;
+    copy->len = 0;
+    while (line.len) {
+        size_t used = 0;
+        if (kg_str_take_prefix(&line, "\u00a0")) {
+            kg_buf_char(copy, ' ');
+        } else if (kg_str_take_prefix(&line, "\033[")) {
+            while (used < line.len && line.data[used++] < '@')
+                continue;
+        } else {
+            kg_buf_char(copy, line.data[used++]);
+        }
+        line = kg_str_slice(line, used, line.len);
+    }
+    return kg_buf_str(copy);
+}
+
 bool kg_is_rule(kg_str line) {
     for (size_t i = 0; i < line.len; i++)
         if (!line.data[i] || !strchr("-+|: ", line.data[i]))
@@ -81,7 +100,8 @@ static bool split_by_position(kg_str line, const kg_extents *columns, kg_cells *
         kg_cells_add_piece(cells, walk.text);
         kg_cells_add_piece(cells, KG_STR("  "));
     }
-    return false;
+    kg_cells_add(cells, KG_STR(""));
+    return true;
 }
 
 void kg_split_aligned(kg_str line, const kg_extents *columns, kg_cells *cells) {

@@ -11,6 +11,9 @@ typedef struct {
 
 typedef KG_VEC(kg_extent) kg_extents;
 
+/* The line, or a copy of it without the colour codes of a log and the no-break spaces of a web page. */
+kg_str kg_plain_line(kg_str line, kg_buf *copy);
+
 /* A line of dashes, such as "----  ---" or "+----+---+". */
 bool kg_is_rule(kg_str line);
 
@@ -21,7 +24,7 @@ void kg_split_piped(kg_str line, kg_cells *cells);
 void kg_split_at_gaps(kg_str line, kg_cells *cells);
 /* Where the titles of a header, or the dashes of the rule under it, lie. */
 void kg_find_extents(kg_str line, kg_extents *extents);
-/* Gives a cell for each column, blank ones too, when the line's words lie under the columns. When they do
+/* Gives a cell for each column up to the last word, blank ones too, when the line's words lie under the columns. When they do
  * not, it splits at the gaps. The last column takes the rest of the line. */
 void kg_split_aligned(kg_str line, const kg_extents *columns, kg_cells *cells);
 

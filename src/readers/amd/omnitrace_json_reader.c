@@ -6,16 +6,23 @@
 #include "readers/reader.h"
 #include "syntax/json.h"
 
+/* Its figures are in the metric's unit, which may be stated after it. */
+typedef struct {
+    kg_tree_row row;
+    double sum; /* NAN until it is found */
+    uint64_t offset;
+} graph_node;
+
 typedef struct {
     kg_json json;
     kg_source *in;
     kg_trace *to;
     kg_call_tree tree;
-    kg_buf metric_name, label;
+    kg_buf metric_name;
     kg_tree_metric metric, read; /* the one being read, and the one in the tree */
     int shift;                   /* from the metric's unit to nanoseconds */
-    kg_tree_row row;
-    double sum; /* in the metric's unit; NAN until it is found */
+    graph_node node;
+    KG_VEC(graph_node) nodes;
 } tree_file;
 
 typedef kg_status (*visitor)(tree_file *file, kg_error *err);
@@ -67,12 +74,12 @@ static kg_status read_count(tree_file *file, uint64_t *count, kg_error *err) {
 
 static kg_status visit_figure(tree_file *file, kg_error *err) {
     if (at_key(file, "laps"))
-        return read_count(file, &file->row.calls, err);
-    if (at_key(file, "repr_data") || (at_key(file, "sum") && isnan(file->sum)))
-        return read_number(file, &file->sum, err);
-    double *statistic = at_key(file, "min")      ? &file->row.least
-                        : at_key(file, "max")    ? &file->row.most
-                        : at_key(file, "stddev") ? &file->row.deviation
+        return read_count(file, &file->node.row.calls, err);
+    if (at_key(file, "repr_data") || (at_key(file, "sum") && isnan(file->node.sum)))
+        return read_number(file, &file->node.sum, err);
+    double *statistic = at_key(file, "min")      ? &file->node.row.least
+                        : at_key(file, "max")    ? &file->node.row.most
+                        : at_key(file, "stddev") ? &file->node.row.deviation
                                                  : NULL;
     return statistic ? read_number(file, statistic, err) : kg_json_skip(&file->json, err);
 }
@@ -82,32 +89,33 @@ static kg_status visit_node_key(tree_file *file, kg_error *err) {
     if (at_key(file, "entry") || at_key(file, "stats"))
         return visit_value(file, visit_figure, err);
     if (at_key(file, "depth"))
-        return read_count(file, &file->row.depth, err);
+        return read_count(file, &file->node.row.depth, err);
     if (!at_key(file, "prefix"))
         return kg_json_skip(&file->json, err);
     KG_TRY(read_text(file, &label, err));
-    kg_buf_add(&file->label, label);
+    file->node.row.label = kg_arena_copy(&file->tree.text, label);
     return KG_OK;
 }
 
 static kg_status visit_node(tree_file *file, kg_error *err) {
-    kg_tree_row *row = &file->row;
-    uint64_t offset = file->json.offset;
-    *row = (kg_tree_row){0};
-    file->sum = NAN;
-    file->label.len = 0;
+    file->node = (graph_node){.sum = NAN, .offset = file->json.offset};
     KG_TRY(visit_open(file, visit_node_key, err));
-    row->label = kg_buf_str(&file->label);
+    KG_PUSH(file->nodes, file->node);
+    return KG_OK;
+}
+
+static kg_status add_node(tree_file *file, graph_node *node, kg_error *err) {
+    kg_tree_row *row = &node->row;
     if (file->metric == KG_TREE_COUNTER) {
-        if (!isnan(file->sum))
-            kg_tree_add_counter(file->to, row->label, kg_buf_str(&file->metric_name), file->sum, row->calls);
+        if (!isnan(node->sum))
+            kg_tree_add_counter(file->to, row->label, kg_buf_str(&file->metric_name), node->sum, row->calls);
         return KG_OK;
     }
     double scale = pow(10, file->shift);
-    if (!row->label.len || !(file->sum * scale < (double)KG_MAX_TIME_NS))
-        return kg_fail(err, KG_ERR_MALFORMED, kg_source_name(file->in), kg_source_place(file->in, offset),
+    if (!row->label.len || !(node->sum * scale < (double)KG_MAX_TIME_NS))
+        return kg_fail(err, KG_ERR_MALFORMED, kg_source_name(file->in), kg_source_place(file->in, node->offset),
                        "use the file as the profiler wrote it", "this node lacks its name or its time");
-    row->total = llround(file->sum * scale);
+    row->total = llround(node->sum * scale);
     row->least *= scale, row->most *= scale, row->deviation *= scale;
     kg_tree_add(&file->tree, row);
     return KG_OK;
@@ -141,7 +149,11 @@ static kg_status visit_metric(tree_file *file, kg_error *err) {
     file->shift = 9;
     file->metric_name.len = 0;
     kg_buf_add(&file->metric_name, file->json.text);
-    return visit_value(file, visit_metric_key, err);
+    file->nodes.count = 0;
+    kg_status status = visit_value(file, visit_metric_key, err);
+    for (size_t i = 0; i < file->nodes.count && (!status || status == KG_ERR_TRUNCATED); i++)
+        KG_TRY(add_node(file, &file->nodes.items[i], err));
+    return status;
 }
 
 static kg_status visit_tool(tree_file *file, kg_error *err) {
@@ -170,7 +182,7 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     kg_tree_finish(&file.tree, file.read, to);
     kg_tree_free(&file.tree);
     kg_buf_free(&file.metric_name);
-    kg_buf_free(&file.label);
+    KG_FREE(file.nodes);
     kg_json_free(&file.json);
     kg_window_close(&window);
     return status;

@@ -120,6 +120,14 @@ static kg_status read_other_summary(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
+static kg_status end_table_at_title(kg_table *table, kg_str line, kg_error *err) {
+    (void)err;
+    if (kg_str_starts(line, "Processing [") || kg_str_starts(line, "Running [") ||
+        kg_str_starts(line, "Exporting [") || kg_str_ends(line, "' stats report"))
+        table->layout = NULL;
+    return KG_OK;
+}
+
 /* MPI's report has a Source. */
 static bool is_about_the_device(const kg_table *table) {
     return !kg_table_has(table, SOURCE);
@@ -135,7 +143,7 @@ static const kg_layout layouts[] = {
     {"nsys-other", KG_FIELDS(old_summary_fields), read_other_summary, .weak = true},
     {"nsys-other", KG_FIELDS(range_summary_fields)},
 };
-static const kg_table_format format = {KG_FIELDS(layouts), true};
+static const kg_table_format format = {KG_FIELDS(layouts), true, end_table_at_title};
 
 static kg_score sniff(kg_str head) {
     return kg_table_sniff(&format, head) == KG_SURE ? KG_SURE : KG_NO;

@@ -127,6 +127,8 @@ static kg_status take_message(kg_table *table, kg_str line, kg_error *err) {
     (void)err;
     if (!kg_str_has(line, "=="))
         return KG_OK;
+    if (kg_str_starts(line, "==") && kg_str_has(line, " result:"))
+        table->layout = NULL;
     if (kg_str_has(line, "== Profiling result") || kg_str_has(line, "== API calls:")) {
         file->block = kg_str_has(line, "API") ? API_CALLS : GPU_ACTIVITIES;
         file->repeating &= file->block == API_CALLS;

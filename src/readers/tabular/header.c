@@ -21,9 +21,7 @@ static kg_str key_of(kg_arena *arena, kg_str title) {
     char *key = KG_ARENA_NEW(arena, char, title.len + 1);
     size_t len = 0;
     for (size_t i = 0; i < title.len; i++)
-        if (kg_str_starts(kg_str_slice(title, i, i + 2), "\u00a0"))
-            i++;
-        else if (is_key_byte(title.data[i]))
+        if (is_key_byte(title.data[i]))
             key[len++] = kg_lower(title.data[i]);
     return (kg_str){key, len};
 }
@@ -269,7 +267,7 @@ char kg_find_decimal_mark(const kg_table *table) {
     kg_table probe = {.format = table->format};
     bool point = false, comma = false;
     for (kg_str rest = kg_source_head(table->in); rest.len;) {
-        kg_str line = kg_take_line(&rest);
+        kg_str line = kg_plain_line(kg_take_line(&rest), &probe.plain_line);
         if (kg_take_header(&probe, line) || !probe.layout)
             continue;
         kg_split_row(&probe, line);
@@ -290,7 +288,7 @@ kg_score kg_table_sniff(const kg_table_format *format, kg_str head) {
     kg_table table = {.format = format};
     kg_score score = KG_NO;
     for (kg_str rest = head; rest.len && score != KG_SURE;)
-        if (kg_take_header(&table, kg_take_line(&rest)))
+        if (kg_take_header(&table, kg_plain_line(kg_take_line(&rest), &table.plain_line)))
             score = table.layout->weak ? KG_MAYBE : KG_SURE;
     kg_table_release(&table);
     return score;
@@ -301,5 +299,6 @@ void kg_table_release(kg_table *table) {
     KG_FREE(table->extents);
     KG_FREE(table->held);
     kg_cells_free(&table->cells);
+    kg_buf_free(&table->plain_line);
     kg_arena_free(&table->titles);
 }

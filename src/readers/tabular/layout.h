@@ -73,7 +73,7 @@ struct kg_table {
     const kg_read_options *options;
     kg_trace *to;
     void *state;             /* the reader's own */
-    const kg_layout *layout; /* NULL outside a known table */
+    const kg_layout *layout; /* NULL outside a known table; a reader may end a table so */
     KG_VEC(kg_column) columns;
     uint32_t column_of[KG_MAX_FIELDS]; /* by field; KG_ABSENT when the file lacks it */
     kg_cells cells;
@@ -84,6 +84,7 @@ struct kg_table {
     const kg_table_format *format;
     const kg_layout *earliest;
     kg_lines lines;
+    kg_buf plain_line;
     char separator; /* or KG_ALIGNED or KG_PIPED */
     kg_extents extents;
     size_t least_cells;

@@ -22,6 +22,7 @@ static kg_status next_line(kg_table *table, kg_error *err) {
     if (in_csv(table))
         return kg_csv_next(&table->lines, table->separator, &table->cells, err);
     KG_TRY(kg_lines_next(&table->lines, err));
+    table->lines.text = kg_plain_line(table->lines.text, &table->plain_line);
     if (table->layout)
         kg_split_row(table, table->lines.text);
     return KG_OK;
@@ -73,6 +74,7 @@ static kg_status take_row(kg_table *table, kg_error *err) {
 
 static kg_status begin_table(kg_table *table, kg_error *err) {
     const kg_layout *layout = table->layout;
+    table->loose_lines = 0;
     table->independent_rows = layout->independent_rows;
     if (!table->earliest || layout < table->earliest) {
         table->earliest = layout;
@@ -84,11 +86,15 @@ static kg_status begin_table(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-/* The rule under a header shows the columns better than their titles do. */
+/* The rule under a header shows the columns better than their titles do. A later one heads another table. */
 static void take_rule(kg_table *table, kg_str line) {
     kg_split_at_gaps(line, &table->cells);
-    if (table->separator == KG_ALIGNED && !table->row_count && table->cells.count == table->columns.count)
+    if (table->separator != KG_ALIGNED)
+        return;
+    if (!table->row_count && table->cells.count == table->columns.count)
         kg_find_extents(line, &table->extents);
+    else if (table->cells.count >= 3 && table->loose_lines)
+        table->layout = NULL;
 }
 
 static kg_status take_line_in_table(kg_table *table, bool *taken, kg_error *err) {

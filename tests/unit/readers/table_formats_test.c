@@ -221,6 +221,31 @@ static void nvprof_counts_work_once(void **state) {
     kg_trace_free(trace);
 }
 
+static void text_tables_keep_their_units_and_bounds(void **state) {
+    static const char *const texts[] = {
+        /* nvprof --normalized-time-unit */
+        "            Type  Time(%)      Time     Calls       Avg       Min       Max  Name\n"
+        "                        %        ms                  us        us        us\n"
+        " GPU activities:   100.00  2.50e-03         2  1.250000  1.200000  1.300000  k(void)\n",
+        " \033[1mTime (%)\u00a0 Total Time (ns)  Instances  Name\033[0m\n"
+        " --------  ---------------  ---------  ----\n"
+        "    100,0            2.500          2  k\n\n"
+        " Address  Faults  Size  Rate\n"
+        " -------  ------  ----  ----\n"
+        "     400      12   3,5  none\n",
+        "Time (%),Total Time (us),Instances,Name\n100.0,2.5,2,k\n\n"
+        "Processing [app.sqlite] with [um_sum.py]...\nAddress,Faults,Size,Rate\n400,12,3,none\n",
+        "{\"timemory\": {\"roctracer\": {\"ranks\": [{\"graph\": [{\"entry\": {\"repr_data\": 2.5, \"laps\": 2},"
+        "\"prefix\": \">>> k\"}]}], \"unit_repr\": \"usec\"}}}",
+    };
+    (void)state;
+    for (size_t i = 0; i < KG_COUNT(texts); i++) {
+        kg_trace *trace = table_from_text(texts[i]);
+        assert_kind_totals(trace, KG_KIND_KERNEL, 2, 2500);
+        kg_trace_free(trace);
+    }
+}
+
 static void refuses_times_that_are_not_there(void **state) {
     (void)state;
     assert_table_refused("Dispatch_ID,Kernel_Name,Start_Timestamp,End_Timestamp\n1,k,8.1097E+14,8.1097E+14\n",
@@ -246,6 +271,7 @@ int main(void) {
         cmocka_unit_test(look_alikes_hold_no_kernels),
         cmocka_unit_test(keeps_what_ties_launches_to_steps),
         cmocka_unit_test(nvprof_counts_work_once),
+        cmocka_unit_test(text_tables_keep_their_units_and_bounds),
         cmocka_unit_test(refuses_times_that_are_not_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
