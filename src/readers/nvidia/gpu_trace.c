@@ -30,9 +30,10 @@ static kg_shape read_kernel_shape(kg_table *table, double kilo) {
     return shape;
 }
 
-/* A device reads "Tesla T4 (0)". nvprof's text cuts it at 15 characters, which can take the number. */
+/* A device reads "Tesla T4 (0)". nvprof's text cuts it at 15 characters, which can take the number and the
+ * end of the model; dots then mark the model as cut. */
 static uint32_t read_lane(kg_table *table) {
-    kg_str device = kg_table_text(table, KG_CUDA_DEVICE), id = device, model = KG_STR("");
+    kg_str device = kg_table_text(table, KG_CUDA_DEVICE), id = device, model = device;
     if (kg_is_missing(device))
         return 0;
     const char *open = kg_str_ends(device, ")") ? memrchr(device.data, '(', device.len) : NULL;
@@ -43,8 +44,12 @@ static uint32_t read_lane(kg_table *table) {
     kg_catalog *catalog = &table->to->catalog;
     size_t known = catalog->devices.count;
     uint32_t lane = kg_table_lane(table, id, kg_table_text(table, KG_CUDA_STREAM));
-    if (catalog->devices.count > known)
-        KG_LAST(catalog->devices).model = kg_trace_keep(table->to, model);
+    if (catalog->devices.count > known && !kg_is_digit(device.data[0])) {
+        bool cut = !open && !kg_str_has(device, " (");
+        model = open ? model : kg_str_trim(kg_str_split(&device, '('));
+        KG_LAST(catalog->devices).model =
+            kg_str_of(kg_arena_printf(&catalog->arena, "%.*s%s", KG_FMT(model), cut ? "..." : ""));
+    }
     return lane;
 }
 

@@ -132,14 +132,14 @@ static bool split_titles(kg_str line, char separator, kg_cells *cells) {
     return cells->count >= 2 && cells->count <= MOST_COLUMNS && !count_numbers(cells, 1);
 }
 
-/* Cheaply rules out most rows, JSON and binary data, since every reader sniffs every file. */
+/* Cheaply rules out most rows, and JSON, since every reader sniffs every file. */
 static bool may_be_header(kg_str line) {
     line = kg_str_trim(line);
     kg_str_take_prefix(&line, "\"");
     if (!line.len || kg_is_digit(line.data[0]) || line.data[0] == '{' || line.data[0] == '=')
         return false;
     kg_str start = kg_str_slice(line, 0, 200);
-    return !kg_str_has(start, "\":") && !kg_str_has(start, "::") && !memchr(start.data, 0, start.len);
+    return !kg_str_has(start, "\":") && !kg_str_has(start, "::");
 }
 
 static bool take_titles(kg_table *table, char separator) {
@@ -199,7 +199,7 @@ bool kg_take_units(kg_table *table) {
     if (!has_time_unit && (cells->count < table->columns.count || kg_cell(cells, 0).len))
         return false;
     for (size_t i = 0; i < filled_width(cells); i++)
-        if (kg_cell(cells, i).len)
+        if (kg_cell(cells, i).len && !kg_str_is(kg_cell(cells, i), "-"))
             table->columns.items[i].unit =
                 kg_arena_copy(&table->titles, kg_str_slice(kg_cell(cells, i), 0, LONGEST_UNIT));
     return true;
@@ -287,7 +287,8 @@ char kg_find_decimal_mark(const kg_table *table) {
 kg_score kg_table_sniff(const kg_table_format *format, kg_str head) {
     kg_table table = {.format = format};
     kg_score score = KG_NO;
-    for (kg_str rest = head; rest.len && score != KG_SURE;)
+    /* Text ends at a NUL. Beyond it, a database's schema can look like a header. */
+    for (kg_str rest = kg_str_split(&head, 0); rest.len && score != KG_SURE;)
         if (kg_take_header(&table, kg_plain_line(kg_take_line(&rest), &table.plain_line)))
             score = table.layout->weak ? KG_MAYBE : KG_SURE;
     kg_table_release(&table);

@@ -149,6 +149,14 @@ static void keeps_devices(void **state) {
     }
 }
 
+static void marks_a_model_that_nvprof_cut(void **state) {
+    (void)state;
+    kg_trace *trace = table_from_text(" Start  Duration  Grid Size  Block Size           Device  Name\n"
+                                      " 1.0ms     2.0us    (1 1 1)     (1 1 1)  GeForce GTX 107  k [5]\n");
+    assert_str_is(trace->catalog.devices.items[0].model, "GeForce GTX 107...");
+    kg_trace_free(trace);
+}
+
 static void look_alikes_hold_no_kernels(void **state) {
     static const struct {
         const char *path, *format;
@@ -268,6 +276,7 @@ int main(void) {
         cmocka_unit_test(keeps_shapes_and_sizes),
         cmocka_unit_test(keeps_counters_in_base_units),
         cmocka_unit_test(keeps_devices),
+        cmocka_unit_test(marks_a_model_that_nvprof_cut),
         cmocka_unit_test(look_alikes_hold_no_kernels),
         cmocka_unit_test(keeps_what_ties_launches_to_steps),
         cmocka_unit_test(nvprof_counts_work_once),

@@ -70,6 +70,13 @@ static void refuses_damage_with_its_line(void **state) {
                          KG_ERR_MALFORMED, 4, "4 columns");
 }
 
+static void a_schema_is_no_header(void **state) {
+    kg_error err;
+    (void)state;
+    assert_null(table_try("blob", KG_STR("data\0\n  id,kernel_name,dispatch_id,\n  1,k,2\n"), NULL, NULL, &err));
+    assert_int_equal(err.code, KG_ERR_UNKNOWN_FORMAT);
+}
+
 static void a_cut_row_is_a_cut_file(void **state) {
     static const char whole[] = DISPATCHES "1,\"g(a, b)\",2,3000,3500";
     (void)state;
@@ -144,6 +151,7 @@ int main(void) {
         cmocka_unit_test(passes_over_program_output_and_says_so),
         cmocka_unit_test(finds_a_header_beyond_the_head),
         cmocka_unit_test(refuses_damage_with_its_line),
+        cmocka_unit_test(a_schema_is_no_header),
         cmocka_unit_test(a_cut_row_is_a_cut_file),
         cmocka_unit_test(threads_change_nothing),
     };
