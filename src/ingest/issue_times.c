@@ -1,80 +1,72 @@
 #include "ingest/issue_times.h"
 
-#include "base/hash.h"
-
 #define BEFORE_THE_CAPTURE (KG_NO_TIME + 1)
 
-/* The first launch that has each correlation id, in chains. Entries are 1 + a launch's index. */
-typedef struct {
-    const kg_launch *launches;
-    uint32_t *heads, *next;
-    size_t mask;
-    uint64_t block, scatter;
-} first_launches;
-
-/* Neighbouring ids get neighbouring buckets, so a walk over the calls stays in the cache. */
-static uint32_t *entry_for(first_launches *table, uint64_t correlation) {
-    if (correlation >> 8 != table->block) {
-        table->block = correlation >> 8;
-        table->scatter = kg_hash_number(table->block);
+/* The first entry that is not below the key. Calls come nearly in order, so it is sought from the last. */
+static size_t seek(const kg_timed *sorted, size_t count, size_t near, int64_t key) {
+    size_t low = near, high = near;
+    for (size_t stride = 1; low && sorted[low - 1].time >= key; stride *= 2) {
+        high = low - 1;
+        low -= KG_MIN(stride, low);
     }
-    uint32_t *entry = &table->heads[(correlation + table->scatter) & table->mask];
-    while (*entry && table->launches[*entry - 1].correlation != correlation)
-        entry = &table->next[*entry - 1];
-    return entry;
+    for (size_t stride = 1; high < count && sorted[high].time < key; stride *= 2) {
+        low = high + 1;
+        high = KG_MIN(high + stride, count);
+    }
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (sorted[middle].time < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* Where calls share an id, the last one before the launch wins. */
 static bool is_closer(int64_t call, int64_t chosen, int64_t launch) {
-    if (chosen == KG_NO_TIME)
-        return true;
     return chosen > launch ? call < chosen : call > chosen && call <= launch;
 }
 
 /* By launch; KG_NO_TIME where the trace has no call. */
 static int64_t *find_calls(const kg_trace *trace) {
-    size_t count = trace->launches.count, buckets = 256;
-    while (buckets < count)
-        buckets *= 2;
     const kg_launch *launches = trace->launches.items;
-    first_launches table = {launches, KG_NEW(uint32_t, buckets), KG_NEW(uint32_t, count), buckets - 1,
-                            UINT64_MAX};
-    int64_t *issued = KG_NEW(int64_t, count);
-    kg_ids followers = {0}; /* a graph launch gives many kernels one id */
-    for (uint32_t i = 0; i < count; i++) {
+    int64_t *issued = KG_NEW(int64_t, trace->launches.count);
+    kg_timed *by_id = KG_NEW(kg_timed, trace->launches.count);
+    size_t count = 0, at = 0;
+    for (uint32_t i = 0; i < trace->launches.count; i++) {
         issued[i] = KG_NO_TIME;
-        uint32_t *entry = launches[i].correlation ? entry_for(&table, launches[i].correlation) : NULL;
-        if (entry && *entry)
-            KG_PUSH(followers, i);
-        else if (entry)
-            *entry = i + 1;
+        if (launches[i].correlation)
+            by_id[count++] = (kg_timed){(int64_t)launches[i].correlation, i};
     }
+    kg_sort_timed(by_id, count);
     KG_EACH (call, trace->calls) {
-        uint32_t first = *entry_for(&table, call->correlation);
-        if (first && is_closer(call->start, issued[first - 1], launches[first - 1].start))
-            issued[first - 1] = call->start;
+        at = seek(by_id, count, at, (int64_t)call->correlation);
+        if (at == count || by_id[at].time != (int64_t)call->correlation)
+            continue;
+        uint32_t first = by_id[at].index;
+        if (issued[first] == KG_NO_TIME || is_closer(call->start, issued[first], launches[first].start))
+            issued[first] = call->start;
     }
-    KG_EACH (i, followers)
-        issued[*i] = issued[*entry_for(&table, launches[*i].correlation) - 1];
-    KG_FREE(followers);
-    free(table.heads);
-    free(table.next);
+    /* A graph launch gives many kernels one id. */
+    for (size_t i = 1; i < count; i++)
+        if (by_id[i].time == by_id[i - 1].time)
+            issued[by_id[i].index] = issued[by_id[i - 1].index];
+    free(by_id);
     return issued;
 }
 
-/* Ids only rise, so where most launches have their call, a lower id was issued before the capture. */
+/* Ids only rise, so where most later launches have their call, a lower id was issued before the capture. */
 static uint64_t first_captured_id(const kg_trace *trace, const int64_t *issued) {
-    size_t with_call = 0, without = 0;
+    size_t with_call = 0, later = 0;
     uint64_t lowest = UINT64_MAX;
-    for (size_t i = 0; i < trace->launches.count; i++) {
-        with_call += issued[i] != KG_NO_TIME;
-        without += issued[i] == KG_NO_TIME && trace->launches.items[i].correlation;
-    }
-    if (!without || with_call <= without)
-        return 0;
     KG_EACH (call, trace->calls)
         lowest = KG_MIN(lowest, call->correlation);
-    return lowest;
+    for (size_t i = 0; i < trace->launches.count; i++) {
+        with_call += issued[i] != KG_NO_TIME;
+        later += trace->launches.items[i].correlation >= lowest;
+    }
+    return 2 * with_call > later ? lowest : 0;
 }
 
 void kg_order_by_issue(const kg_trace *trace, kg_timed *order) {

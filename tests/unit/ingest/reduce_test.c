@@ -101,6 +101,20 @@ static void a_launch_belongs_to_the_step_that_issued_it(void **state) {
     assert_int_equal(f->profile->steps.count, 2);
 }
 
+static void calls_are_found_in_any_order(void **state) {
+    enum { COUNT = 499, STRIDE = 37 };
+    fixture *f = *state;
+    for (int64_t i = 0; i < COUNT; i++) {
+        int64_t turn = i * STRIDE % COUNT;
+        add(f, (event){"k", MS + i, i, (uint64_t)(3 * i + 1)});
+        call(f, (uint64_t)(3 * turn + 1), COUNT - turn);
+        call(f, (uint64_t)(3 * i + 2), 0);
+    }
+    reduce(f);
+    for (int64_t i = 0; i < COUNT; i++)
+        assert_int_equal(f->trace->launches.items[i].duration, COUNT - 1 - i);
+}
+
 static void the_innermost_range_is_the_operator(void **state) {
     fixture *f = *state;
     span(f, &f->trace->ranges, "attention", 10, 20);
@@ -236,7 +250,7 @@ static void an_inferred_step_lasts_until_the_next(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_launch_belongs_to_the_step_that_issued_it),
-        TEST(the_innermost_range_is_the_operator),
+        TEST(calls_are_found_in_any_order), TEST(the_innermost_range_is_the_operator),
         TEST(the_scope_names_steps_and_cuts_the_totals),
         TEST(a_kernel_that_runs_far_over_its_stream_is_marked),
         TEST(a_fill_that_outlasts_the_capture_is_marked),
