@@ -4,26 +4,20 @@
 #include "base/number.h"
 #include "base/quantity.h"
 #include "cli/console.h"
-#include "cli/input.h"
+#include "cli/judge.h"
 #include "cli/options.h"
-#include "cli/outputs.h"
 #include "ingest/snapshot.h"
 #include "io/output.h"
-#include "policy/policy.h"
-
-#define DEFAULT_POLICY ".kerngate.yml"
-
-enum { FUNCTIONS_LISTED = 10 };
 
 typedef struct {
-    const char *output, *policy, *workload, *commit, *rank;
-    kg_input_arguments input;
+    const char *output, *workload, *commit, *rank;
+    kg_judge_arguments judging; /* only its policy and input */
 } arguments;
 
 static const kg_option options[] = {
     {"output", "FILE", KG_OPTION_PATH, offsetof(arguments, output), NULL, "Write the snapshot here."},
-    {"policy", "FILE", KG_OPTION_PATH, offsetof(arguments, policy), NULL,
-     "The policy that it will be judged under, for its scope. Default: " DEFAULT_POLICY " if there is one."},
+    {"policy", "FILE", KG_OPTION_PATH, offsetof(arguments, judging.policy), NULL,
+     "The policy that it will be judged under, for its scope. Default: .kerngate.yml if there is one."},
     {"workload", "NAME", KG_OPTION_TEXT, offsetof(arguments, workload), NULL,
      "Take the scope from this workload of the policy."},
     {"commit", "SHA", KG_OPTION_TEXT, offsetof(arguments, commit), NULL,
@@ -33,20 +27,23 @@ static const kg_option options[] = {
     {0},
 };
 
-static kg_status apply_policy(const arguments *args, const kg_policy *policy, kg_load_options *load,
-                              kg_error *err) {
-    const kg_settings *settings = args->workload ? NULL : &policy->settings;
-    KG_EACH (workload, policy->workloads)
+static kg_status load(const arguments *args, const kg_judge *judge, const kg_strs *paths, kg_runs *runs,
+                      kg_error *err) {
+    const kg_settings *settings = args->workload ? NULL : &judge->policy->settings;
+    KG_EACH (workload, judge->policy->workloads)
         if (args->workload && kg_str_is(workload->name, args->workload))
             settings = &workload->settings;
     if (!settings)
-        return kg_fail(err, KG_ERR_USAGE, args->policy, KG_NOWHERE, "give one of the names under `workloads`",
-                       "the policy has no workload '%s'", args->workload);
-    load->scope = settings->scope;
-    load->read.category = load->read.category.len ? load->read.category : settings->category;
-    load->read.allow_truncated = settings->allow_truncated;
-    load->allow_different_device = settings->allow_different_device;
-    return KG_OK;
+        return kg_fail(err, KG_ERR_USAGE, args->judging.policy, KG_NOWHERE,
+                       "give one of the names under `workloads`", "the policy has no workload '%s'",
+                       args->workload);
+    kg_load_options reading = kg_judge_load_options(judge, settings);
+    reading.allow_missing_ranks = true;
+    /* One rank's snapshot serves any rank restriction, so every rank's step can succeed. */
+    reading.scope.has_rank &= !args->rank;
+    kg_status status = kg_load_runs(paths->items, paths->count, &reading, runs, err);
+    kg_clear_progress();
+    return status;
 }
 
 /* A snapshot that is merged into another keeps the commit that it was made at, unless one is given. */
@@ -85,26 +82,22 @@ static kg_status store(const arguments *args, const kg_runs *runs, kg_error *err
     return status;
 }
 
+/* It reads as check does, under the same policy, or the two would not give one verdict. */
 static kg_status make_snapshot(const arguments *args, const kg_strs *paths, int64_t rank, kg_error *err) {
-    KG_TRY(kg_check_output(args->output, paths, err));
-    kg_policy *policy = NULL;
-    KG_TRY(kg_policy_load(args->policy || access(DEFAULT_POLICY, F_OK) ? args->policy : DEFAULT_POLICY,
-                          &policy, err));
-    kg_load_options load = kg_input_load_options(&args->input);
-    load.read.listing_count = FUNCTIONS_LISTED;
-    load.allow_missing_ranks = true;
+    kg_judge judge = {&args->judging};
     kg_runs runs = {0};
-    kg_status status = apply_policy(args, policy, &load, err);
-    /* One rank's snapshot serves any rank restriction, so every rank's step can succeed. */
-    load.scope.has_rank &= rank == KG_UNKNOWN;
-    status = status ? status : kg_load_runs(paths->items, paths->count, &load, &runs, err);
-    kg_clear_progress();
-    if (!status && rank != KG_UNKNOWN)
+    KG_EACH (path, *paths)
+        KG_PUSH(judge.inputs, *path);
+    kg_status status = kg_judge_begin(&judge, err);
+    status = status ? status : kg_check_output(args->output, &judge.inputs, err);
+    status = status ? status : load(args, &judge, paths, &runs, err);
+    if (!status && args->rank)
         status = set_rank(rank, &runs, err);
     label(args, &runs);
     status = status ? status : store(args, &runs, err);
     kg_runs_free(&runs);
-    kg_policy_free(policy);
+    kg_policy_free(judge.policy);
+    KG_FREE(judge.inputs);
     return status;
 }
 
@@ -119,8 +112,7 @@ static int run(const void *given, const kg_strs *paths, kg_error *err) {
         return kg_bad_usage(err, "snapshot", "a snapshot cannot be shown on a terminal");
     if (args->rank && (!kg_parse_unsigned(kg_str_of(args->rank), &rank) || rank >= INT32_MAX))
         return kg_bad_usage(err, "snapshot", "--rank takes a rank's number, not '%s'", args->rank);
-    return make_snapshot(args, paths, args->rank ? (int64_t)rank : KG_UNKNOWN, err) ? KG_EXIT_ERROR
-                                                                                    : KG_EXIT_PASS;
+    return make_snapshot(args, paths, (int64_t)rank, err) ? KG_EXIT_ERROR : KG_EXIT_PASS;
 }
 
 const kg_command kg_command_snapshot = {
@@ -137,7 +129,7 @@ const kg_command kg_command_snapshot = {
                 "# Each rank reduces its own trace, where it ran\n"
                 "kerngate snapshot prof/ --rank $SLURM_PROCID --output small/$SLURM_PROCID.kgs",
     .order = 60,
-    .groups = {{options, 0}, {kg_input_options, offsetof(arguments, input)}},
+    .groups = {{options, 0}, {kg_input_options, offsetof(arguments, judging.input)}},
     .arguments_size = sizeof(arguments),
     .run = run,
 };

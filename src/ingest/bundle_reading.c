@@ -131,9 +131,10 @@ kg_status kg_add_part(kg_bundle_content *content, const kg_bundle *bundle, kg_tr
     kg_origin *origin = &trace->origin;
     if (origin->rank == KG_UNKNOWN)
         origin->rank = rank_from_name(bundle, origin->path);
+    bool (*has_work)(const kg_catalog *) =
+        kg_has_device_work(&trace->catalog) ? kg_has_device_work : kg_has_work;
     kg_status status = kg_reduce(trace, options, &part.profile, err);
-    if (!status && part.richness && kg_work_totals(&trace->catalog).kind == KG_KIND_HOST &&
-        (origin->measurement != KG_MEASURED_HOST || !kg_has_work(&trace->catalog)))
+    if (!status && part.richness && !has_work(&trace->catalog))
         part.scope_fix = kg_scope_choices(trace, &options->scope, &part.profile->catalog.arena);
     if (status || !options->keep_traces) {
         kg_trace_free(trace);

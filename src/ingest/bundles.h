@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     kg_bundle *items;
     size_t count, capacity;
+    size_t files_used; /* once they were read: those that were not passed over */
     kg_arena arena;
 } kg_bundles;
 

@@ -40,6 +40,14 @@ static bool take_any_suffix(kg_str *name, const char *const *suffixes, size_t co
     return false;
 }
 
+/* Each word of the list ends in a space. */
+static bool is_one_of(kg_str word, const char *list) {
+    for (const char *end; (end = strchr(list, ' ')); list = end + 1)
+        if (kg_str_equal(word, kg_str_between(list, end)))
+            return true;
+    return false;
+}
+
 kg_str kg_folder_of(kg_str path) {
     size_t len = path.len - kg_file_name(path).len;
     return kg_str_slice(path, 0, len ? len - 1 : 0);
@@ -65,23 +73,13 @@ static kg_str without_extension(kg_str path) {
 
 /* The words by which rocprof and nsys name the kind of table, in any of their versions. */
 static bool names_a_table(kg_str word) {
-    static const char *const words[] = {
-        "agent",         "allocation", "api",        "async",      "collection",
-        "copy",          "counter",    "cuda",       "cudaapisum", "cudaapitrace",
-        "domain",        "exec",       "gpu",        "gpukernsum", "gpumemsizesum",
-        "gpumemtimesum", "gpusum",     "gputrace",   "hcc",        "hip",
-        "hsa",           "info",       "kern",       "kernel",     "kernexecsum",
-        "kfd",           "marker",     "mem",        "memory",     "nvtx",
-        "nvtxppsum",     "nvtxsum",    "ops",        "osrt",       "osrtsum",
-        "proj",          "pushpop",    "rccl",       "results",    "rocdecode",
-        "rocjpeg",       "roctx",      "scratch",    "size",       "startend",
-        "stats",         "sum",        "summary",    "sysinfo",    "time",
-        "trace",         "gb",         "openaccsum",
-    };
-    for (size_t i = 0; i < KG_COUNT(words); i++)
-        if (kg_str_is(word, words[i]))
-            return true;
-    return false;
+    return is_one_of(
+        word, "agent allocation api async collection copy counter cpu cuda cudaapisum cudaapitrace domain "
+              "dx11 dx12 exec faults gb gpu gpukernsum gpumemsizesum gpumemtimesum gpusum gputrace hcc "
+              "hip hsa info kern kernel kernexecsum kfd khr marker mem memory nvtx nvtxppsum nvtxsum "
+              "openacc openaccsum opengl openmp ops osrt osrtsum page pix proj pushpop queue range rccl "
+              "results rocdecode rocjpeg roctx scratch size startend stats sum summary syscall sysinfo "
+              "time total trace um vulkan wddm ");
 }
 
 void kg_add_stem(kg_buf *stem, kg_str path) {
@@ -120,10 +118,9 @@ int64_t kg_process_in_name(kg_str path) {
     kg_str name = kg_file_name(path);
     if (kg_str_starts(name, "perfetto-trace-"))
         return kg_last_number_in_name(path);
-    kg_str_take_prefix(&name, "results_");
+    bool after_results = kg_str_take_prefix(&name, "results_");
     kg_str rest = kg_str_slice(name, leading_digits(name), name.len);
-    return kg_str_starts(rest, "_") || kg_str_starts(kg_file_name(path), "results_") ? leading_id(name)
-                                                                                     : KG_UNKNOWN;
+    return kg_str_starts(rest, "_") || after_results ? leading_id(name) : KG_UNKNOWN;
 }
 
 int64_t kg_last_number_in_name(kg_str path) {
@@ -142,18 +139,15 @@ bool kg_names_a_counter_pass(kg_str name) {
 }
 
 bool kg_names_a_repeat(kg_str name) {
-    static const char *const words[] = {
-        "run",  "rep",      "repeat",    "trial", "try",     "iter",  "iteration", "attempt", "pass",
-        "pmc",  "out",      "output",    "prof",  "profile", "trace", "sample",    "test",    "exp",
-        "base", "baseline", "candidate", "new",   "old",     "first", "second",    "third"};
-    size_t letters = 0;
-    while (letters < name.len && is_letter(name.data[letters]))
-        letters++;
-    if (!letters || name.len == 1 ||
-        (kg_lower(name.data[0]) == 'r' && leading_digits(kg_str_slice(name, 1, name.len)) == name.len - 1))
+    char word[16];
+    size_t len = 0;
+    for (; len < KG_MIN(name.len, sizeof word) && is_letter(name.data[len]); len++)
+        word[len] = kg_lower(name.data[len]);
+    kg_str rest = kg_str_slice(name, len, name.len);
+    if (!len || (len == 1 && (!rest.len || (word[0] == 'r' && leading_digits(rest) == rest.len))))
         return true;
-    for (size_t i = 0; i < KG_COUNT(words); i++)
-        if (kg_str_is_any_case(kg_str_slice(name, 0, letters), words[i]))
-            return true;
-    return false;
+    return is_one_of(
+        (kg_str){word, len},
+        "attempt base baseline candidate exp first iter iteration new old out output pass pmc prof "
+        "profile rep repeat run sample second test third trace trial try ");
 }

@@ -83,7 +83,7 @@ static kg_status merge_run(kg_part *parts, size_t count, unsigned threads, kg_er
     return KG_OK;
 }
 
-static const char *describe(kg_runs *runs, const kg_part *first) {
+static const char *describe(kg_runs *runs, const kg_part *first, size_t files) {
     const kg_profile *run = runs->profiles.items[0];
     size_t repeats = runs->profiles.count, members = run->ranks.count;
     const char *member = run->ranks.items[0].rank == KG_UNKNOWN ? "processes" : "ranks";
@@ -96,12 +96,15 @@ static const char *describe(kg_runs *runs, const kg_part *first) {
         return kg_arena_printf(&runs->arena, "%zu %s", repeats, repeat);
     if (members > 1)
         return kg_arena_printf(&runs->arena, "%zu %s of one run", members, member);
-    if (first->bundle->files.count > 1)
-        return kg_arena_printf(&runs->arena, "one run in %zu files", first->bundle->files.count);
+    if (run->ranks.items[0].rank != KG_UNKNOWN && (files > 1 || run->origin.world_size > 1))
+        return kg_arena_printf(&runs->arena, "rank %lld of one run", (long long)run->ranks.items[0].rank);
+    if (files > 1)
+        return kg_arena_printf(&runs->arena, "one run in %zu files", files);
     return "one run";
 }
 
-static kg_status assemble(kg_parts *parts, const kg_load_options *options, kg_runs *runs, kg_error *err) {
+static kg_status assemble(kg_parts *parts, size_t files, const kg_load_options *options, kg_runs *runs,
+                          kg_error *err) {
     if (options->scope.has_rank)
         KG_TRY(keep_rank(parts, options->scope.rank, err));
     kg_group_parts(parts);
@@ -117,7 +120,7 @@ static kg_status assemble(kg_parts *parts, const kg_load_options *options, kg_ru
         KG_PUSH(runs->profiles, parts->items[first].profile);
         parts->items[first].profile = NULL;
     }
-    runs->reading = describe(runs, parts->items);
+    runs->reading = describe(runs, parts->items, files);
     return kg_check_runs(runs, options, err);
 }
 
@@ -133,7 +136,7 @@ kg_status kg_load_runs(const kg_str *paths, size_t count, const kg_load_options 
     kg_parts parts = {0};
     kg_status status = kg_find_bundles(paths, count, &bundles, err);
     status = status ? status : kg_read_parts(&bundles, options, &parts, &runs->notes, err);
-    status = status ? status : assemble(&parts, options, runs, err);
+    status = status ? status : assemble(&parts, bundles.files_used, options, runs, err);
     KG_EACH (part, parts)
         kg_part_drop(part);
     KG_FREE(parts);

@@ -21,27 +21,10 @@ static kg_status read_one(void *context, size_t index, kg_error *err) {
     return kg_read_bundle(&self->bundles->items[index], &self->options, &self->contents[index], err);
 }
 
-/* A table of API calls, copies or ranges never has kernels. Any other file without them is a failed capture.
- */
-static bool is_side_table(const kg_trace *trace) {
-    static const char *const formats[] = {"rocprof-api-",    "rocprof-copy-",    "rocprof-other-",
-                                          "rocprofv3-copy-", "rocprofv3-other-", "nsys-other",
-                                          "omnitrace-other", "omniperf-",        "rocprofv3-agents"};
-    for (size_t i = 0; i < KG_COUNT(formats); i++)
-        if (kg_str_starts(trace->origin.format, formats[i]))
-            return true;
-    return trace->origin.measurement == KG_MEASURED_NO_TIME && trace->catalog.kernels.count;
-}
-
-static bool has_events(const kg_trace *trace) {
-    return kg_catalog_has(&trace->catalog, KG_KIND_API) || kg_catalog_has(&trace->catalog, KG_KIND_COPY) ||
-           trace->ranges.count;
-}
-
 /* Whether a bundle holds only side tables that could belong to any process. */
 static bool is_stray(const kg_bundle_content *content) {
     const kg_trace *trace = content->without_work.count == 1 ? content->without_work.items[0] : NULL;
-    return trace && !content->parts.count && is_side_table(trace) && has_events(trace) &&
+    return trace && !content->parts.count && kg_is_side_table(trace) && kg_has_side_events(trace) &&
            kg_process_in_name(trace->origin.path) == KG_UNKNOWN;
 }
 
@@ -75,6 +58,7 @@ static kg_status adopt_strays(loading *self, kg_error *err) {
             continue;
         KG_EACH (file, self->bundles->items[i].files)
             KG_PUSH(self->bundles->items[owner - 1].files, *file);
+        self->bundles->items[i].files.count = 0;
         kg_bundle_content_free(&self->contents[i]);
         grown[owner - 1] = true;
     }
@@ -113,13 +97,14 @@ static kg_status require_parts(loading *self, size_t first, size_t end, kg_error
         const kg_bundle_content *content = &self->contents[i];
         if (content->parts.count)
             return KG_OK;
-        if (content->without_work.count && (telling == end || has_events(content->without_work.items[0])))
+        if (content->without_work.count &&
+            (telling == end || kg_has_side_events(content->without_work.items[0])))
             telling = i;
         unknown = unknown == end && content->first_unknown ? i : unknown;
     }
     if (telling == end)
         return no_trace_in(&self->bundles->items[first], self->contents[unknown].first_unknown, err);
-    if (!self->options.allow_no_kernels || !has_events(self->contents[telling].without_work.items[0]))
+    if (!self->options.allow_no_kernels || !kg_has_side_events(self->contents[telling].without_work.items[0]))
         return kg_require_work(self->contents[telling].without_work.items[0], err);
     return KG_OK;
 }
@@ -131,7 +116,7 @@ static kg_status admit_without_work(loading *self, size_t first, size_t end, kg_
             return KG_OK;
     for (size_t i = first; i < end; i++) {
         kg_traces *traces = &self->contents[i].without_work;
-        while (traces->count && has_events(KG_LAST(*traces)))
+        while (traces->count && kg_has_side_events(KG_LAST(*traces)))
             KG_TRY(kg_add_part(&self->contents[i], &self->bundles->items[i], traces->items[--traces->count],
                                &self->options, err));
     }
@@ -172,6 +157,9 @@ static void note_passed_over(const loading *self) {
         KG_EACH (file, self->contents[i].passed_over)
             if (count++ < NAMES_SHOWN)
                 kg_buf_printf(&names, "%s%s", names.len ? ", " : "", file->data);
+    for (size_t i = 0; i < self->bundles->count; i++)
+        self->bundles->files_used +=
+            self->bundles->items[i].files.count - self->contents[i].passed_over.count;
     if (count > NAMES_SHOWN)
         kg_buf_printf(&names, " and %zu more", count - NAMES_SHOWN);
     if (count)
@@ -180,23 +168,41 @@ static void note_passed_over(const loading *self) {
     kg_buf_free(&names);
 }
 
+/* A profiler also writes files for a launcher script, which never uses the device. They are harmless beside
+ * the files of a process that did; alone in their folder, they are a run that failed. */
+static bool is_failed_capture(const kg_side_file *file, bool beside_work) {
+    const kg_trace *trace = file->trace;
+    bool of_a_process =
+        kg_process_in_name(trace->origin.path) != KG_UNKNOWN &&
+        (kg_str_starts(trace->origin.format, "roc") || kg_str_ends(trace->origin.format, "perfetto"));
+    if (trace->gpu_launch_calls || (file->bundle->named && !file->joined))
+        return true;
+    if (!kg_is_side_table(trace))
+        return !(of_a_process && beside_work);
+    bool counters = trace->origin.measurement == KG_MEASURED_NO_TIME && trace->catalog.kernels.count;
+    return of_a_process && !beside_work && !counters;
+}
+
 static kg_status settle_side_files(loading *self, kg_parts *parts, kg_error *err) {
     kg_side_files files = {0};
+    kg_intern with_work = {0};
     kg_status status = KG_OK;
+    KG_EACH (part, *parts)
+        kg_intern_add(&with_work, part->bundle->folder);
     for (size_t i = 0; i < self->bundles->count; i++)
         KG_EACH (trace, self->contents[i].without_work)
             KG_PUSH(files, (kg_side_file){*trace, &self->bundles->items[i]});
     kg_join_neighbours(parts, &files);
     for (size_t i = 0; !status && i < files.count; i++) {
         const kg_side_file *file = &files.items[i];
-        const kg_trace *trace = file->trace;
-        if (!is_side_table(trace) || trace->gpu_launch_calls || (file->bundle->named && !file->joined))
-            status = kg_require_work(trace, err);
-        else if (!file->joined)
+        if (is_failed_capture(file, kg_intern_find(&with_work, file->bundle->folder) != KG_NO_ID))
+            status = kg_require_work(file->trace, err);
+        else if (!file->joined || !kg_is_side_table(file->trace))
             kg_notes_add(self->notes, "passed-over",
                          "passed over, since it has no timed kernels and belongs to no file that does: %s",
-                         trace->origin.path.data);
+                         file->trace->origin.path.data);
     }
+    kg_intern_free(&with_work);
     KG_FREE(files);
     return status;
 }

@@ -6,6 +6,21 @@
 #include "ingest/work.h"
 #include "io/folder.h"
 
+bool kg_is_side_table(const kg_trace *trace) {
+    static const char *const formats[] = {"rocprof-api-",    "rocprof-copy-",    "rocprof-other-",
+                                          "rocprofv3-copy-", "rocprofv3-other-", "nsys-other",
+                                          "omnitrace-other", "omniperf-",        "rocprofv3-agents"};
+    for (size_t i = 0; i < KG_COUNT(formats); i++)
+        if (kg_str_starts(trace->origin.format, formats[i]))
+            return true;
+    return trace->origin.measurement == KG_MEASURED_NO_TIME && trace->catalog.kernels.count;
+}
+
+bool kg_has_side_events(const kg_trace *trace) {
+    return kg_catalog_has(&trace->catalog, KG_KIND_API) || kg_catalog_has(&trace->catalog, KG_KIND_COPY) ||
+           trace->ranges.count;
+}
+
 int kg_view_richness(const kg_trace *trace) {
     const kg_origin *origin = &trace->origin;
     if (!kg_has_work(&trace->catalog))
@@ -38,11 +53,13 @@ static bool is_view_of(const kg_trace *best, const kg_trace *other) {
     if (!kg_has_work(&best->catalog))
         return true;
     if (!kg_has_work(&other->catalog))
-        return !kg_str_equal(best->origin.format, other->origin.format) ||
-               other->origin.measurement == KG_MEASURED_NO_TIME ||
-               kg_str_is(other->origin.format, "rocprof-csv");
+        return !kg_str_equal(best->origin.format, other->origin.format) || kg_is_side_table(other);
+    if (kg_has_device_work(&best->catalog) != kg_has_device_work(&other->catalog))
+        return kg_str_starts(other->origin.format, "omnitrace");
     return !kg_str_equal(best->origin.format, other->origin.format) ||
-           best->origin.measurement != other->origin.measurement || has_same_work(best, other);
+           (best->origin.measurement == KG_MEASURED_COUNTERS) !=
+               (other->origin.measurement == KG_MEASURED_COUNTERS) ||
+           has_same_work(best, other);
 }
 
 static void compare_views(kg_trace *best, const kg_trace *view) {
@@ -71,11 +88,20 @@ static int joining_turn(const kg_trace *view) {
     return detailed ? 1 : 3;
 }
 
+/* Of files with no work, the one that says most about why. Counters need their own file's kernels. */
+static int precedence(const kg_trace *trace) {
+    if (kg_has_work(&trace->catalog))
+        return kg_view_richness(trace);
+    if (trace->origin.measurement == KG_MEASURED_NO_TIME && trace->catalog.kernels.count)
+        return 0;
+    return !kg_is_side_table(trace) ? -1 : kg_has_side_events(trace) ? -2 : -3;
+}
+
 kg_trace *kg_take_recording(kg_traces *traces, bool one_run) {
     enum { TURNS = 4 };
     kg_trace **richest = traces->items;
     KG_EACH (trace, *traces)
-        if (kg_view_richness(*trace) > kg_view_richness(*richest))
+        if (precedence(*trace) > precedence(*richest))
             richest = trace;
     kg_trace *best = *richest;
     kg_traces views = {0};

@@ -32,6 +32,13 @@ def test_copies_count_once(kerngate, corpus, folder):
     assert (whole["calls"], whole["total_ns"]) == (alone["calls"], alone["total_ns"])
 
 
+def test_omniperf_without_its_timing_run_is_another_measurement(kerngate, corpus):
+    whole = corpus / "omniperf/mixbench-mi200-v1"
+    shutil.copytree(whole, kerngate.folder / "roof", ignore=shutil.ignore_patterns("timestamps.csv"))
+    assert [warning["code"] for warning in kerngate.json("hotspots", "roof")["warnings"]] == ["counter-times"]
+    assert kerngate.json("check", whole, "roof", expect=2)["error"]["code"] == "different-measurement"
+
+
 @pytest.mark.parametrize("pattern, reading", [
     ("rocprofv3/matmult-pmc-passes", "12 counter passes, read as repeat runs"),
     ("rocprof-v1/stencil-run?", "7 repeat runs"),

@@ -84,6 +84,7 @@ def test_the_traces_in_a_folder_are_repeat_runs(kerngate):
     ("run2.json", '{"error": "quota"}', "unknown-format"),
     ("b.csv", "Index,KernelName\n", "no-kernels"),
     ("222_hip_api_trace.csv", v3_calls(LAUNCH), "no-kernels"),
+    ("host2/333_agent_info.csv", V3_AGENTS, "no-kernels"),
     ("b.json", kineto(gpu="NVIDIA H100"), "different-device"),
     ("b.csv", v3_counters("SQ_WAVES", 1, name="unrelated"), "different-measurement"),
 ], ids=lambda value: value if len(value) < 25 else "")
@@ -110,8 +111,8 @@ def test_a_profilers_files_are_one_run(kerngate, names):
     report = read(kerngate, {f"out/node/{name}": content for name, content in zip(names, contents)})
     assert (report["calls"], report["total_ns"], report["input"]["runs"]) == (3, 1_500_000, 1)
     assert "MI210" in report["input"]["device"] and not report["warnings"]
-    if names[0].startswith("77"):
-        assert kerngate.json("hotspots", "out", "--kind", "copy")["total_ns"] == 40_000
+    assert report["input"]["reading"] == "one run in 5 files"
+    assert kerngate.json("hotspots", "out", "--kind", "copy")["total_ns"] == 40_000
 
 
 def test_copies_join_the_only_timing_file_whatever_its_name(kerngate):
@@ -134,6 +135,19 @@ def test_counter_passes_are_repeats_that_share_their_counters(kerngate):
     report = read(kerngate, {"out/node/103_kernel_trace.csv": v3_kernels()})
     assert (report["total_ns"], report["input"]["runs"]) == (1_500_000, 1)
     assert "TCC_MISS_sum" in kerngate("hotspots", "out", "--kernel", "gemm").stdout
+
+
+def test_untimed_counter_passes_join_the_timing_run(kerngate):
+    untimed = "\n".join(line.rsplit(",", 2)[0] for line in v3_counters("SQ_WAVES", 10).splitlines())
+    write_all(kerngate, {"out/pmc_1/node/101_agent_info.csv": V3_AGENTS, "out/node/103_kernel_trace.csv": v3_kernels(),
+                         "out/pmc_1/node/101_counter_collection.csv": untimed})
+    assert "SQ_WAVES" in kerngate("hotspots", "out", "--kernel", "gemm").stdout
+
+
+def test_a_launcher_without_kernels_is_no_failed_run(kerngate):
+    report = read(kerngate, {"out/node/100_kernel_trace.csv": v3_kernels().splitlines()[0] + "\n",
+                             "out/node/101_kernel_trace.csv": v3_kernels()})
+    assert report["calls"] == 3 and "100_kernel_trace.csv" in warnings(report)["passed-over"]
 
 
 @pytest.mark.parametrize("files, reading", [
