@@ -140,6 +140,7 @@ static void explain_launches(kg_cause_list *list, const kg_evidence *evidence, c
     counted.causes.count = counted.causes.capacity = 0;
     split parts = split_change(facts);
     bool only_slower = false;
+    kg_explain_replacement(list, facts);
     if (notable) {
         only_slower = explain_split(list, facts, &parts);
         kg_explain_counters(&(kg_cause_list){&counted, list->arena}, evidence, facts);
@@ -150,8 +151,11 @@ static void explain_launches(kg_cause_list *list, const kg_evidence *evidence, c
     kg_explain_scratch(list, facts);
     if (counted.causes.count)
         KG_PUSH(row->causes, counted.causes.items[0]);
-    kg_explain_grid(list, facts);
-    kg_explain_resources(list, facts);
+    if (row->match != KG_MATCH_REPLACED || facts->members.count == 2) /* else whose grid would it be? */
+        kg_explain_grid(list, facts);
+    if (row->match != KG_MATCH_REPLACED || row->sides[KG_BASELINE].names.count == 1 ||
+        row->sides[KG_CANDIDATE].names.count == 1)
+        kg_explain_resources(list, facts);
     if (only_slower)
         explain_slower(list, &parts, show_part(0, false));
     for (size_t i = 1; i < counted.causes.count; i++)
@@ -169,6 +173,7 @@ void kg_explain_row(const kg_evidence *evidence, kg_row *row, kg_arena *arena) {
          in_candidate = facts.sides[KG_CANDIDATE].load.calls > 0;
     if (facts.origin->measurement > KG_MEASURED_HOST || row->kind == KG_KIND_API) {
         kg_explain_instructions(&list, &facts);
+        kg_explain_replacement(&list, &facts);
         if (notable)
             explain_plain_time(&list, &facts);
     } else if (in_baseline && in_candidate) {

@@ -17,11 +17,15 @@ typedef struct {
 
 typedef KG_VEC(movement) movements;
 
-/* Derived counters lead, as they are the ones that people can act on. */
+/* Derived counters lead, as people can act on them. Bandwidth is last: it follows from bytes and time. */
+static int tier_of(const kg_reading *reading) {
+    return reading->unit == KG_IN_BYTES_A_SECOND ? 2 : !reading->derived;
+}
+
 static int farthest_first(const void *left, const void *right) {
     const movement *a = left, *b = right;
-    if (a->after.derived != b->after.derived)
-        return a->after.derived ? -1 : 1;
+    if (tier_of(&a->after) != tier_of(&b->after))
+        return KG_ORDER(tier_of(&a->after), tier_of(&b->after));
     return a->distance != b->distance ? KG_ORDER(b->distance, a->distance)
                                       : kg_str_compare(a->after.name, b->after.name);
 }
@@ -56,7 +60,9 @@ static movements find_movements(const kg_readings *before, const kg_readings *af
             continue;
         double padding = reading->unit == KG_IN_PERCENT ? SMALLEST_POINTS
                                                         : NEGLIGIBLE_SHARE * largest[reading->unit] + 1e-9;
-        KG_PUSH(found, (movement){old, *reading, log_distance(old->value, reading->value, padding)});
+        double distance = log_distance(old->value, reading->value, padding);
+        if (is_share || !reading->derived || distance >= log(SMALLEST_RATIO) / 2)
+            KG_PUSH(found, (movement){old, *reading, distance});
     }
     KG_SORT(found, farthest_first);
     return found;

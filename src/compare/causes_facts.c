@@ -147,7 +147,7 @@ static void add_loads(const kg_evidence *evidence, const parts *found, kg_facts 
     KG_EACH (one, *found)
         in_steps |= evidence->stepped && one->in_steps.calls > 0;
     facts->per = in_steps ? "step" : "run";
-    kg_intern keys = {0};
+    kg_intern keys = {0}, names = {0};
     KG_EACH (one, *found) {
         const side_evidence *side = &evidence->sides[one->side];
         const kg_shape *shape = kg_shape_at(one->catalog, one->series->shape);
@@ -161,8 +161,15 @@ static void add_loads(const kg_evidence *evidence, const parts *found, kg_facts 
         double divisor = in_steps ? side->steps : (double)side->runs->profiles.count;
         add_load(&facts->shapes.items[id].sides[one->side], load, divisor);
         add_load(&facts->sides[one->side].load, load, divisor);
+
+        kg_str name = one->catalog->kernels.items[one->series->kernel].name;
+        id = kg_intern_add(&names, name);
+        if (id == facts->members.count)
+            KG_PUSH(facts->members, (kg_member_load){name});
+        add_load(&facts->members.items[id].sides[one->side], load, divisor);
     }
     kg_intern_free(&keys);
+    kg_intern_free(&names);
 }
 
 static kg_str main_operator(const parts *found) {
@@ -205,6 +212,7 @@ kg_facts kg_facts_of(const kg_evidence *evidence, const kg_row *row) {
 
 void kg_facts_free(kg_facts *facts) {
     KG_FREE(facts->shapes);
+    KG_FREE(facts->members);
 }
 
 kg_readings kg_row_counters(const kg_evidence *evidence, const kg_row *row, int side) {

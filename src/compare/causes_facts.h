@@ -16,6 +16,12 @@ typedef struct {
     kg_load sides[KG_SIDES];
 } kg_shape_load;
 
+/* The row's launches of one kernel. */
+typedef struct {
+    kg_str name; /* raw */
+    kg_load sides[KG_SIDES];
+} kg_member_load;
+
 /* An absent figure is NAN. */
 typedef struct {
     kg_load load;
@@ -32,6 +38,7 @@ typedef struct {
     bool same_format;
     kg_side_facts sides[KG_SIDES];
     KG_VEC(kg_shape_load) shapes;
+    KG_VEC(kg_member_load) members;
     kg_str op; /* borrowed from the runs */
 } kg_facts;
 
@@ -51,6 +58,8 @@ kg_shown kg_show_movement(double before, double after);
 /* "eight times", "2.5 times" */
 kg_shown kg_show_times(double ratio);
 
+/* Which kernel of a replaced row lost most time, and which gained most. */
+void kg_explain_replacement(kg_cause_list *list, const kg_facts *facts);
 void kg_explain_grid(kg_cause_list *list, const kg_facts *facts);
 void kg_explain_scratch(kg_cause_list *list, const kg_facts *facts);
 void kg_explain_resources(kg_cause_list *list, const kg_facts *facts);

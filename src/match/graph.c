@@ -78,7 +78,7 @@ static void unite(kg_graph *graph, uint32_t a, uint32_t b, kg_match match, const
         root->match = other->match;
         root->reason = other->reason;
     }
-    if (reason && (!root->reason || match > root->match)) {
+    if (reason && (!root->reason || match >= root->match)) {
         root->match = match;
         root->reason = reason;
     }
