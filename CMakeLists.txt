@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(kerngate VERSION 0.1.0 DESCRIPTION "A CI gate for GPU and CPU kernel performance" LANGUAGES C)
 
 option(KERNGATE_TESTS "Build the tests" ON)
@@ -15,21 +15,23 @@ include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/generated.cmake)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM core_sources ${cli_sources} "")
-list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main|library/api)\\.c$")
 
-add_library(kerngate_core STATIC ${core_sources} ${cli_sources} ${embedded_sources})
+# Everything but the two entry points, for the program, the library and the tests.
+add_library(kerngate_core STATIC ${sources} ${embedded_sources})
 target_include_directories(kerngate_core PUBLIC src include ${generated_dir})
 target_compile_definitions(kerngate_core PUBLIC KG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kerngate_core PUBLIC kerngate_dependencies)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.c)
-  add_executable(kerngate src/cli/main.c)
-  target_link_libraries(kerngate PRIVATE kerngate_core)
-  install(TARGETS kerngate)
-endif()
+add_executable(kerngate src/cli/main.c)
+target_link_libraries(kerngate PRIVATE kerngate_core)
+
+add_library(libkerngate SHARED src/library/api.c)
+target_link_libraries(libkerngate PRIVATE kerngate_core)
+set_target_properties(libkerngate PROPERTIES OUTPUT_NAME kerngate VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+include(cmake/install.cmake)
 
 if(KERNGATE_TESTS)
   enable_testing()

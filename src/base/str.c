@@ -22,6 +22,13 @@ size_t kg_str_find(kg_str s, const char *part) {
     return at ? (size_t)(at - s.data) : KG_NOT_FOUND;
 }
 
+const char *kg_str_last(kg_str s, char byte) {
+    for (size_t at = s.len; at--;)
+        if (s.data[at] == byte)
+            return s.data + at;
+    return NULL;
+}
+
 bool kg_str_has(kg_str s, const char *part) {
     return kg_str_find(s, part) != KG_NOT_FOUND;
 }

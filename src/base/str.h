@@ -61,6 +61,8 @@ bool kg_str_is_any_case(kg_str s, const char *text);
 int kg_str_compare(kg_str a, kg_str b);
 /* The offset of `part`, or KG_NOT_FOUND. */
 size_t kg_str_find(kg_str s, const char *part);
+/* The last such byte, or NULL. */
+const char *kg_str_last(kg_str s, char byte);
 bool kg_str_has(kg_str s, const char *part);
 /* Both bounds are clamped to the text. */
 kg_str kg_str_slice(kg_str s, size_t from, size_t to);

@@ -14,17 +14,15 @@ bool kg_is_folder(const char *path) {
 }
 
 kg_str kg_file_name(kg_str path) {
-    size_t start = path.len;
-    while (start && path.data[start - 1] != '/')
-        start--;
-    return kg_str_slice(path, start, path.len);
+    const char *slash = kg_str_last(path, '/');
+    return slash ? kg_str_between(slash + 1, path.data + path.len) : path;
 }
 
 static size_t digit_run(const char *text) {
     return strspn(text, "0123456789");
 }
 
-static int by_name_and_number(const void *left, const void *right) {
+int kg_by_name_and_number(const void *left, const void *right) {
     const char *a = ((const kg_str *)left)->data, *b = ((const kg_str *)right)->data;
     for (; *a && *a == *b && digit_run(a) == digit_run(b); a++, b++)
         continue;
@@ -53,7 +51,7 @@ kg_status kg_list_folder(const char *path, kg_arena *arena, kg_strs *paths, kg_e
         return kg_fail(err, KG_ERR_UNREADABLE, path, KG_NOWHERE, "check that this user may read the folder",
                        "cannot list it: %s", strerror(cause));
     if (paths->count > first)
-        kg_sort(paths->items + first, paths->count - first, sizeof *paths->items, by_name_and_number);
+        kg_sort(paths->items + first, paths->count - first, sizeof *paths->items, kg_by_name_and_number);
     return KG_OK;
 }
 

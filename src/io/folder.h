@@ -8,7 +8,9 @@
 bool kg_is_folder(const char *path);
 /* What follows the last slash. */
 kg_str kg_file_name(kg_str path);
-/* Adds the path of each entry that is not hidden, in an order where run2 comes before run10. */
+/* Orders two NUL-terminated kg_str so that run2 comes before run10. */
+int kg_by_name_and_number(const void *left, const void *right);
+/* Adds the path of each entry that is not hidden, in that order. */
 kg_status kg_list_folder(const char *path, kg_arena *arena, kg_strs *paths, kg_error *err);
 /* A new private folder under TMPDIR. */
 kg_status kg_make_temporary_folder(kg_arena *arena, const char **path, kg_error *err);

@@ -100,10 +100,8 @@ kg_shape kg_shape_in_args(const kg_record *event) {
 
 /* Where the last `opener` is, or the text's length. */
 static size_t last_of(kg_str text, char opener) {
-    for (size_t at = text.len; at--;)
-        if (text.data[at] == opener)
-            return at;
-    return text.len;
+    const char *at = kg_str_last(text, opener);
+    return at ? (size_t)(at - text.data) : text.len;
 }
 
 kg_shape kg_shape_in_name(kg_str name, bool grid_in_work_items) {

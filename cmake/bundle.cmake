@@ -1,0 +1,20 @@
+# Run by CPack: puts the libraries that a bare system lacks into the tarball, each with its licence.
+if(NOT CPACK_GENERATOR STREQUAL "TGZ")
+  return()
+endif()
+
+set(root ${CPACK_TEMPORARY_DIRECTORY})
+set(bundle ${root}/${CPACK_KERNGATE_BUNDLE})
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${root}/bin/kerngate RESOLVED_DEPENDENCIES_VAR libraries
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+foreach(library ${libraries})
+  file(COPY ${library} DESTINATION ${bundle} FOLLOW_SYMLINK_CHAIN)
+  get_filename_component(name ${library} NAME)
+  execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owner ERROR_QUIET)
+  string(REGEX MATCH "^[^:]+" package "${owner}")
+  if(EXISTS /usr/share/doc/${package}/copyright)
+    configure_file(/usr/share/doc/${package}/copyright ${bundle}/licences/${package} COPYONLY)
+  else()
+    message(WARNING "Add the licence of ${name} before you pass this tarball on")
+  endif()
+endforeach()
