@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "readers/tabular/rows.h"
+
 void kg_record_process(kg_recorder *recorder, int64_t process) {
     kg_origin *origin = &recorder->trace->origin;
     if (process == KG_UNKNOWN || process == origin->process)
@@ -13,7 +15,10 @@ void kg_record_process(kg_recorder *recorder, int64_t process) {
 }
 
 uint32_t kg_record_lane(kg_recorder *recorder, kg_queue queue) {
-    uint32_t id = kg_intern_add(&recorder->queues, KG_BYTES_OF(queue));
+    if (!recorder->lanes.count ||
+        !kg_str_equal(recorder->queues.keys.items[recorder->last_queue], KG_BYTES_OF(queue)))
+        recorder->last_queue = kg_intern_add(&recorder->queues, KG_BYTES_OF(queue));
+    uint32_t id = recorder->last_queue;
     if (id < recorder->lanes.count)
         return recorder->lanes.items[id];
     if (id == 0)
@@ -49,7 +54,7 @@ void kg_recorder_free(kg_recorder *recorder) {
 void kg_record_range(kg_trace *trace, kg_str name, int64_t start, int64_t end) {
     if (!name.len || end <= start)
         return;
-    kg_spans *spans = kg_str_starts(name, "ProfilerStep") ? &trace->steps : &trace->ranges;
+    kg_spans *spans = kg_str_starts(name, "ProfilerStep#") ? &trace->steps : &trace->ranges;
     KG_PUSH(*spans, (kg_span){start, end, kg_catalog_text(&trace->catalog, name)});
 }
 
@@ -74,19 +79,9 @@ void kg_shape_from_work_items(kg_shape *shape, const int64_t items[3], const int
     shape->known |= KG_HAS_GRID;
 }
 
-bool kg_is_gpu_api(kg_str name) {
-    kg_str_take_prefix(&name, "__");
-    if (kg_str_starts(name, "hsa_"))
-        return true;
-    return (kg_str_take_prefix(&name, "hip") || kg_str_take_prefix(&name, "cuda") ||
-            kg_str_take_prefix(&name, "cu")) &&
-           name.len && name.data[0] >= 'A' && name.data[0] <= 'Z';
-}
-
 void kg_count_launch_calls(kg_trace *trace) {
     trace->gpu_launch_calls = 0;
     KG_EACH (call, trace->catalog.kernels)
-        if (call->kind == KG_KIND_API && kg_str_has(call->name, "Launch") &&
-            !kg_str_has(call->name, "HostFunc"))
+        if (call->kind == KG_KIND_API && kg_names_kernel_launch(call->name))
             trace->gpu_launch_calls += call->calls;
 }

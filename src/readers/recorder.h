@@ -15,6 +15,7 @@ typedef struct {
     kg_trace *trace;
     kg_intern queues;
     kg_ids lanes; /* by queue */
+    uint32_t last_queue;
     int64_t first_process;
     kg_number_map processes, last_counted;
 } kg_recorder;
@@ -44,8 +45,6 @@ static inline uint32_t kg_narrow(int64_t size) {
 
 /* AMD's tools give a grid in work-items. Does nothing when a size is missing. */
 void kg_shape_from_work_items(kg_shape *shape, const int64_t items[3], const int64_t group[3]);
-/* Whether this names a CUDA, HIP or HSA function. */
-bool kg_is_gpu_api(kg_str name);
 /* Sets gpu_launch_calls from the API calls in the catalog. */
 void kg_count_launch_calls(kg_trace *trace);
 

@@ -23,6 +23,10 @@ static position follow(const kg_json_record *record, const uint8_t *lengths, pos
     return to;
 }
 
+static bool is_null(const kg_json *json) {
+    return json->token == KG_JSON_WORD && kg_str_is(json->text, "null");
+}
+
 static void store(kg_json_record *record, size_t path, kg_str text) {
     kg_buf_set_len(&record->values[path], 0);
     kg_buf_add(&record->values[path], text);
@@ -50,7 +54,7 @@ kg_status kg_json_read_record(kg_json *json, kg_json_record *record, kg_error *e
             inside[json->depth] = at;
         } else if (json->token == KG_JSON_CLOSE) {
             at = inside[json->depth];
-        } else if (at.candidates && !at.after) {
+        } else if (at.candidates && !at.after && !is_null(json)) {
             store(record, (size_t)__builtin_ctz(at.candidates), json->text);
         }
     }
@@ -62,7 +66,10 @@ kg_str kg_record_text(const kg_json_record *record, size_t path) {
 
 int64_t kg_record_number(const kg_json_record *record, size_t path, int64_t absent) {
     uint64_t value = 0;
-    return kg_parse_unsigned(kg_record_text(record, path), &value) ? (int64_t)value : absent;
+    if (kg_parse_unsigned(kg_record_text(record, path), &value))
+        return (int64_t)value;
+    int64_t rounded = 0;
+    return kg_parse_scaled(kg_record_text(record, path), 0, &rounded) ? rounded : absent;
 }
 
 void kg_json_record_free(kg_json_record *record) {

@@ -13,7 +13,7 @@ static bool value_of(json_object *summary, double *value) {
     json_object *data = kg_member(summary, "data");
     for (size_t i = 0; i < kg_item_count(data); i++) {
         json_object *item = json_object_array_get_idx(data, i);
-        if (kg_str_is(kg_member_text(item, "name"), "value"))
+        if (kg_item_count(data) == 1 || kg_str_is(kg_member_text(item, "name"), "value"))
             return kg_number_in(kg_member(item, "value"), value);
     }
     return false;
@@ -31,6 +31,13 @@ static double tagged(json_object *summaries, const char *prefix, const char *res
     return -1;
 }
 
+static bool has_tag(json_object *summaries, const char *prefix) {
+    for (size_t i = 0; i < kg_item_count(summaries); i++)
+        if (kg_str_starts(kg_member_text(json_object_array_get_idx(summaries, i), "tag"), prefix))
+            return true;
+    return false;
+}
+
 static double nanoseconds(json_object *summaries, const char *prefix, const char *statistic) {
     enum { LONGEST_SECONDS = 1000000000 };
     double seconds = tagged(summaries, prefix, statistic);
@@ -44,10 +51,12 @@ static bool summarise(json_object *summaries, kg_summary *summary) {
                                               {"nv/cpu_only/", "nv/cpu_only/time/cpu/"}};
     for (size_t i = 0; i < KG_COUNT(families); i++) {
         const char *time = families[i][1];
+        if (!has_tag(summaries, time))
+            continue;
         double calls = tagged(summaries, families[i][0], "sample_size"),
                mean = tagged(summaries, time, "mean");
         if (calls < 1 || calls > UINT32_MAX || mean < 0)
-            continue;
+            return false;
         *summary = (kg_summary){.calls = (uint64_t)calls,
                                 .mean = mean * 1e9,
                                 .median = nanoseconds(summaries, time, "median"),

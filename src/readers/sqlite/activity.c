@@ -5,6 +5,13 @@ kg_rows kg_activity_open(kg_db *db, const char *table, kg_layout layout) {
                         KG_COL_PROCESS);
 }
 
+kg_rows kg_calls_open(kg_db *db, const char *table, kg_layout layout) {
+    kg_rows rows = kg_activity_open(db, table, layout);
+    rows.first_only = db->options->totals_only && db->options->skip_api_calls &&
+                      kg_catalog_has(&db->to->catalog, KG_KIND_KERNEL);
+    return rows;
+}
+
 bool kg_activity_next(kg_rows *rows, kg_launch *launch) {
     while (kg_rows_next(rows)) {
         int64_t start = 0, end = 0;
@@ -34,6 +41,8 @@ static void set_grid(kg_shape *shape, const kg_rows *rows, bool in_work_items) {
 }
 
 kg_shape kg_activity_shape(const kg_rows *rows, bool grid_in_work_items) {
+    if (rows->db->options->totals_only && !kg_rows_have(rows, KG_COL_BYTES))
+        return (kg_shape){0};
     kg_shape shape = {
         .bytes = (uint64_t)kg_cell(rows, KG_COL_BYTES),
         .registers = kg_narrow(kg_cell(rows, KG_COL_REGISTERS)),

@@ -39,6 +39,7 @@ typedef struct {
     sqlite3_stmt *statement;
     int8_t positions[KG_MAX_SCANNED_COLUMNS]; /* in the statement, or -1 */
     uint64_t number, text_bytes;              /* so far */
+    bool first_only;
 } kg_rows;
 
 /* A scan of a table; a missing table has no rows. Cells are then named by their index in `columns`, of which
@@ -55,8 +56,10 @@ static inline bool kg_rows_have(const kg_rows *rows, size_t column) {
 }
 
 static inline int64_t kg_cell_or(const kg_rows *rows, size_t column, int64_t absent) {
-    return kg_rows_have(rows, column) ? sqlite3_column_int64(rows->statement, rows->positions[column])
-                                      : absent;
+    if (!kg_rows_have(rows, column))
+        return absent;
+    /* Quicker than sqlite3_column_int64, and safe since no other thread has the connection. */
+    return sqlite3_value_int64(sqlite3_column_value(rows->statement, rows->positions[column]));
 }
 
 static inline int64_t kg_cell(const kg_rows *rows, size_t column) {

@@ -1,5 +1,7 @@
 #include "readers/sqlite/names.h"
 
+#include "readers/tabular/rows.h"
+
 static void keep_row(kg_names *names, kg_rows *rows) {
     kg_str text = kg_cell_text(rows, 1);
     uint32_t index = kg_intern_add(&names->kept, text.len ? text : kg_cell_text(rows, 2));
@@ -51,6 +53,17 @@ bool kg_named_kernel(kg_names *names, kg_kind kind, kg_rows *rows, size_t column
     }
     *kernel = (uint32_t)(found - 1);
     return true;
+}
+
+bool kg_named_api_call(kg_names *names, kg_rows *rows, size_t column, uint32_t *kernel) {
+    int64_t id = kg_cell(rows, column);
+    if (!kg_number_get(&names->kernels[KG_KIND_API], (uint64_t)id)) {
+        /* A ROCTx row lasts as long as its range, not as long as a call. */
+        kg_str name = kg_name_of(names, id);
+        if (!kg_names_api_call(name) || kg_str_starts(name, "roctx"))
+            return false;
+    }
+    return kg_named_kernel(names, KG_KIND_API, rows, column, kernel);
 }
 
 void kg_names_free(kg_names *names) {

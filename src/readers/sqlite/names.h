@@ -20,6 +20,8 @@ typedef struct {
 kg_str kg_name_of(kg_names *names, int64_t id);
 /* The kernel that a cell names by id. A dangling id fails the database, and gives false. */
 bool kg_named_kernel(kg_names *names, kg_kind kind, kg_rows *rows, size_t column, uint32_t *kernel);
+/* The same in a table that mixes API calls with other things, for which it gives false. */
+bool kg_named_api_call(kg_names *names, kg_rows *rows, size_t column, uint32_t *kernel);
 void kg_names_free(kg_names *names);
 
 #endif

@@ -10,7 +10,7 @@ static void read_calls(kg_cupti *cupti) {
     static kg_layout layout = {
         "start", "end", "nameId", [KG_COL_CORRELATION] = "correlationId", [KG_COL_CALLER] = "globalTid"};
     kg_launch call;
-    kg_rows rows = kg_activity_open(cupti->db, "CUPTI_ACTIVITY_KIND_RUNTIME", layout);
+    kg_rows rows = kg_calls_open(cupti->db, "CUPTI_ACTIVITY_KIND_RUNTIME", layout);
     while (kg_activity_next(&rows, &call)) {
         int64_t process = kg_process_of_global_id(kg_cell_or(&rows, KG_COL_CALLER, KG_UNKNOWN));
         if (kg_named_kernel(&cupti->strings, KG_KIND_API, &rows, KG_COL_NAME, &call.kernel))

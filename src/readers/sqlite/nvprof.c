@@ -13,7 +13,7 @@ static bool matches(kg_db *db) {
 static void read_calls(kg_db *db, const char *table, const char *api, const char *(*name_of)(int64_t id)) {
     static kg_layout layout = {"start", "end", "cbid", "processId", [KG_COL_CORRELATION] = "correlationId"};
     kg_launch call;
-    for (kg_rows rows = kg_activity_open(db, table, layout); kg_activity_next(&rows, &call);) {
+    for (kg_rows rows = kg_calls_open(db, table, layout); kg_activity_next(&rows, &call);) {
         int64_t id = kg_cell(&rows, KG_COL_NAME);
         const char *name = name_of(id);
         char numbered[64];

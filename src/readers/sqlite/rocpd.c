@@ -97,7 +97,7 @@ static void read_events(process *run) {
 static void read_regions(process *run) {
     static kg_layout layout = {"start", "end", "name_id", [KG_COL_CORRELATION] = "event_id"};
     kg_trace *to = run->db->to;
-    kg_rows rows = kg_activity_open(run->db, table_of(run, "rocpd_region"), layout);
+    kg_rows rows = kg_calls_open(run->db, table_of(run, "rocpd_region"), layout);
     for (kg_launch call; kg_activity_next(&rows, &call);) {
         uint64_t event = (uint64_t)kg_cell(&rows, KG_COL_CORRELATION);
         uint64_t marker = kg_number_get(&run->markers, event);
@@ -105,8 +105,7 @@ static void read_regions(process *run) {
         if (marker)
             kg_record_range(to, marker > 1 ? kg_text_at(&to->catalog, (uint32_t)marker - 1) : name,
                             call.start, call.start + call.duration);
-        else if (kg_is_gpu_api(name) &&
-                 kg_named_kernel(&run->strings, KG_KIND_API, &rows, KG_COL_NAME, &call.kernel))
+        else if (kg_named_api_call(&run->strings, &rows, KG_COL_NAME, &call.kernel))
             kg_trace_add_api_call(to, call.kernel, call.start, call.duration,
                                   kg_number_get(&run->correlations, event));
     }

@@ -161,12 +161,12 @@ static uint64_t correlation_of(const kg_rows *rows) {
     return kg_correlation_in(kg_cell(rows, KG_COL_PROCESS), (uint64_t)kg_cell(rows, KG_COL_CORRELATION) + 1);
 }
 
-/* `shapes` is NULL for HSA, whose numbering may collide with HIP's. */
+/* With no `shapes`, the calls are tied to nothing: HSA's numbering may collide with HIP's. */
 static void read_calls(kg_db *db, const char *table, kg_number_map *shapes) {
     static kg_layout layout = {
         "BeginNs", "EndNs", "Name", "proc-id|pid", [KG_COL_CORRELATION] = "Index", [KG_COL_DETAIL] = "args"};
     kg_launch call;
-    for (kg_rows rows = kg_activity_open(db, table, layout); kg_activity_next(&rows, &call);) {
+    for (kg_rows rows = kg_calls_open(db, table, layout); kg_activity_next(&rows, &call);) {
         uint64_t correlation = shapes ? correlation_of(&rows) : 0;
         call.kernel = kg_trace_kernel(db->to, KG_KIND_API, kg_cell_text(&rows, KG_COL_NAME));
         kg_trace_add_api_call(db->to, call.kernel, call.start, call.duration, correlation);
@@ -208,8 +208,8 @@ static void read_ranges(kg_db *db) {
 
 static void read_results(kg_db *db) {
     kg_number_map shapes = {0};
-    read_calls(db, "HIP", &shapes);
-    read_calls(db, "HSA", NULL);
+    if (!db->options->totals_only)
+        read_calls(db, "HIP", &shapes);
     bool dispatched = kg_db_has_rows(db, dispatch_table(db));
     bool timed = dispatched && has_column(db, dispatch_table(db), "BeginNs");
     if (timed)
@@ -217,6 +217,9 @@ static void read_results(kg_db *db) {
     else
         read_operations(db, "OPS", KG_KIND_KERNEL, &shapes);
     read_operations(db, "COPY", KG_KIND_COPY, &shapes);
+    if (db->options->totals_only)
+        read_calls(db, "HIP", NULL);
+    read_calls(db, "HSA", NULL);
     if (dispatched && read_counters(db))
         db->to->origin.measurement =
             kg_catalog_has(&db->to->catalog, KG_KIND_KERNEL) ? KG_MEASURED_COUNTERS : KG_MEASURED_NO_TIME;

@@ -130,7 +130,8 @@ bool kg_rows_next(kg_rows *rows) {
     kg_db *db = rows->db;
     if (db->to->broken_limit && !db->status)
         db->status = kg_trace_check(db->to, KG_NOWHERE, db->err);
-    int result = rows->statement && !db->status ? sqlite3_step(rows->statement) : SQLITE_DONE;
+    bool goes_on = rows->statement && !db->status && !(rows->first_only && rows->number);
+    int result = goes_on ? sqlite3_step(rows->statement) : SQLITE_DONE;
     if (result == SQLITE_ROW) {
         rows->number++;
         check_amount(rows);

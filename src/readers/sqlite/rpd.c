@@ -26,12 +26,11 @@ static void read_calls(rpd *file) {
     kg_names arguments = {
         db, kg_db_has(db, "rocpd_ustring") ? "rocpd_ustring" : "rocpd_string", {"id", "string"}};
     kg_launch call;
-    for (kg_rows rows = kg_activity_open(db, "rocpd_api", layout); kg_activity_next(&rows, &call);) {
+    for (kg_rows rows = kg_calls_open(db, "rocpd_api", layout); kg_activity_next(&rows, &call);) {
         kg_str name = kg_name_of(&file->strings, kg_cell(&rows, KG_COL_NAME));
         uint64_t id = (uint64_t)kg_cell(&rows, KG_COL_CORRELATION);
-        if (kg_is_gpu_api(name) &&
-            kg_named_kernel(&file->strings, KG_KIND_API, &rows, KG_COL_NAME, &call.kernel)) {
-            kg_record_process(&db->recorder, kg_cell_or(&rows, KG_COL_PROCESS, KG_UNKNOWN));
+        kg_record_process(&db->recorder, kg_cell_or(&rows, KG_COL_PROCESS, KG_UNKNOWN));
+        if (kg_named_api_call(&file->strings, &rows, KG_COL_NAME, &call.kernel)) {
             kg_trace_add_api_call(db->to, call.kernel, call.start, call.duration, id);
             if (kg_str_is(name, "hipExtModuleLaunchKernel") || kg_str_is(name, "hipHccModuleLaunchKernel"))
                 kg_number_set(&file->in_work_items, id, 1);
@@ -112,13 +111,15 @@ static void read_operations(rpd *file) {
 
 static void read_trace(kg_db *db) {
     rpd file = {db, {db, "rocpd_string", {"id", "string"}}};
-    read_calls(&file);
     if (!db->options->totals_only) {
+        read_calls(&file);
         read_shapes(&file, "rocpd_kernelapi");
         read_shapes(&file, "rocpd_copyapi");
         read_ties(&file);
     }
     read_operations(&file);
+    if (db->options->totals_only)
+        read_calls(&file);
     kg_names_free(&file.strings);
     kg_number_map_free(&file.in_work_items);
     kg_number_map_free(&file.shapes);
