@@ -61,7 +61,7 @@ static waterfall fit_axis(const kg_sheet *sheet, const row_list *movers) {
         low = fmin(low, level);
         high = fmax(high, level);
     }
-    bool cuts = high > low && low > high - low;
+    bool cuts = high > low && low > 3 * (high - low);
     return (waterfall){sheet, cuts ? low - (high - low) / 4 : 0, high > 0 ? high : 1, start};
 }
 

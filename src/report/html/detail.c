@@ -3,7 +3,7 @@
 
 #include "report/html/sheet.h"
 
-enum { MOST_NAMES = 20, MOST_SHAPED_KERNELS = 4, MOST_SHAPES = 6, MOST_COUNTERS = 300 };
+enum { MOST_NAMES = 20, MOST_SHAPED_KERNELS = 4, MOST_SHAPES = 6, MOST_COUNTERS = 300, FEW_COUNTERS = 30 };
 
 static void write_fact(kg_buf *out, const char *label, const char *text) {
     if (!text || !*text)
@@ -125,7 +125,7 @@ static void write_counter(const counter_pair *pair, kg_buf *out) {
     kg_buf_printf(out, "<td class=\"n\">%s</td></tr>\n", kg_show_number(KG_FIELD_PERCENT, change, true).text);
 }
 
-static void write_counters(const kg_sheet *sheet, const kg_row *row) {
+static void write_counters(kg_sheet *sheet, const kg_row *row) {
     kg_readings readings[KG_SIDES];
     KG_VEC(counter_pair) pairs = {0};
     for (int side = 0; side < KG_SIDES; side++)
@@ -141,14 +141,16 @@ static void write_counters(const kg_sheet *sheet, const kg_row *row) {
         if (!kg_find_reading(&readings[KG_BASELINE], after->name))
             KG_PUSH(pairs, (counter_pair){{NULL, after}, after, 0, pairs.count});
     KG_SORT(pairs, derived_then_furthest);
-    size_t shown = KG_MIN(pairs.count, MOST_COUNTERS);
+    size_t shown = KG_MIN(pairs.count, row->verdict == KG_PASS ? FEW_COUNTERS : MOST_COUNTERS);
     if (shown) {
         kg_buf_printf(
             sheet->out,
-            "<details%s><summary>Counters for a launch (%zu of %zu)</summary><div class=\"scroll tall\">"
+            "<details%s><summary>Counters for a launch (%s)</summary><div class=\"scroll tall\">"
             "<table class=\"plain\"><thead><tr><th>Counter</th><th>Block</th><th class=\"n\">Baseline</th>"
             "<th class=\"n\">Candidate</th><th class=\"n\">Change</th></tr></thead><tbody>\n",
-            row->verdict == KG_FAIL ? " open" : "", shown, pairs.count);
+            row->verdict == KG_FAIL ? " open" : "",
+            shown < pairs.count ? kg_arena_printf(&sheet->arena, "%zu of %zu", shown, pairs.count)
+                                : kg_show_count(shown).text);
         for (size_t i = 0; i < shown; i++)
             write_counter(&pairs.items[i], sheet->out);
         kg_buf_lit(sheet->out, "</tbody></table></div></details>\n");

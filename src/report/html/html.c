@@ -176,7 +176,7 @@ static void write_waivers(const kg_result *result, kg_buf *out) {
     kg_add_waivers(&document, result);
     bool has_any = document.blocks.count > 0;
     if (has_any)
-        kg_buf_lit(out, "<section class=\"card\" data-section=\"Waivers\">");
+        kg_buf_lit(out, "<section class=\"card\" data-section=\"Waivers\"><h2>Accepting the slowdown</h2>");
     kg_flush_html_blocks(&document, out);
     if (has_any)
         kg_buf_lit(out, "</section>\n");

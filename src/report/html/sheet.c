@@ -5,7 +5,7 @@
 #include "match/names.h"
 #include "report/inputs.h"
 
-enum { SHORT_NAME_LETTERS = 64, FEWEST_ROWS = 100, MOST_HOTSPOTS = 50 };
+enum { SHORT_NAME_LETTERS = 72, LABEL_LETTERS = 42, FEWEST_ROWS = 100, MOST_HOTSPOTS = 50 };
 
 const char *const kg_side_titles[KG_SIDES] = {"Baseline", "Candidate"};
 
@@ -33,6 +33,9 @@ static void choose_rows(kg_sheet *sheet, size_t most) {
     kg_shorten_names(&sheet->arena, names.items, names.count, SHORT_NAME_LETTERS, shortened);
     for (size_t i = 0; i < names.count; i++)
         sheet->rows.items[i].short_name = shortened[i];
+    kg_shorten_names(&sheet->arena, names.items, names.count, LABEL_LETTERS, shortened);
+    for (size_t i = 0; i < names.count; i++)
+        sheet->rows.items[i].label = shortened[i];
     KG_FREE(names);
 }
 
@@ -107,7 +110,7 @@ void kg_write_row_link(const kg_sheet *sheet, const kg_sheet_row *entry) {
     kg_buf_printf(sheet->out, "<a class=\"name\" href=\"#row-%zu-%td\"", sheet->number,
                   entry - sheet->rows.items);
     kg_html_wrap(sheet->out, " title=\"", entry->short_name, "\"");
-    kg_html_wrap(sheet->out, "><code>", entry->short_name, "</code></a>");
+    kg_html_wrap(sheet->out, "><code>", entry->label, "</code></a>");
 }
 
 void kg_write_badge(kg_buf *out, kg_verdict verdict) {

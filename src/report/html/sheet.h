@@ -13,7 +13,7 @@
 
 typedef struct {
     const kg_row *row;
-    kg_str short_name;
+    kg_str short_name, label; /* for the table, and for beside a bar */
 } kg_sheet_row;
 
 typedef struct {

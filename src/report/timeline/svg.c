@@ -49,7 +49,8 @@ static void choose_resolution(drawing *d) {
 
 static void draw_legend(const drawing *d) {
     size_t x = MARGIN;
-    for (int work = 0; work < KG_WORK_COUNT; work++) {
+    for (int place = 1; place <= KG_WORK_COUNT; place++) {
+        int work = place % KG_WORK_COUNT;
         const kg_work_style *style = &kg_work_styles[work];
         if (!d->timeline->has_work[work])
             continue;

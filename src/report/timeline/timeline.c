@@ -227,8 +227,12 @@ static void sort_track(kg_marks *track) {
 }
 
 static const char *summarise(const builder *b, const kg_runs *runs) {
+    bool on_host = b->sources.items[0].host_only;
     kg_buf text = {0};
-    kg_buf_printf(&text, "%s launch%s", kg_show_count(b->drawn).text, b->drawn == 1 ? "" : "es");
+    kg_buf_printf(&text, "%s %s%s", kg_show_count(b->drawn).text, on_host ? "call" : "launch",
+                  b->drawn == 1 ? ""
+                  : on_host     ? "s"
+                                : "es");
     if (!b->timeline->from && !b->timeline->to)
         kg_buf_printf(&text, " in %s", kg_show_time((double)b->end).text);
     if (runs->profiles.count > 1)

@@ -8,12 +8,12 @@
 /* In one panel. The least busy ones past it share the last lane. */
 #define KG_MAX_TIMELINE_LANES 128
 
-/* In drawing order. */
+/* In drawing order: fills are many and tiny, so they lie beneath the rest. Legends list them last. */
 typedef enum {
+    KG_WORK_OTHER_COPY,
     KG_WORK_KERNEL,
     KG_WORK_HOST,
     KG_WORK_COMMUNICATION,
-    KG_WORK_OTHER_COPY,
     KG_WORK_TO_DEVICE,
     KG_WORK_TO_HOST,
     KG_WORK_COUNT

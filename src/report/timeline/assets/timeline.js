@@ -147,7 +147,7 @@ class Timeline {
     pen.fillStyle = this.colour("--soft");
     let freeFrom = 0;
     panel.steps.forEach((start, step) => {
-      if (start < this.from || start > this.to || this.x(start) < freeFrom) return;
+      if (this.x(start) < freeFrom || this.x(start) > this.width() - 50 || start < 0) return;
       pen.fillRect(Math.round(this.x(start)), 2, 1, STEP_STRIP - 2);
       pen.fillText(`step ${step + 1}`, this.x(start) + 4, 8);
       freeFrom = this.x(start) + 70;
