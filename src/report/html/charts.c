@@ -72,7 +72,7 @@ static void add_histogram(kg_buf *out, const sample_list *samples, double low, d
     KG_EACH (sample, *samples) {
         double at = logarithmic ? log(sample->duration / low) / log(high / low)
                                 : (sample->duration - low) / (high - low);
-        figures[1 + (int)fmin(BINS - 1, fmax(0, at * BINS))] += ceil(1e4 * sample->launches / launches) / 100;
+        figures[1 + (int)fmin(BINS - 1, fmax(0, at * BINS))] += 100 * sample->launches / launches;
         if (seen <= launches / 2)
             figures[0] = seen == launches / 2 ? (figures[0] + sample->duration) / 2 : sample->duration;
         seen += sample->launches;
@@ -92,7 +92,7 @@ static void write_distribution(const kg_sheet *sheet, const kg_row *row) {
     }
     if (high > 0) {
         bool logarithmic = low > 0 && high > 8 * low;
-        double margin = fmax((high - low) / 20, high / 200);
+        double margin = fmax((high - low) / 20, high / 12 - (high - low) / 2);
         low = logarithmic ? low / 1.1 : fmax(0, low - margin);
         high = logarithmic ? high * 1.1 : high + margin;
         open_chart(sheet, "histogram", logarithmic ? "Time of one call, on a log scale" : "Time of one call");

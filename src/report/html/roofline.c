@@ -3,7 +3,7 @@
 
 #include "report/html/sheet.h"
 
-enum { MOST_KERNELS = 12 };
+enum { NUMBERED_KERNELS = 12, MOST_KERNELS = 300 };
 
 typedef struct {
     const kg_sheet_row *entry;
@@ -41,7 +41,9 @@ static void write_pair(kg_buf *out, const double *values) {
     kg_buf_lit(out, "<td class=\"n\">");
     for (int side = 0; side < KG_SIDES; side++)
         kg_buf_printf(out, "%s%s", side ? " &rarr; " : "",
-                      values[side] > 0 ? kg_show_amount(values[side]).text : "&ndash;");
+                      values[side] >= 1000 ? kg_show_number(KG_FIELD_COUNT, round(values[side]), false).text
+                      : values[side] > 0   ? kg_show_amount(values[side]).text
+                                           : "&ndash;");
     kg_buf_lit(out, "</td>");
 }
 
@@ -60,13 +62,14 @@ static void write_key(const kg_sheet *sheet, const point *points, size_t count) 
     kg_buf_lit(sheet->out, "</tbody></table></div>");
 }
 
-/* The first list holds the two peaks; each other one a kernel's intensity and speed on both sides. */
+/* The first list holds the two peaks and how many kernels the key numbers; each other one a kernel's
+ * intensity and speed on both sides. */
 static void write_chart(const point *points, size_t count, const kg_device *device, kg_buf *out) {
     kg_buf_printf(
         out,
         "<figure class=\"scripted\"><figcaption>GFLOP/s against FLOP a byte of device memory</figcaption>"
-        "<div data-chart=\"roofline\" data-values=\"[[%g,%g]",
-        device->peak_gflops, device->peak_gigabytes);
+        "<div data-chart=\"roofline\" data-values=\"[[%g,%g,%d]",
+        device->peak_gflops, device->peak_gigabytes, NUMBERED_KERNELS);
     for (const point *p = points; p < points + count; p++)
         kg_buf_printf(out, ",[%g,%g,%g,%g]", p->intensity[KG_BASELINE], p->gflops[KG_BASELINE],
                       p->intensity[KG_CANDIDATE], p->gflops[KG_CANDIDATE]);
@@ -86,15 +89,15 @@ void kg_write_roofline(const kg_sheet *sheet) {
     if (!points.count)
         return;
     KG_SORT(points, offenders_then_hottest);
-    bool has_peaks = device.peak_gflops > 0 || device.peak_gigabytes > 0;
+    bool has_peaks = device.peak_gflops > 0 && device.peak_gigabytes > 0;
     kg_open_card(
         sheet, "Roofline", "Roofline",
         has_peaks ? "Kernels under the slope are bound by memory; those under the flat roof, by arithmetic."
-                  : "The files do not give the device's peaks, so the roof is the best that any of these "
+                  : "Where the files lack a peak of the device, the roof is the best that any of these "
                     "kernels reached.");
     kg_buf_lit(sheet->out, "<div class=\"charts\">");
     write_chart(points.items, KG_MIN(points.count, MOST_KERNELS), &device, sheet->out);
-    write_key(sheet, points.items, KG_MIN(points.count, MOST_KERNELS));
+    write_key(sheet, points.items, KG_MIN(points.count, NUMBERED_KERNELS));
     kg_buf_lit(sheet->out, "</div></section>\n");
     KG_FREE(points);
 }

@@ -113,7 +113,11 @@ void kg_write_row_link(const kg_sheet *sheet, const kg_sheet_row *entry) {
     kg_html_wrap(sheet->out, "><code>", entry->label, "</code></a>");
 }
 
+const char *kg_badge_text(kg_verdict verdict) {
+    return verdict == KG_IGNORED ? "not gated" : kg_verdict_name(verdict);
+}
+
 void kg_write_badge(kg_buf *out, kg_verdict verdict) {
     kg_buf_printf(out, "<span class=\"badge %s\">%s</span>", kg_verdict_name(verdict),
-                  kg_verdict_name(verdict));
+                  kg_badge_text(verdict));
 }

@@ -46,6 +46,7 @@ void kg_sheet_free(kg_sheet *sheet);
 void kg_open_card(const kg_sheet *sheet, const char *link, const char *title, const char *hint);
 /* The short name, as a link to the row in the table. */
 void kg_write_row_link(const kg_sheet *sheet, const kg_sheet_row *entry);
+const char *kg_badge_text(kg_verdict verdict);
 void kg_write_badge(kg_buf *out, kg_verdict verdict);
 /* Zero for a side that lacks the row. */
 double kg_judged(const kg_row *row, int side);

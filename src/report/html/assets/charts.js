@@ -171,7 +171,7 @@ function drawLines(holder, lines) {
  * @param {HTMLElement} holder
  * @param {number[][]} values
  */
-function drawRoofline(holder, [[peakSpeed, peakBandwidth], ...kernels]) {
+function drawRoofline(holder, [[peakSpeed, peakBandwidth, numbered], ...kernels]) {
   const chart = new Chart(holder, 340);
   const points = kernels.flatMap((kernel, index) =>
     SIDES.map((_, side) => ({ index, side, intensity: kernel[2 * side], speed: kernel[2 * side + 1] })))
@@ -194,12 +194,23 @@ function drawRoofline(holder, [[peakSpeed, peakBandwidth], ...kernels]) {
   const slope = `${peakBandwidth ? "peak" : "best"} ${Number(bandwidth.toPrecision(3))} GB/s`;
   chart.label(chart.right, y.at(speed) - 7, flat, "strong end");
   chart.label(chart.left + 14, y.at(low * bandwidth) + 8, slope, "strong");
-  points.forEach((point, i) => {
+  for (const point of points.filter(({ index, side }) => index >= numbered && side))
+    draw(chart.svg, "circle", { class: "minor", cx: x.at(point.intensity), cy: y.at(point.speed), r: 2 });
+  /** @type {number[][]} */
+  const labelled = [];
+  /** @type {(left: number, top: number) => number} */
+  const freeLine = (left, top) =>
+    labelled.some(([x0, y0]) => Math.abs(x0 - left) < 16 && Math.abs(y0 - top) < 11) ? freeLine(left, top + 4) : top;
+  points.filter(({ index }) => index < numbered).forEach((point, i) => {
     const [cx, cy] = [x.at(point.intensity), y.at(point.speed)];
     const next = points[i + 1];
-    if (next && next.index === point.index)
+    if (next && next.index === point.index) {
       draw(chart.svg, "path", { class: "median", d: `M${cx} ${cy}L${x.at(next.intensity)} ${y.at(next.speed)}` });
-    else chart.label(cx + 4, cy + 14, String(point.index + 1), "strong");
+    } else {
+      const line = freeLine(cx, cy + 16);
+      labelled.push([cx, line]);
+      chart.label(cx, line, String(point.index + 1), "strong middle");
+    }
     chart.dot(point.side, cx, cy, `${point.index + 1}, ${SIDES[point.side]}: ${showValue(point.speed, "")} GFLOP/s`);
   });
 }
