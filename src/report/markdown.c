@@ -4,7 +4,7 @@
 #include "report/view.h"
 
 enum {
-    NAME_WIDTH = 72,
+    NAME_WIDTH = 64,
     CELL_WIDTH = 200,
     TEXT_WIDTH = 2000,
     MOST_ROWS = 2048,
@@ -15,6 +15,8 @@ enum {
 typedef struct {
     kg_buf *out;
     size_t most_rows;
+    const kg_table *lead; /* the first table is the last to be cut */
+    size_t lead_rows, lead_bytes;
     bool in_fold;
     kg_arena arena;
 } page;
@@ -34,16 +36,16 @@ static void write_left_out(page *p, size_t count, bool for_size, const char *hin
     kg_buf_lit(p->out, ".\n");
 }
 
-static void write_field(page *p, const kg_field *field, kg_str text) {
+static void write_field(page *p, const kg_field *field, kg_str text, bool in_table) {
     if (!text.len)
         return;
     const char *emphasis = field->tone == KG_TONE_BAD ? "**" : "";
     kg_buf_add(p->out, kg_str_of(emphasis));
     text = kg_abridge(&p->arena, text, CELL_WIDTH);
     if (field->type == KG_FIELD_NAME || field->type == KG_FIELD_CODE) {
-        kg_escape_markdown_code(p->out, text, true);
+        kg_escape_markdown_code(p->out, text, in_table);
     } else if (field->type == KG_FIELD_TEXT) {
-        write_prose(p, text, true);
+        write_prose(p, text, in_table);
     } else { /* a no-break space keeps a number with its unit */
         kg_buf_add(p->out, kg_str_split(&text, ' '));
         kg_buf_printf(p->out, "%s%.*s", text.len ? "\xC2\xA0" : "", KG_FMT(text));
@@ -54,18 +56,32 @@ static void write_field(page *p, const kg_field *field, kg_str text) {
 static void write_row(page *p, const kg_view *view, size_t row) {
     KG_EACH (column, view->columns) {
         kg_buf_lit(p->out, "| ");
-        write_field(p, kg_view_field(view, row, column), kg_view_text(view, row, column));
-        if (column == view->columns.items && kg_view_detail(view, row).len) {
-            kg_buf_lit(p->out, "<br>");
-            write_prose(p, kg_view_detail(view, row), true);
-        }
+        write_field(p, kg_view_field(view, row, column), kg_view_text(view, row, column), true);
         kg_buf_char(p->out, ' ');
     }
     kg_buf_lit(p->out, "|\n");
 }
 
+/* Under the table, where a line has the comment's whole width. */
+static void write_details(page *p, const kg_view *view) {
+    bool first = true;
+    for (size_t row = 0; row < view->rows; row++) {
+        if (!kg_view_detail(view, row).len)
+            continue;
+        kg_buf_add(p->out, first ? KG_STR("\n- ") : KG_STR("- "));
+        write_field(p, kg_view_field(view, row, view->columns.items),
+                    kg_view_text(view, row, view->columns.items), false);
+        kg_buf_lit(p->out, ": ");
+        write_prose(p, kg_view_detail(view, row), false);
+        kg_buf_char(p->out, '\n');
+        first = false;
+    }
+}
+
 static void write_table(page *p, const kg_table *table) {
-    kg_view view = kg_view_of(table, p->most_rows);
+    p->lead = p->lead ? p->lead : table;
+    size_t start = p->out->len, most_rows = table == p->lead ? p->lead_rows : p->most_rows;
+    kg_view view = kg_view_of(table, most_rows);
     kg_view_shorten_names(&view, NAME_WIDTH);
     if (view.columns.count) {
         KG_EACH (column, view.columns) {
@@ -79,8 +95,13 @@ static void write_table(page *p, const kg_table *table) {
         kg_buf_lit(p->out, "|\n");
         for (size_t row = 0; row < view.rows; row++)
             write_row(p, &view, row);
+        write_details(p, &view);
     }
-    write_left_out(p, view.left_out, p->most_rows < table->shown, table->hint);
+    write_left_out(p, view.left_out,
+                   most_rows < kg_table_rows(table) - table->footers && most_rows < table->shown,
+                   table->hint);
+    if (table == p->lead)
+        p->lead_bytes = p->out->len - start;
     kg_view_free(&view);
 }
 
@@ -180,10 +201,13 @@ static size_t write_blocks(page *p, const kg_document *document, size_t end) {
 
 void kg_write_markdown(const kg_document *document, size_t budget, kg_buf *out) {
     size_t start = out->len;
-    page p = {.out = out, .most_rows = MOST_ROWS};
+    page p = {.out = out, .most_rows = MOST_ROWS, .lead_rows = MOST_ROWS};
     size_t left = write_blocks(&p, document, start + budget);
     while (left && p.most_rows > LEAST_ROWS) {
-        p.most_rows /= 2;
+        if (p.lead_bytes > budget / 3 * 2 && p.lead_rows > LEAST_ROWS)
+            p.lead_rows -= p.lead_rows / 4;
+        else
+            p.most_rows /= 2;
         p.in_fold = false;
         kg_buf_set_len(out, start);
         left = write_blocks(&p, document, start + budget);

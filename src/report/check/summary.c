@@ -9,6 +9,8 @@
 
 enum { LEADING_ROWS = 10, FOLDED_ROWS = 100, SHOWN_CAUSES = 4, NAMESAKE_RANKS = 200 };
 
+static const char every_row[] = "the JSON report has every row";
+
 typedef struct {
     kg_document *document;
     const kg_result *result;
@@ -41,7 +43,7 @@ static kg_table *add_table(const writer *w, unsigned with) {
         kg_add_table(w->document, NULL, kg_workload_unit(w->workload), (const kg_column[]){{0}});
     for (size_t i = 0; i + 1 < KG_COUNT(columns); i++)
         KG_PUSH(table->columns, columns[i]);
-    table->hint = "the JSON report has every row";
+    table->hint = every_row;
     KG_EACH (row, w->workload->rows)
         if (row->sides[KG_CANDIDATE].rank && row->sides[KG_CANDIDATE].rank <= NAMESAKE_RANKS)
             KG_PUSH(table->namesakes, row->name);
@@ -56,6 +58,16 @@ static const char *rank_change(kg_arena *arena, const kg_row *row) {
         return kg_arena_printf(arena, "%zu (new)", after);
     return kg_arena_printf(arena, "%zu (%s %zu)", after, after < before ? "up" : "down",
                            KG_MAX(before, after) - KG_MIN(before, after));
+}
+
+/* What leaves the total open is said once, and not again for each row. */
+static kg_str explanation(const writer *w, const kg_row *row) {
+    const kg_row *total = &w->workload->total;
+    bool as_total = row != total && row->verdict == KG_INCONCLUSIVE && total->verdict == KG_INCONCLUSIVE &&
+                    kg_str_equal(kg_str_of(row->reason), kg_str_of(total->reason));
+    if (as_total || row->verdict == KG_PASS || row->verdict == KG_IGNORED)
+        return KG_STR("");
+    return kg_row_explanation(&w->document->arena, row, SHOWN_CAUSES);
 }
 
 static void put_row(const writer *w, kg_table *table, const kg_row *row, unsigned with) {
@@ -81,8 +93,7 @@ static void put_row(const writer *w, kg_table *table, const kg_row *row, unsigne
     kg_put_text(table, rank_change(arena, row));
     kg_put_text(table, statuses[row->match]);
     kg_put_text(table, kg_kind_name(row->kind));
-    bool explained = with & WITH_CAUSES && row->verdict != KG_PASS && row->verdict != KG_IGNORED;
-    kg_str detail = explained ? kg_row_explanation(arena, row, SHOWN_CAUSES) : KG_STR("");
+    kg_str detail = with & WITH_CAUSES ? explanation(w, row) : KG_STR("");
     if (with & WITH_MATCH && row->sides[KG_BASELINE].names.count && row->sides[KG_CANDIDATE].names.count)
         detail = kg_str_of(row->match_reason);
     KG_PUSH(table->details, detail);
@@ -126,7 +137,7 @@ static int device_work_first(const void *left, const void *right) {
     return order ? order : kg_largest_change_first(left, right);
 }
 
-static void add_offenders(const writer *w) {
+static kg_table *add_offenders(const writer *w) {
     const kg_workload *workload = w->workload;
     kg_row_list rows = offenders(workload);
     bool only_total_fails = !rows.count && workload->total.verdict == KG_FAIL;
@@ -146,6 +157,7 @@ static void add_offenders(const writer *w) {
         table->footers++;
     }
     KG_FREE(rows);
+    return table;
 }
 
 static void open_fold(const writer *w, const char *title) {
@@ -171,7 +183,9 @@ static void add_changes(const writer *w) {
     if (workload->verdict == KG_FAIL)
         select_verdict(&rows, workload, KG_INCONCLUSIVE);
     add_fold(w, "Inconclusive", &rows, 0, top, WITH_VERDICT | WITH_CAUSES);
-    select_verdict(&rows, workload, KG_IMPROVED);
+    KG_EACH (row, workload->rows)
+        if (row->verdict == KG_IMPROVED && row->match != KG_MATCH_REMOVED)
+            KG_PUSH(rows, row);
     KG_SORT(rows, kg_largest_change_first);
     add_fold(w, "Improvements", &rows, 0, top, WITH_CAUSES);
     KG_EACH (row, workload->rows)
@@ -251,8 +265,13 @@ static void add_opening(kg_document *document, const kg_result *result) {
 }
 
 static bool needs_attention(const kg_workload *workload) {
-    return workload->verdict == KG_FAIL || workload->verdict == KG_INCONCLUSIVE ||
+    return workload->verdict != KG_PASS || workload->total.verdict == KG_WAIVED ||
            kg_count_rows(workload, KG_WAIVED);
+}
+
+/* One of those that the headline is about. */
+static bool is_leading(const kg_result *result, const kg_workload *workload) {
+    return workload->verdict == result->verdict && needs_attention(workload);
 }
 
 static writer writer_for(kg_document *document, const kg_result *result, const kg_workload *workload) {
@@ -267,24 +286,25 @@ void kg_summarise_result(const void *subject, kg_document *document) {
     add_opening(document, result);
     if (several)
         kg_add_versions_table(document, result);
-    /* Failures come first, since a size limit cuts from the end. */
-    for (int failing = 1; failing >= 0; failing--)
-        KG_EACH (workload, result->workloads) {
-            if ((workload->verdict == KG_FAIL) != failing || (several && !needs_attention(workload)))
-                continue;
-            writer w = writer_for(document, result, workload);
-            if (several)
-                kg_add_block(document, KG_BLOCK_SECTION, "%s", kg_verdict_name(workload->verdict))->label =
-                    w.label;
+    KG_EACH (workload, result->workloads) {
+        writer w = writer_for(document, result, workload);
+        if (several && is_leading(result, workload))
+            kg_add_block(document, KG_BLOCK_SECTION, "%s", kg_verdict_name(workload->verdict))->label =
+                w.label;
+        if (!several || is_leading(result, workload))
             add_offenders(&w);
-        }
+    }
     kg_add_waivers(document, result);
     kg_add_warnings(document, &result->warnings);
-    KG_EACH (workload, result->workloads)
-        if (!several || needs_attention(workload)) {
-            writer w = writer_for(document, result, workload);
+    KG_EACH (workload, result->workloads) {
+        writer w = writer_for(document, result, workload);
+        if (!several || is_leading(result, workload)) {
             add_changes(&w);
+        } else if (needs_attention(workload)) {
+            open_fold(&w, workload->verdict == KG_PASS ? "Waived" : "Inconclusive");
+            add_offenders(&w)->hint = every_row;
         }
+    }
     if (result->workloads.count)
         add_compared(document, result);
 }

@@ -90,6 +90,8 @@ static const char *finding(kg_arena *arena, const kg_workload *workload) {
     if (kg_count_rows(workload, KG_WAIVED))
         return kg_arena_printf(arena, "%s waived, and no other regression",
                                counted_rows(arena, workload, KG_WAIVED));
+    if (workload->total.verdict == KG_WAIVED)
+        return "the slowdown is waived";
     if (kg_count_rows(workload, KG_IMPROVED))
         return kg_arena_printf(arena, "no regression, and %s improved",
                                counted_rows(arena, workload, KG_IMPROVED));
@@ -107,8 +109,10 @@ const char *kg_result_sentence(kg_arena *arena, const kg_result *result) {
     if (result->workloads.count == 1) {
         const kg_workload *only = result->workloads.items;
         kg_shown change = kg_show_number(KG_FIELD_PERCENT, only->total.change_percent, true);
-        return kg_arena_printf(arena, "%s%s%s", finding(arena, only), change.text[0] ? "; total " : "",
-                               change.text);
+        bool is_chance =
+            only->total.verdict == KG_PASS && -only->total.change_percent > only->total.limit_percent;
+        return kg_arena_printf(arena, "%s%s%s%s", finding(arena, only), change.text[0] ? "; total " : "",
+                               change.text, is_chance ? ", within the noise" : "");
     }
     size_t alike = 0;
     KG_EACH (workload, result->workloads)
