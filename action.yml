@@ -5,7 +5,7 @@ inputs:
   traces:
     description: What the profiler wrote, one path or glob a line. Several files are repeat runs.
   pair-by-name:
-    description: true when `traces` is one folder of different workloads.
+    description: true when the traces are different workloads, not repeat runs.
     default: "false"
   baseline-command:
     description: With candidate-command, in place of traces. Both builds are measured in this job, each writing to {out}.

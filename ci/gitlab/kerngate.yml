@@ -9,32 +9,41 @@ spec:
   inputs:
     job-name:
       description: The job's name. Snapshots and the comment are found by it.
+      type: string
       default: kerngate
     stage:
       description: A stage after that of the job that writes the traces.
+      type: string
       default: test
     traces:
       description: What the profiler wrote, one path or glob a line. Several files are repeat runs.
+      type: string
       default: ""
     workloads:
-      description: pair-by-name when `traces` is one folder of different workloads.
+      description: pair-by-name when the traces are different workloads, not repeat runs.
+      type: string
       default: one
       options: [one, pair-by-name]
     baseline-command:
       description: With candidate-command, in place of traces. Both builds are measured here, each writing to {out}.
+      type: string
       default: ""
     candidate-command:
       description: The command that profiles this change's build.
+      type: string
       default: ""
     mode:
       description: auto stores on the default branch and checks elsewhere.
+      type: string
       default: auto
       options: [auto, store, check]
     policy:
       description: The policy file. The default one may be absent.
+      type: string
       default: .kerngate.yml
     policy-from:
       description: target judges by the target branch's policy.
+      type: string
       default: change
       options: [change, target]
     history-count:
@@ -43,29 +52,37 @@ spec:
       default: 5
     if-missing:
       description: What happens when there is no baseline yet.
+      type: string
       default: warn
       options: [warn, fail]
     comment:
       description: never posts no comment.
+      type: string
       default: always
       options: [always, never]
     arguments:
       description: More arguments for `kerngate check` or `kerngate run`, one a line.
+      type: string
       default: ""
     expire-in:
       description: How long snapshots and reports are kept.
+      type: string
       default: 90 days
     tarball-url:
       description: A release tarball to use, in place of an installed or built kerngate.
+      type: string
       default: ""
     tarball-sha256:
       description: Its SHA-256 checksum. Required with tarball-url.
+      type: string
       default: ""
     source-url:
       description: kerngate's git repository, which is built and cached when the image has no kerngate.
+      type: string
       default: ""
     source-ref:
       description: The branch or tag of that repository.
+      type: string
       default: main
 ---
 "$[[ inputs.job-name ]]":
@@ -124,7 +141,7 @@ spec:
     - | # Gate. Each line of an input is one word; traces are globbed, and nothing is evaluated.
       (
         set -- "--artifact=$CI_JOB_NAME" "--id=$CI_JOB_NAME" --within=kerngate-out/snapshot \
-          "--commit=$CI_COMMIT_SHA" "--mode=$KG_MODE" "--policy=$KG_POLICY" "--policy-from=$KG_POLICY_FROM" \
+          "--mode=$KG_MODE" "--policy=$KG_POLICY" "--policy-from=$KG_POLICY_FROM" \
           "--history-count=$KG_HISTORY_COUNT" "--if-missing=$KG_IF_MISSING" \
           ${KG_BASELINE_COMMAND:+"--baseline-command=$KG_BASELINE_COMMAND"} \
           ${KG_CANDIDATE_COMMAND:+"--candidate-command=$KG_CANDIDATE_COMMAND"}

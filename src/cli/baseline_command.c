@@ -87,8 +87,14 @@ static kg_status fetch_baseline(fetching *f, kg_error *err) {
     const baseline_arguments *args = f->args;
     kg_forge *forge = &f->job.forge;
     const char *branch = f->job.change.target_branch;
-    kg_baseline_request request = {args->artifact,      args->within,      branch, args->folder, f->base,
-                                   args->history_count, args->most_commits};
+    kg_baseline_request request = {args->artifact,
+                                   args->within,
+                                   branch,
+                                   args->folder,
+                                   f->base,
+                                   args->history_count,
+                                   args->most_commits,
+                                   args->if_missing == MISSING_WARNS};
     kg_baseline baseline;
     KG_TRY(kg_baseline_fetch(forge, &f->known, &request, &baseline, err));
     if (baseline.found) {
@@ -212,7 +218,7 @@ static int run_baseline(const void *arguments, const kg_strs *operands, kg_error
 
 const kg_command kg_command_baseline = {
     .name = "baseline",
-    .summary = "Fetch the target branch's snapshot from CI artifacts",
+    .summary = "fetch the target branch's snapshot from CI artifacts",
     .usage = "baseline --artifact NAME --output-dir DIR [--history-count N]\n"
              "baseline --policy FILE --target-policy FILE",
     .details =

@@ -52,19 +52,15 @@ static bool detect_service(const kg_ci_flags *flags, kg_service *service) {
     kg_str api =
         kg_str_of(either(flags->api_url, either(variable("GITHUB_API_URL"), variable("CI_API_V4_URL"))));
     kg_str_take_suffix(&api, "/");
-    if (flags->service)
-        *service = (kg_service)(flags->service - 1);
-    else if (*variable("GITEA_ACTIONS") || *variable("FORGEJO_ACTIONS") || kg_str_ends(api, "/api/v1"))
-        *service = KG_GITEA;
-    else if (kg_str_ends(api, "/api/v4"))
-        *service = KG_GITLAB;
-    else if (*variable("GITHUB_ACTIONS") || *variable("GITHUB_API_URL"))
-        *service = KG_GITHUB;
-    else if (*variable("GITLAB_CI") || *variable("CI_API_V4_URL"))
-        *service = KG_GITLAB;
-    else
-        return false;
-    return true;
+    bool gitea = *variable("GITEA_ACTIONS") || *variable("FORGEJO_ACTIONS") || kg_str_ends(api, "/api/v1");
+    bool github =
+        !kg_str_ends(api, "/api/v4") && (*variable("GITHUB_ACTIONS") || *variable("GITHUB_API_URL"));
+    bool gitlab = kg_str_ends(api, "/api/v4") || *variable("GITLAB_CI") || *variable("CI_API_V4_URL");
+    *service = flags->service ? (kg_service)(flags->service - 1)
+               : gitea        ? KG_GITEA
+               : github       ? KG_GITHUB
+                              : KG_GITLAB;
+    return flags->service || gitea || github || gitlab;
 }
 
 static void read_github_event(json_object *event, kg_change *change) {

@@ -89,7 +89,7 @@ static int run_comment(const void *arguments, const kg_strs *operands, kg_error 
 
 const kg_command kg_command_comment = {
     .name = "comment",
-    .summary = "Create or update the pull request's comment",
+    .summary = "create or update the pull request's comment",
     .usage = "comment --markdown FILE [--id NAME]",
     .details =
         "Posts the report on GitHub, GitLab or Gitea, and edits that same comment on later runs. The "

@@ -1,9 +1,9 @@
 /* The whole CI step. The action and the GitLab template only turn their inputs into its flags. */
-#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/ci_job.h"
 #include "cli/console.h"
+#include "cli/gate_snapshots.h"
 #include "cli/options.h"
 #include "cli/subcommand.h"
 #include "forge/baseline.h"
@@ -22,8 +22,7 @@ enum { POLICY_FROM_CHANGE, POLICY_FROM_TARGET };
 
 typedef struct {
     kg_strs traces;
-    const char *baseline_command, *candidate_command, *folder, *artifact, *within, *policy, *id, *author,
-        *commit;
+    const char *baseline_command, *candidate_command, *folder, *artifact, *within, *policy, *id, *author;
     size_t history_count;
     int mode, policy_from, if_missing;
     bool pair_by_name, no_comment;
@@ -33,7 +32,7 @@ typedef struct {
 static const kg_option options[] = {
     {"traces", "PATH...", KG_OPTION_PATHS, AT(traces), NULL, "What the profiler wrote for this build."},
     {"pair-by-name", NULL, KG_OPTION_FLAG, AT(pair_by_name), NULL,
-     "The one PATH is a folder of different workloads, not of repeat runs."},
+     "The traces are different workloads, not repeat runs."},
     {"baseline-command", "COMMAND", KG_OPTION_TEXT, AT(baseline_command), NULL,
      "With the next, in place of --traces: measure both builds here, as `run` does."},
     {"candidate-command", "COMMAND", KG_OPTION_TEXT, AT(candidate_command), NULL,
@@ -53,7 +52,6 @@ static const kg_option options[] = {
      "The policy; only the default may be absent."},
     {"policy-from", "change|target", KG_OPTION_CHOICE, AT(policy_from), "change",
      "Judge by this change's policy, or by the target branch's."},
-    {"commit", "SHA", KG_OPTION_TEXT, AT(commit), NULL, "Recorded in the snapshot."},
     {"id", "NAME", KG_OPTION_TEXT, AT(id), NULL, "Gives each job of a matrix a comment of its own."},
     {"author", "LOGIN", KG_OPTION_TEXT, AT(author), NULL, "As for `comment`."},
     {"no-comment", NULL, KG_OPTION_FLAG, AT(no_comment), NULL, "Post nothing."},
@@ -77,35 +75,9 @@ static void add_option(gate *g, kg_words *words, const char *name, const char *v
     kg_words_add_option(words, &g->arena, name, value);
 }
 
-static kg_status write_snapshot(gate *g, const kg_strs *paths, const char *folder, kg_str name,
-                                kg_error *err) {
-    kg_words words = {0};
-    KG_WORDS(&words, "snapshot");
-    add_option(g, &words, "output", kg_arena_printf(&g->arena, "%s/%.*s", folder, KG_FMT(name)));
-    add_option(g, &words, "policy", g->policy);
-    add_option(g, &words, "commit", g->args->commit);
-    kg_words_add_all(&words, paths);
-    kg_run_words(&words, err);
-    return err->code;
-}
-
-/* A workload's snapshot keeps its trace's name, by which the two are paired later. */
 static kg_status write_snapshots(gate *g, kg_error *err) {
-    const char *folder = in_folder(g, "snapshot");
-    KG_TRY(kg_make_folder(folder, err));
-    kg_strs workloads = {0};
-    kg_status status = g->args->pair_by_name
-                           ? kg_list_folder(g->args->traces.items[0].data, &g->arena, &workloads, err)
-                           : KG_OK;
-    if (!status && !workloads.count)
-        status = write_snapshot(g, &g->args->traces, folder, KG_STR("baseline.kgs"), err);
-    for (size_t i = 0; i < workloads.count && !status; i++)
-        status = write_snapshot(g, &(kg_strs){&workloads.items[i], 1, 1}, folder,
-                                kg_file_name(workloads.items[i]), err);
-    KG_FREE(workloads);
-    if (status)
-        kg_remove_folder(folder);
-    return status;
+    return kg_write_gate_snapshots(&g->args->traces, g->args->pair_by_name, g->policy,
+                                   in_folder(g, "snapshot"), err);
 }
 
 static kg_status fetch_from_target(gate *g, kg_error *err) {
@@ -284,8 +256,6 @@ static int run_gate(const void *arguments, const kg_strs *operands, kg_error *er
     if (!args->baseline_command != !args->candidate_command || !args->traces.count == !args->baseline_command)
         return kg_bad_usage(err, "gate",
                             "give either --traces, or --baseline-command and --candidate-command");
-    if (args->pair_by_name && args->traces.count != 1)
-        return kg_bad_usage(err, "gate", "--pair-by-name takes one folder as --traces");
     bool built_in = strcmp(args->policy, DEFAULT_POLICY) == 0 && access(args->policy, F_OK) != 0;
     gate g = {
         .args = args, .passed_on = operands, .policy = built_in ? NULL : args->policy, .verdict = "error"};
@@ -303,7 +273,7 @@ static int run_gate(const void *arguments, const kg_strs *operands, kg_error *er
 
 const kg_command kg_command_gate = {
     .name = "gate",
-    .summary = "The whole CI step: store a snapshot, or fetch, check and comment",
+    .summary = "the whole CI step: store a snapshot, or fetch, check and comment",
     .usage = "gate --traces PATH... [options] [-- OPTIONS OF check]\n"
              "gate --baseline-command COMMAND --candidate-command COMMAND [options] [-- OPTIONS OF run]",
     .details =

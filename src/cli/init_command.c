@@ -164,7 +164,7 @@ static int run_init(const void *arguments, const kg_strs *operands, kg_error *er
 
 const kg_command kg_command_init = {
     .name = "init",
-    .summary = "Write a policy and a pipeline file into this repository",
+    .summary = "write a policy and a pipeline file into this repository",
     .usage = "init [github|gitlab] [options]",
     .details = "Run it in the repository's top folder. It writes a commented .kerngate.yml and the service's "
                "pipeline "

@@ -89,7 +89,7 @@ static kg_status publish(search *s, const char *folder, bool replaces, kg_error 
     if (s->result->found)
         KG_TRY(kg_write_file(kg_arena_printf(&s->forge->arena, "%s/" KG_BASELINE_COMMIT_FILE, s->staging),
                              kg_str_of(kg_arena_printf(&s->forge->arena, "%s\n", s->result->commit)), err));
-    if (replaces)
+    if (replaces && (s->result->found || s->request->optional))
         kg_remove_folder(folder);
     if (s->result->found && rename(s->staging, folder))
         return kg_fail(err, KG_ERR_OUTPUT, folder, KG_NOWHERE, "give --output-dir a new folder",

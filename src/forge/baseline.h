@@ -13,6 +13,7 @@ typedef struct {
     kg_base base;
     size_t history_count;
     size_t most_commits; /* how far back to look */
+    bool optional;       /* with no baseline, an earlier call's folder goes, lest it be taken for one */
 } kg_baseline_request;
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
     size_t history_count;
 } kg_baseline;
 
-/* The folder is replaced whole, or removed when there is no baseline; a failure leaves it as it was. */
+/* The folder is replaced whole; a failure leaves it as it was. */
 kg_status kg_baseline_fetch(kg_forge *forge, kg_commits *known, const kg_baseline_request *request,
                             kg_baseline *out, kg_error *err);
 

@@ -52,16 +52,17 @@ static size_t opening_fence(kg_str line, const block_state *state) {
 
 static size_t harmless_markup(kg_str text) {
     static const char *const allowed[] = {
-        "<details>", "<details open>", "</details>", "<summary>", "</summary>", "<b>",   "</b>",
-        "<sub>",     "</sub>",         "<br>",       "&lt;",      "&gt;",       "&amp;", "&nbsp;"};
+        "<details>", "<details open>", "</details>", "<summary>", "</summary>", "<b>",    "</b>", "<sub>",
+        "</sub>",    "<br>",           "&lt;",       "&gt;",      "&amp;",      "&quot;", "&#39;"};
     for (size_t i = 0; i < KG_COUNT(allowed); i++)
         if (kg_str_starts(text, allowed[i]))
             return strlen(allowed[i]);
     return 0;
 }
 
-/* Whether a link, mention, reference, tag, entity or fence could begin with these two characters. */
-static bool starts_markup(char c, char next) {
+/* Whether a link, mention, reference, tag, entity or fence could begin here. */
+static bool starts_markup(char c, kg_str rest) {
+    int next = rest.len ? rest.data[0] : '\n';
     switch (c) {
     case '<':
     case '@':
@@ -69,11 +70,15 @@ static bool starts_markup(char c, char next) {
         return next != ' ';
     case ']':
         return next == '(' || next == ':' || next == '[';
+    case '$': /* a formula block could swallow the opening of a fence */
+        return next == '$';
+    case '\\':
+        return next == '[';
     case ':':
         return next == '/';
     case '#':
     case '!':
-        return kg_is_digit(next) || next == '[';
+        return kg_is_digit((char)next) || next == '[';
     case 'w':
     case 'W':
         return next == '.';
@@ -91,8 +96,8 @@ static void add_defused(kg_buf *out, kg_str line) {
         size_t harmless = harmless_markup(line);
         kg_str rest = kg_str_slice(line, KG_MAX(harmless, 1), line.len);
         kg_buf_add(out, kg_str_slice(line, 0, line.len - rest.len));
-        if (!harmless && (starts_markup(line.data[0], rest.len ? rest.data[0] : '\n') ||
-                          kg_str_starts(line, "```") || kg_str_starts(line, "~~~")))
+        if (!harmless &&
+            (starts_markup(line.data[0], rest) || kg_str_starts(line, "```") || kg_str_starts(line, "~~~")))
             kg_buf_lit(out, ZERO_WIDTH_SPACE);
         line = rest;
     }

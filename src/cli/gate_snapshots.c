@@ -1,0 +1,62 @@
+#include "cli/gate_snapshots.h"
+
+#include "cli/subcommand.h"
+#include "cli/workloads.h"
+#include "io/folder.h"
+#include "io/output.h"
+
+typedef struct {
+    const char *policy, *folder;
+    kg_arena arena;
+} writer;
+
+static kg_status write_one(writer *w, const kg_strs *paths, kg_str name, const char *workload,
+                           kg_error *err) {
+    kg_words words = {0};
+    KG_WORDS(&words, "snapshot");
+    kg_words_add_option(&words, &w->arena, "output",
+                        kg_arena_printf(&w->arena, "%s/%.*s", w->folder, KG_FMT(name)));
+    kg_words_add_option(&words, &w->arena, "policy", w->policy);
+    kg_words_add_option(&words, &w->arena, "workload", workload);
+    KG_WORDS(&words, "--");
+    kg_words_add_all(&words, paths);
+    kg_run_words(&words, err);
+    return err->code;
+}
+
+/* Each keeps its trace's name, by which the two are paired later. */
+static kg_status write_planned(writer *w, const kg_plan *plan, const kg_policy *policy, kg_error *err) {
+    KG_EACH (planned, plan->workloads) {
+        const char *own_settings = NULL;
+        KG_EACH (workload, policy->workloads)
+            if (kg_str_equal(workload->name, planned->name))
+                own_settings = kg_arena_copy(&w->arena, workload->name).data;
+        KG_EACH (path, planned->paths[KG_CANDIDATE])
+            KG_TRY(write_one(w, &(kg_strs){path, 1, 1}, kg_file_name(*path), own_settings, err));
+    }
+    return KG_OK;
+}
+
+static kg_status write_each(writer *w, const kg_strs *traces, kg_error *err) {
+    kg_policy *policy = NULL;
+    KG_TRY(kg_policy_load(w->policy, &policy, err));
+    kg_plan plan = {0};
+    kg_status status = kg_plan_by_name(&plan, (const kg_strs[KG_ROLES]){*traces, *traces}, err);
+    if (!status)
+        status = write_planned(w, &plan, policy, err);
+    kg_plan_free(&plan);
+    kg_policy_free(policy);
+    return status;
+}
+
+kg_status kg_write_gate_snapshots(const kg_strs *traces, bool pair_by_name, const char *policy,
+                                  const char *folder, kg_error *err) {
+    KG_TRY(kg_make_folder(folder, err));
+    writer w = {.policy = policy, .folder = folder};
+    kg_status status =
+        pair_by_name ? write_each(&w, traces, err) : write_one(&w, traces, KG_STR("baseline.kgs"), NULL, err);
+    if (status)
+        kg_remove_folder(folder);
+    kg_arena_free(&w.arena);
+    return status;
+}

@@ -1,0 +1,12 @@
+/* The snapshots that `gate` stores for the default branch. */
+#ifndef KG_CLI_GATE_SNAPSHOTS_H
+#define KG_CLI_GATE_SNAPSHOTS_H
+
+#include "base/vec.h"
+
+/* Makes `folder` with one snapshot, or under `pair_by_name` with one for each trace. A failure leaves no
+ * folder. `policy` is NULL for the built-in one. */
+kg_status kg_write_gate_snapshots(const kg_strs *traces, bool pair_by_name, const char *policy,
+                                  const char *folder, kg_error *err);
+
+#endif
