@@ -1,0 +1,155 @@
+"""`kerngate gate`, the whole CI step, against stand-ins for GitHub and GitLab."""
+
+import json
+import re
+
+import pytest
+from forge_fixtures import generated_trace
+from forge_mock import TOKEN, Answer, GitHub, sha
+
+pytest_plugins = ["forge_fixtures"]
+
+
+class Pipeline:
+    def __init__(self, kerngate, forge):
+        self.kerngate, self.forge, self.out = kerngate, forge, kerngate.folder / "kerngate-out"
+
+    def on_main(self, commit="tip"):
+        if isinstance(self.forge, GitHub):
+            return self.forge.job(self.kerngate.folder, "push", {}, GITHUB_REF="refs/heads/main",
+                                  GITHUB_SHA=sha(commit))
+        return self.forge.job(None, CI_MERGE_REQUEST_IID="", CI_COMMIT_BRANCH="main", CI_COMMIT_SHA=sha(commit))
+
+    def store(self, commit, *flags, traces="trace.json"):
+        self.kerngate.write("trace.json", generated_trace())
+        self.kerngate("gate", "--traces", traces, *flags, env=self.on_main(commit))
+        assert self.verdict() == "stored"
+        self.forge.store(sha(commit), {path.name: path.read_bytes() for path in self.out.glob("snapshot/*")})
+
+    def check(self, gemm_us, *flags, traces="trace.json", expect=0, **variables):
+        self.kerngate.write("trace.json", generated_trace(gemm_us))
+        return self.kerngate("gate", "--traces", traces, *flags, expect=expect,
+                             env=self.forge.job(self.kerngate.folder, **variables))
+
+    def verdict(self):
+        return (self.out / "verdict").read_text().strip()
+
+    def comment(self):
+        [comment] = self.forge.comments
+        return comment["body"]
+
+
+@pytest.fixture
+def pipeline(kerngate, forge):
+    return Pipeline(kerngate, forge)
+
+
+@pytest.fixture
+def workflow(kerngate, github):
+    return Pipeline(kerngate, github)
+
+
+def test_stores_then_fails_then_passes_in_one_comment(pipeline):
+    for commit in ("opened", "later", "tip"):
+        pipeline.store(commit)
+    assert not pipeline.forge.requests
+    pipeline.check(200, expect=1)
+    assert pipeline.verdict() == "fail" and "gemm" in pipeline.comment() and sha("tip")[:10] in pipeline.comment()
+    assert "<failure" in (pipeline.out / "report/junit.xml").read_text()
+    assert len(list(pipeline.out.glob("baseline/.history/*"))) == 2 and not (pipeline.out / "snapshot").exists()
+    pipeline.check(100)
+    assert pipeline.verdict() == "pass" and "waivers" not in pipeline.comment()
+
+
+@pytest.mark.parametrize("gemm_us, code", [(100, 0), (200, 1)])
+def test_the_verdict_survives_a_token_that_cannot_post(workflow, gemm_us, code):
+    workflow.store("tip")
+    workflow.forge.fail("POST", "", Answer(403, {"message": "Resource not accessible by integration"}))
+    assert "pull-requests: write" in workflow.check(gemm_us, expect=code).stderr
+
+
+def test_no_baseline_is_said_and_may_fail(pipeline):
+    pipeline.check(200)
+    assert pipeline.verdict() == "no-baseline" and "let the job run once on main" in pipeline.comment()
+    pipeline.check(200, "--if-missing", "fail", expect=2)
+    assert pipeline.verdict() == "error" and "cannot judge" in pipeline.comment()
+
+
+def test_a_broken_trace_never_passes_and_is_never_stored(workflow, kerngate):
+    kerngate.write("cut.json", generated_trace()[:-99])
+    workflow.check(100, traces="cut.json", expect=2)
+    assert "cut.json" in workflow.comment()
+    kerngate("gate", "--traces", "cut.json", env=workflow.on_main(), expect=2)
+    assert workflow.verdict() == "error" and not (workflow.out / "snapshot").exists()
+
+
+def test_a_failed_fetch_replaces_a_green_comment(workflow):
+    workflow.store("tip")
+    workflow.check(100)
+    workflow.forge.fail("GET", "/artifacts$", Answer(403))
+    workflow.check(100, expect=2)
+    assert "cannot judge" in workflow.comment() and not (workflow.out / "report/junit.xml").exists()
+
+
+def test_the_waiver_is_one_paste_and_the_edit_is_pointed_out(pipeline, kerngate):
+    kerngate("init")
+    policy = pipeline.forge.sources[sha("tip"), ".kerngate.yml"] = (kerngate.folder / ".kerngate.yml").read_text()
+    pipeline.store("tip")
+    pipeline.check(200, expect=1)
+    assert "edits the policy" not in pipeline.comment()
+    kerngate.write(".kerngate.yml", policy + re.search(r"```yaml\n(.*?)```", pipeline.comment(), re.S)[1])
+    pipeline.check(200)
+    assert "judged by its own version" in pipeline.comment()
+    pipeline.check(200, "--policy-from", "target", expect=1)
+    assert "judged by the version on main" in pipeline.comment()
+
+
+def test_history_from_another_machine_does_not_block(workflow, kerngate):
+    kerngate.write("old.json", generated_trace(device="An older GPU"))
+    workflow.store("second", traces="old.json")
+    workflow.store("opened")
+    workflow.store("later", traces="old.json")
+    workflow.store("tip")
+    workflow.check(100)
+    assert workflow.verdict() == "pass"
+
+
+def test_a_named_policy_must_exist(workflow):
+    workflow.store("tip")
+    assert "typo.yml" in workflow.check(100, "--policy", "typo.yml", expect=2).stderr
+
+
+def test_gitlabs_job_token_still_gives_a_verdict(kerngate, gitlab):
+    pipeline = Pipeline(kerngate, gitlab)
+    pipeline.store("tip")
+    assert "GITLAB_TOKEN" in pipeline.check(200, expect=1, GITLAB_TOKEN="").stderr
+    assert f"main at {sha('tip')[:10]}" in (pipeline.out / "report/notes.txt").read_text()
+
+
+def test_workloads_are_stored_and_paired_by_name(workflow, kerngate):
+    kerngate.write("all/decode.json", generated_trace(100))
+    kerngate.write("all/prefill.json", generated_trace(300))
+    for commit in ("later", "tip"):
+        workflow.store(commit, "--pair-by-name", traces="all")
+    kerngate.write("all/decode.json", generated_trace(200))
+    workflow.check(100, "--pair-by-name", "--no-comment", traces="all", expect=1)
+    report = json.loads((workflow.out / "report/report.json").read_text())
+    assert {each["name"]: each["verdict"] for each in report["workloads"]} == {"decode": "fail", "prefill": "pass"}
+    assert not workflow.forge.comments
+
+
+def test_commands_are_measured_here_and_get_no_token(workflow, kerngate):
+    kerngate.write("fast.json", generated_trace(100))
+    kerngate.write("slow.json", generated_trace(200))
+    words = ("gate", "--baseline-command", "cp fast.json {out}",
+             "--candidate-command", "env > seen; cp slow.json {out}")
+    kerngate(*words, env=workflow.on_main())
+    assert workflow.verdict() == "skipped"
+    kerngate(*words, env=workflow.forge.job(kerngate.folder), expect=1)
+    assert "gemm" in workflow.comment() and TOKEN not in (kerngate.folder / "seen").read_text()
+
+
+def test_another_folder_is_never_emptied(workflow, kerngate):
+    mine = kerngate.write("docs/report/mine", "x")
+    assert "did not put there" in workflow.check(100, "--output-dir", "docs", expect=2).stderr
+    assert mine.exists()

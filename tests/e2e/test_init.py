@@ -1,0 +1,54 @@
+"""`kerngate init`. tests/services runs what it writes."""
+
+import json
+
+import pytest
+from forge_fixtures import generated_trace
+
+
+def files(folder):
+    return {str(path.relative_to(folder)): path.read_text() for path in folder.glob("**/*") if path.is_file()}
+
+
+def test_github_gets_a_policy_that_loads_and_a_marked_placeholder(kerngate):
+    assert "replace OWNER/kerngate@REF" in kerngate("init").stderr
+    written = files(kerngate.folder)
+    assert sorted(written) == [".github/workflows/kerngate.yml", ".kerngate.yml"]
+    assert "OWNER/kerngate@REF  # a placeholder" in written[".github/workflows/kerngate.yml"]
+    trace = kerngate.write("trace.json", generated_trace())
+    assert kerngate.json("check", trace, trace, "--policy", ".kerngate.yml")["verdict"] == "pass"
+
+
+def test_values_are_quoted(kerngate):
+    command = 'echo "a: b" # @TRACES@\nnext'
+    kerngate("init", "github", "--profile-command", command, "--action", "./tools/kerngate", "--forks",
+             "--tarball-url", "file:///k.tgz", "--tarball-sha256", "00")
+    written = files(kerngate.folder)
+    assert f"run: {json.dumps(command)}\n" in written[".github/workflows/kerngate.yml"]
+    for name in ("kerngate.yml", "kerngate-comment.yml"):
+        assert 'uses: "./tools/kerngate"' in written[".github/workflows/" + name]
+        assert '\n          tarball-sha256: "00"\n' in written[".github/workflows/" + name]
+
+
+@pytest.mark.parametrize("service", ["github", "gitlab"])
+def test_overwrites_nothing(kerngate, service):
+    kerngate("init", service)
+    for name, text in files(kerngate.folder).items():
+        kerngate.write(name, text + "# mine\n")
+    before = files(kerngate.folder)
+    assert "kept .kerngate.yml" in kerngate("init", service).stderr
+    assert files(kerngate.folder) == before
+
+
+def test_an_existing_gitlab_pipeline_is_told_what_to_include(kerngate, root):
+    kerngate.write(".gitlab-ci.yml", "mine")
+    assert "- local: .gitlab/kerngate-pipeline.yml" in kerngate("init").stderr
+    written = files(kerngate.folder)
+    assert written[".gitlab-ci.yml"] == "mine" and "kerngate-profile:" in written[".gitlab/kerngate-pipeline.yml"]
+    assert written[".gitlab/kerngate.yml"] == (root / "ci/gitlab/kerngate.yml").read_text()
+
+
+@pytest.mark.parametrize("words", [["jenkins"], ["gitlab", "--forks"], ["--tarball-url", "file:///k.tgz"]])
+def test_bad_usage_writes_nothing(kerngate, words):
+    kerngate("init", *words, expect=2)
+    assert not files(kerngate.folder)
