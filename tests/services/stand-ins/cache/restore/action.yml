@@ -1,0 +1,14 @@
+name: cache/restore stand-in
+description: Copies back what the save stand-in kept.
+inputs:
+  key: {description: Its name there.}
+  path: {description: The file.}
+outputs:
+  cache-hit: {description: true when it was there., value: "${{ steps.copy.outputs.hit }}"}
+runs:
+  using: composite
+  steps:
+    - id: copy
+      shell: bash
+      run: if install -D "$STORE/cache/$KEY" "$FILE"; then echo hit=true >> "$GITHUB_OUTPUT"; fi
+      env: {KEY: "${{ inputs.key }}", FILE: "${{ inputs.path }}"}

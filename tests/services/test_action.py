@@ -1,0 +1,109 @@
+"""The action under act, against the stand-in for GitHub."""
+
+import pytest
+import yaml
+from forge_fixtures import commit_all, generated_trace, git
+from forge_mock import TOKEN, Answer
+from service_tools import ACTION, Project, release_tarball
+
+MAIN = {"repository": {"default_branch": "main"}}
+
+
+class Workflow(Project):
+    def __init__(self, parent, github):
+        super().__init__(parent)
+        self.github = github
+        self.variables = {"GITHUB_API_URL": github.url + github.root, "GITHUB_SERVER_URL": github.url,
+                          "GITHUB_REPOSITORY": "team/app"}
+        self.write("recorded.json", generated_trace(100))
+        self.base = github.merge_base = commit_all(self.folder, "base")
+
+    def use(self, inputs):
+        """One job of the action, which then keeps its outputs in the store."""
+        steps = [{"uses": "actions/checkout@v4"}, {"id": "gate", "uses": ACTION, "with": inputs},
+                 {"if": "always()", "run": 'echo "$OUTPUTS" > "$STORE/outputs"',
+                  "env": {"OUTPUTS": "${{ toJSON(steps.gate.outputs) }}"}}]
+        self.write(".github/workflows/kerngate.yml", yaml.safe_dump(
+            {"on": ["push", "pull_request"], "jobs": {"gate": {"runs-on": "ubuntu-latest", "steps": steps}}}))
+
+    def outputs(self):
+        return yaml.safe_load((self.store / "outputs").read_text())
+
+    def push(self, **options):
+        return self.act("push", MAIN | {"ref": "refs/heads/main"}, TOKEN, self.variables, **options)
+
+    def keep_baseline(self, name="kerngate-baseline"):
+        self.github.store(self.base, self.stored(name), name=name)
+
+    def pull_request(self, gemm_us, **options):
+        git(self.folder, "checkout", "-B", "feature")
+        self.write("recorded.json", generated_trace(gemm_us))
+        self.head = commit_all(self.folder, "change")
+        request = {"number": 7, "head": {"sha": self.head, "ref": "feature"}, "base": {"ref": "main"}}
+        return self.act("pull_request", MAIN | {"number": 7, "pull_request": request}, TOKEN, self.variables, **options)
+
+
+@pytest.fixture
+def workflow(tmp_path, github):
+    return Workflow(tmp_path, github)
+
+
+def test_inputs_stay_text_and_outputs_are_set(workflow, github, tmp_path):
+    odd = f'a/b "$(touch {tmp_path}/ran)"'
+    workflow.write("my traces/1.json", generated_trace(100))
+    workflow.use({"traces": "my traces/*.json\nrecorded.json\n", "id": odd, "arguments": f"--note\n{odd} *"})
+    workflow.push()
+    assert workflow.outputs()["verdict"] == "stored"
+    workflow.keep_baseline(workflow.outputs()["snapshot-artifact"])
+    workflow.write("my traces/1.json", generated_trace(200))
+    output = workflow.pull_request(200, expect=1)
+    outputs = workflow.outputs()
+    assert [outputs[key] for key in ("verdict", "exit-code", "baseline-commit")] == ["fail", "1", workflow.base]
+    assert "Summary - " in output and "::error" in output and "touch" in github.comments[0]["body"]
+    assert len(list(workflow.store.glob("kerngate-report-*/junit.xml"))) == 1 and not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("if_missing, verdict, code", [("warn", "no-baseline", 0), ("fail", "error", 1)])
+def test_no_baseline_yet(workflow, if_missing, verdict, code):
+    workflow.use({"traces": "recorded.json", "if-missing": if_missing})
+    assert "no baseline yet" in workflow.pull_request(100, expect=code)
+    assert workflow.outputs()["verdict"] == verdict
+
+
+def test_a_fork_keeps_its_verdict_and_the_second_workflow_comments(workflow, github):
+    workflow.init("github", "--forks")
+    workflow.push()
+    workflow.keep_baseline()
+    github.fail("POST", "", Answer(403, {"message": "Resource not accessible by integration"}))
+    assert "pull-requests: write" in workflow.pull_request(100)
+    assert not github.comments
+
+    github.pulls = [{"number": 7, "state": "open", "head": {"sha": workflow.head}}]
+    run = {"id": 1, "event": "pull_request", "conclusion": "success", "head_sha": workflow.head,
+           "head_branch": "feature", "head_repository": {"id": 2, "owner": {"login": "fork"}}}
+    workflow.act("workflow_run", {"workflow_run": run, "repository": {"id": 1}}, TOKEN, workflow.variables,
+                 "kerngate-comment.yml")
+    assert "its author controls" in github.comments[0]["body"]
+
+
+def test_measures_two_commands(workflow):
+    workflow.write("base.json", generated_trace(100))
+    workflow.use({"baseline-command": "cp base.json {out}", "candidate-command": "cp recorded.json {out}"})
+    workflow.pull_request(200, expect=1)
+    assert workflow.outputs()["verdict"] == "fail"
+
+
+def test_a_tarball_must_have_its_checksum(workflow, github):
+    url, checksum = release_tarball(github.storage)
+    workflow.use({"traces": "recorded.json", "tarball-url": url, "tarball-sha256": "0" * 64})
+    assert "does not have the checksum" in workflow.push(installed=False, expect=1)
+    workflow.use({"traces": "recorded.json", "tarball-url": url, "tarball-sha256": checksum})
+    workflow.push(installed=False)
+    assert workflow.outputs()["verdict"] == "stored" and not github.storage.saw_token()
+
+
+def test_builds_once_and_then_uses_the_cache(workflow):
+    workflow.use({"traces": "recorded.json"})
+    assert "Linking C executable" in workflow.push(installed=False)
+    assert "Linking C executable" not in workflow.push(installed=False)
+    assert workflow.outputs()["verdict"] == "stored"

@@ -1,0 +1,97 @@
+"""The GitLab template under gitlab-ci-local, against the stand-in for GitLab."""
+
+import pytest
+import yaml
+from forge_fixtures import commit_all, generated_trace, git
+from forge_mock import JOB_TOKEN, TOKEN, sha
+from service_tools import PROGRAM, ROOT, Project, copy_source, release_tarball, run_tool
+
+
+class Pipeline(Project):
+    def __init__(self, parent, gitlab):
+        super().__init__(parent)
+        self.gitlab = gitlab
+        self.artifacts = self.folder / ".gitlab-ci-local/artifacts/kerngate"
+        git(self.folder, "remote", "add", "origin", gitlab.url + "/team/app.git")
+        self.write(".gitignore", ".gitlab-ci-local/\n")
+
+    def use(self, inputs):
+        self.write("template.yml", (ROOT / "ci/gitlab/kerngate.yml").read_text())
+        self.write(".gitlab-ci.yml", yaml.safe_dump({"include": [{"local": "template.yml", "inputs": inputs}]}))
+
+    def run(self, gemm_us, variables, installed=True, expect=0):
+        self.write("recorded.json", generated_trace(gemm_us))
+        commit_all(self.folder, "change")
+        words = [f"--variable={key}={value}" for key, value in variables.items() if value]
+        output = run_tool(self.folder, "gitlab-ci-local", "--shell-isolation", "--no-artifacts-to-source", *words,
+                          installed=installed, expect=expect)
+        assert TOKEN not in output and JOB_TOKEN not in output
+        return output
+
+    def on_main(self, **options):
+        return self.run(100, {"CI_API_V4_URL": self.gitlab.url + self.gitlab.root, "CI_COMMIT_BRANCH": "main",
+                              "CI_DEFAULT_BRANCH": "main", "CI_COMMIT_SHA": sha("tip")}, **options)
+
+    def keep_baseline(self):
+        self.gitlab.store(sha("tip"), {str(path.relative_to(self.artifacts)): path.read_bytes()
+                                       for path in self.artifacts.glob("**/*") if path.is_file()}, name="kerngate")
+
+    def merge_request(self, gemm_us, token=TOKEN, **options):
+        git(self.folder, "checkout", "-B", "feature")
+        return self.run(gemm_us, self.gitlab.job(None, GITLAB_TOKEN=token, CI_PIPELINE_SOURCE="merge_request_event"),
+                        **options)
+
+    def kept(self, name):
+        return (self.artifacts / "kerngate-out" / name).read_text()
+
+
+@pytest.fixture
+def pipeline(tmp_path, gitlab):
+    return Pipeline(tmp_path, gitlab)
+
+
+def test_what_init_writes_stores_fails_and_passes(pipeline, gitlab):
+    pipeline.init("gitlab")
+    pipeline.on_main()
+    pipeline.keep_baseline()
+    pipeline.merge_request(200, expect=1)
+    assert "<failure" in pipeline.kept("report/junit.xml") and "kerngate" in pipeline.kept("report/metrics.txt")
+    assert "waivers" in gitlab.comments[0]["body"]
+
+    assert "GITLAB_TOKEN is not set" in pipeline.merge_request(200, token="", expect=1)
+    assert pipeline.kept("verdict") == "fail\n" and gitlab.count("PUT") == 0
+
+    pipeline.merge_request(100)
+    [note] = gitlab.comments
+    assert "waivers" not in note["body"]
+
+
+def test_measures_two_commands_and_inputs_stay_text(pipeline, gitlab, tmp_path):
+    pipeline.write("base.json", generated_trace(100))
+    pipeline.use({"baseline-command": 'file=base.json; cp "$file" {out}', "candidate-command": "cp recorded.json {out}",
+                  "arguments": f"--note\n'; touch {tmp_path}/ran; ' *"})
+    pipeline.merge_request(200, expect=1)
+    assert pipeline.kept("verdict") == "fail\n" and "touch" in gitlab.comments[0]["body"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_tarball_must_have_its_checksum(pipeline, gitlab):
+    url, checksum = release_tarball(gitlab.storage)
+    pipeline.use({"traces": "record*.json", "tarball-url": url})
+    assert "kerngate: the download does not have" in pipeline.on_main(installed=False, expect=1)
+    pipeline.use({"traces": "record*.json", "tarball-url": url, "tarball-sha256": checksum})
+    pipeline.on_main(installed=False)
+    assert pipeline.kept("verdict") == "stored\n"
+
+
+def test_builds_from_source_once(pipeline, tmp_path):
+    """The action's test runs the real build; this source has one that only copies the program."""
+    source = copy_source(tmp_path / "source")
+    (source / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.18)\nproject(copy NONE)\n"
+                                           f'add_custom_target(kerngate cp "{PROGRAM}" kerngate)\n')
+    git(source, "init", "-b", "main")
+    commit_all(source, "source")
+    pipeline.use({"traces": "recorded.json", "source-url": source.as_uri()})
+    assert "Built target" in pipeline.on_main(installed=False)
+    assert "Built target" not in pipeline.on_main(installed=False)
+    assert pipeline.kept("verdict") == "stored\n"
