@@ -59,9 +59,15 @@ static kg_status check_measurement(const kg_profile *first, const kg_profile *ot
     return KG_OK;
 }
 
+/* nvprof's text cuts a model short, which its reader marks with dots. */
+static bool is_cut_from(kg_str cut, kg_str whole) {
+    return kg_str_take_suffix(&cut, "...") && kg_str_equal(cut, kg_str_slice(whole, 0, cut.len));
+}
+
 static bool may_be_same_model(const kg_device *a, const kg_device *b) {
     if (a->model.len && b->model.len)
-        return kg_str_is_any_case(a->model, b->model.data);
+        return kg_str_is_any_case(a->model, b->model.data) || is_cut_from(a->model, b->model) ||
+               is_cut_from(b->model, a->model);
     return !a->architecture.len || !b->architecture.len ||
            kg_str_is_any_case(a->architecture, b->architecture.data);
 }

@@ -47,18 +47,21 @@ static void set_figures(const kg_study *study, kg_item *item) {
 }
 
 static void leave_open(const kg_study *study, kg_item *item, double change) {
-    unsigned least = (unsigned)KG_MIN(study->counts[KG_BASELINE], study->counts[KG_CANDIDATE]) + 1;
-    item->row.runs_needed =
-        kg_runs_to_resolve(&item->noise, change, item->z, least, KG_MAX(least, MOST_RUNS));
-    if (item->drifted && study->shift > 0) {
-        item->row.runs_needed = KG_MAX(item->row.runs_needed, DRIFT_RUNS);
-        decide(item, KG_INCONCLUSIVE, "all kernels moved together, as when the machine changes speed");
-    } else if (study->tick_ns > 1 && item->texture.duration * expm1(change) <= (double)study->tick_ns &&
-               kg_has_launch_times(study)) {
-        decide(item, KG_INCONCLUSIVE, "over its limit, but by less than one tick of the clock a launch");
-    } else {
-        decide(item, KG_INCONCLUSIVE, "over its limit, but within the noise");
+    double blind = kg_blind_margin(item);
+    if (change <= blind + ROUNDING) {
+        decide(item, KG_INCONCLUSIVE,
+               item->texture.doubt > 0 ? "over its limit, but the captures end at different places"
+                                       : "over its limit, but within one tick of the clock a launch");
+        return;
     }
+    unsigned least = (unsigned)KG_MIN(study->counts[KG_BASELINE], study->counts[KG_CANDIDATE]) + 1;
+    bool drifted = item->drifted && study->shift > 0;
+    least = KG_MAX(least, drifted ? DRIFT_RUNS : 0);
+    item->row.runs_needed = kg_runs_to_resolve(&item->noise, sqrt(change * change - blind * blind), item->z,
+                                               least, KG_MAX(least, MOST_RUNS));
+    decide(item, KG_INCONCLUSIVE,
+           drifted ? "over its limit, but the machine may have changed speed"
+                   : "over its limit, but within the noise");
 }
 
 /* `gain` is the added time that counts against the item. */

@@ -7,6 +7,9 @@
 /* Repetitions share a process, so however many there are, they weigh no more than this. */
 #define MOST_REPETITION_FREEDOM 8.0
 
+/* Of an item's time. Smaller stalls that coincide in every run may do so by chance. */
+#define LEAST_OWN_STALLS 0.2
+
 /* How an item's work is read, decided once for all runs. */
 typedef struct {
     bool regular;      /* it runs in most steps */
@@ -31,7 +34,9 @@ static treatment choose_treatment(const kg_study *study, const kg_reading *readi
     for (size_t at = 0; at < kg_judged_runs(study); at++) {
         const kg_reading *reading = &readings[at];
         way.regular |= 2 * reading->steps_present > runs[at].last_step - runs[at].first_step + 1;
-        way.keeps_stalls &= reading->stall_places == readings[0].stall_places;
+        way.keeps_stalls &=
+            reading->stall_places == readings[0].stall_places &&
+            reading->stalled > LEAST_OWN_STALLS * (reading->steady.time + reading->loose.time);
         way.only_early &= reading->steady.calls + reading->loose.calls == 0;
         /* What lies beside inferred steps is a cut-off step at either end, unless it is more than that. */
         way.keeps_strays |=
@@ -131,6 +136,15 @@ static double find_doubt(const kg_study *study, const treatment *way, const kg_i
     return calls <= reach ? calls : 0;
 }
 
+static double find_rounding(const kg_study *study, const kg_reading *readings) {
+    double rounding = 0, time = 0;
+    for (size_t at = 0; at < study->counts[KG_BASELINE]; at++) {
+        rounding += readings[at].rounding;
+        time += readings[at].steady.time + readings[at].loose.time;
+    }
+    return time > 0 ? rounding / time : 0;
+}
+
 static void add_plain_sums(const kg_run *run, size_t index, kg_row_side *side) {
     kg_kernel sum = {.calls = side->calls, .total = side->total};
     KG_EACH_KERNEL(kernel, run, index) {
@@ -177,11 +191,18 @@ static void fill_impossible(const kg_study *study, kg_item *item, const kg_readi
     }
 }
 
-static void count_set_aside(kg_study *study, kg_item *item, const treatment *way, const kg_reading *reading) {
+static void count_set_aside(kg_study *study, kg_item *item, const treatment *way, const kg_reading *reading,
+                            const kg_run *run) {
     item->stalls += way->keeps_stalls ? 0 : reading->stalls;
     if (!item->row.in_total)
         return;
     study->stalls += way->keeps_stalls ? 0 : reading->stalls;
+    double size = way->keeps_stalls ? 0 : reading->longest_stall * study->scale / run->judged_steps;
+    for (size_t i = 0; i < KG_STALL_WITNESSES; i++) {
+        double shorter = fmin(size, study->stall_sizes[i]);
+        study->stall_sizes[i] = fmax(size, study->stall_sizes[i]);
+        size = shorter;
+    }
     study->cold_launches += reading->cold_launches;
     study->stray_launches += way->keeps_strays ? 0 : (uint64_t)reading->stray.calls;
 }
@@ -217,7 +238,7 @@ static void measure_item(kg_study *study, kg_item *item, kg_reading *readings) {
         item->same_launches &= readings[at].shapes == readings[0].shapes;
         if (!item->whole)
             add_plain_sums(run, index, &item->row.sides[side]);
-        count_set_aside(study, item, &way, &readings[at]);
+        count_set_aside(study, item, &way, &readings[at], run);
     }
     fill_impossible(study, item, readings);
     item->warmup_only &= !item->impossible && item->pair;
@@ -225,6 +246,7 @@ static void measure_item(kg_study *study, kg_item *item, kg_reading *readings) {
     find_scatter(study, readings, &item->texture);
     if (item->calls[KG_BASELINE] > 0)
         item->texture.duration = kg_mean(item->values, study->counts[KG_BASELINE]) / item->calls[KG_BASELINE];
+    item->texture.rounding = find_rounding(study, readings);
     item->texture.doubt = find_doubt(study, &way, item, readings);
 }
 
@@ -265,7 +287,6 @@ static void measure_step(kg_study *study, kg_reading *readings) {
     study->workload->has_step = timed && (study->marked || !isnan(study->settings->limits.step));
     find_scatter(study, readings, &item->texture);
     item->texture.launches = study->runs.items[0].judged_steps;
-    item->texture.duration = item->values[0];
 }
 
 void kg_measure_items(kg_study *study) {

@@ -36,7 +36,7 @@ static void tell_noise(kg_study *study) {
     if (study->contenders > 1)
         tell(study, "Intervals allow for judging %s rows at once.", kg_show_count(study->contenders).text);
     if (study->tick_ns > 1 && kg_has_launch_times(study))
-        tell(study, "The clock ticks every %s, and a change of less than a tick a launch never fails.",
+        tell(study, "Intervals allow for a clock that ticks every %s.",
              kg_show_time((double)study->tick_ns).text);
     if (study->drift && fabs(study->shift) > 0.01)
         tell(study,
@@ -85,13 +85,17 @@ static void tell_set_aside(kg_study *study) {
 
 static const char *advise(kg_study *study) {
     unsigned runs = 0;
+    double largest_gain = 0;
     bool timing_failed = study->total.row.verdict == KG_FAIL;
     KG_EACH (item, study->items) {
-        if (item->row.runs_needed)
-            runs = runs ? KG_MIN(runs, item->row.runs_needed) : item->row.runs_needed;
+        double gain = item->row.sides[KG_CANDIDATE].judged - item->row.sides[KG_BASELINE].judged;
+        if (item->row.runs_needed && gain > largest_gain) {
+            runs = item->row.runs_needed;
+            largest_gain = gain;
+        }
         timing_failed |= item->row.verdict == KG_FAIL && item->change > item->margin;
     }
-    runs = KG_MAX(runs, KG_MAX(study->total.row.runs_needed, study->step.row.runs_needed));
+    runs = runs ? runs : KG_MAX(study->total.row.runs_needed, study->step.row.runs_needed);
     bool unchecked =
         kg_judged_runs(study) == 2 && study->workload->history_count < 2 && study->settings->noise;
     if (study->workload->verdict == KG_FAIL && timing_failed && unchecked &&

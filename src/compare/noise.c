@@ -6,11 +6,15 @@
 
 /* The chance that noise alone carries any row of a comparison past its margin. A false alarm also needs the
  * row to pass its limit and the floor, so it is rarer. */
-#define FALSE_ALARM_CHANCE 0.01
+#define FALSE_ALARM_CHANCE 0.008
 #define STALLED_RUN_DEVIATIONS 4
 #define LEAST_HISTORY 4 /* older runs that know the machines better than the control group does */
 #define TAIL_ERRORS 2   /* a tail then counts from its fourth or fifth slow launch */
 #define QUIET 0.1       /* of a shift: steps that vary less than this cannot explain it */
+
+/* Page faults and the allocator's state move this share of a host's time from one process to the next, and
+ * any operator may get it. */
+#define HOST_WANDER 0.02
 
 static double *side_values(const kg_study *study, const kg_item *item, int side) {
     return item->values + kg_side_start(study, side);
@@ -88,7 +92,6 @@ void kg_add_up_total(kg_study *study) {
             total->values[at] += item->values[at];
         for (int side = 0; side < KG_SIDES; side++) {
             kg_kernel_add(&sums[side], item->row.sides[side].calls, item->row.sides[side].total);
-            total->calls[side] += item->calls[side];
         }
     }
     for (int side = 0; side < KG_SIDES; side++)
@@ -148,17 +151,18 @@ static void weigh(const kg_study *study, const kg_control *control, kg_item *ite
     free(levels);
 }
 
-/* What no number of runs averages out: the clock's tick, and where the captures were cut. */
-static double blind_margin(const kg_study *study, const kg_item *item) {
-    bool ticks = study->tick_ns > 1 && kg_has_launch_times(study) && item->texture.duration > 0;
-    return item->texture.doubt + (ticks ? log1p((double)study->tick_ns / item->texture.duration) : 0);
-}
-
 static void widen(const kg_study *study, kg_item *item) {
-    double tail = TAIL_ERRORS * item->texture.tail / sqrt((double)study->counts[KG_CANDIDATE]);
-    if (!kg_on_host(study, item))
-        item->margin = fmax(item->margin, -log1p(-fmin(tail, 0.99)));
-    item->margin = hypot(item->margin, blind_margin(study, item));
+    double runs = (double)study->counts[KG_CANDIDATE], before = item->row.sides[KG_BASELINE].judged;
+    bool host = kg_on_host(study, item);
+    double tail = (host ? item->z : TAIL_ERRORS) * item->texture.tail / sqrt(runs);
+    item->margin = fmax(item->margin, tail < 1 ? -log1p(-tail) : INFINITY);
+    /* A stall can land on any row, and with few launches, or several stalls, it cannot be told from work. */
+    if ((host || item->texture.launches < 2) && before > 0 && !kg_is_benchmark(study))
+        item->margin = fmax(item->margin, log1p(study->stall_sizes[KG_STALL_WITNESSES - 1] / runs / before));
+    if (host && before > 0)
+        item->margin = fmax(item->margin, log1p(HOST_WANDER * study->total.row.sides[KG_BASELINE].judged /
+                                                sqrt(runs) / before));
+    item->margin = hypot(item->margin, kg_blind_margin(item));
 }
 
 static void weigh_row(const kg_study *study, const kg_control *control, kg_item *item, double z) {
@@ -183,6 +187,7 @@ static void weigh_total(kg_study *study, const kg_control *control, double z) {
         own += part;
         own_squares += part * part;
         total->texture.doubt += share * item->texture.doubt;
+        total->texture.rounding += share * item->texture.rounding;
         if (total->row.sides[KG_CANDIDATE].judged > 0)
             tail_squares += pow(item->texture.tail * item->row.sides[KG_CANDIDATE].judged /
                                     total->row.sides[KG_CANDIDATE].judged,
@@ -194,7 +199,7 @@ static void weigh_total(kg_study *study, const kg_control *control, double z) {
         weigh(study, control, total, machine * control->widening / 2, sqrt(own_squares));
     else
         weigh(study, control, total, machine, own);
-    total->texture.duration = total->calls[KG_BASELINE] > 0 ? whole / total->calls[KG_BASELINE] : 0;
+
     widen(study, total);
 }
 

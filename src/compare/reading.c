@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "base/select.h"
 
 /* At most one launch in this many is a stall. More slow launches are a tail, and count. */
 #define STALL_RARITY 50
@@ -192,6 +193,7 @@ static void settle_stalls(reader *in) {
             continue;
         }
         reading->stalled += one->excess;
+        reading->longest_stall = fmax(reading->longest_stall, one->excess);
         in->step_time[one->step] -= one->excess;
         reading->stall_places += kg_hash_number(one->place);
         placed &= one->place != 0;
@@ -227,6 +229,26 @@ static uint64_t hash_geometry(const kg_shape *shape) {
     return kg_hash(KG_BYTES_OF(shape->grid)) + 3 * kg_hash(KG_BYTES_OF(shape->block)) + shape->registers;
 }
 
+/* The distance between the quartiles of the launches. */
+static double scatter_of(const kg_series *series) {
+    double durations[KG_SERIES_SAMPLES];
+    size_t count = KG_MIN(series->samples.count, KG_SERIES_SAMPLES);
+    for (size_t i = 0; i < count; i++)
+        durations[i] = (double)series->samples.items[i].duration;
+    double high = kg_quantile(durations, count, 0.75);
+    return high - kg_quantile(durations, count, 0.25);
+}
+
+/* Launches that all read the same may be off by a whole tick each. Those that scatter over several ticks are
+ * rounded both ways, which averages out. */
+static double rounding_of(const kg_study *study, const kg_series *series, double judged) {
+    double tick = (double)study->tick_ns;
+    if (tick <= 1 || !kg_has_launch_times(study))
+        return 0;
+    double unscattered = series->samples.count ? 1 - scatter_of(series) / tick : 1;
+    return tick * fmax(judged * unscattered, sqrt(judged));
+}
+
 static void read_kernel(reader *in, uint32_t kernel, bool part) {
     const kg_study *study = in->study;
     const kg_run *run = in->run;
@@ -240,6 +262,7 @@ static void read_kernel(reader *in, uint32_t kernel, bool part) {
         if (part && !run->unchanged[series - run->profile->series.items])
             continue;
         double judged = place_work(in, series, loose);
+        in->reading->rounding += rounding_of(study, series, judged);
         in->reading->shapes += hash_geometry(kg_shape_at(&run->profile->catalog, series->shape));
         if (timed && series->samples.count)
             read_launches(in, series, loose, judged);

@@ -19,9 +19,11 @@ typedef struct {
     kg_work stray;  /* in no step, of kernels that also run in steps */
     kg_work loose;  /* of kernels that run in no step */
     double impossible_calls;
+    double rounding; /* the time that the clock's ticks may have added or taken */
     size_t steps_present;
 
     double stalled, cold; /* the excess, which `steady` and `loose` still include */
+    double longest_stall;
     uint64_t stalls, cold_launches;
     uint64_t stall_places; /* a hash of which launches stalled; 0 when none did, or that is unknown */
     uint64_t shapes;       /* a hash of its launch shapes */

@@ -9,6 +9,8 @@
 #include "match/pairing.h"
 #include "stats/margin.h"
 
+#define KG_STALL_WITNESSES 3
+
 /* One run, with its kernels sorted into items. */
 typedef struct {
     const kg_profile *profile;
@@ -27,6 +29,7 @@ typedef struct {
     double tail;             /* the same, with slow outliers counted in full */
     double unrest;           /* deviation from step to step */
     double doubt;            /* how much of the change may be due to where the captures were cut */
+    double rounding;         /* the share of its time that the clock's ticks may have added or taken */
     kg_variance repetitions; /* of a benchmark */
 } kg_texture;
 
@@ -69,6 +72,9 @@ typedef struct {
     bool stepped, marked, lengths_differ;
     double scale; /* steps that a judged time stands for */
     uint64_t warmup_steps, partial_steps, stalls, cold_launches, stray_launches, stalled_runs;
+
+    /* The longest stalls, one for each row and run, as judged time. The last is a size that recurs. */
+    double stall_sizes[KG_STALL_WITNESSES];
 
     size_t controls;   /* kernels in the control group */
     double shift;      /* their common change */
@@ -128,6 +134,11 @@ static inline size_t kg_judged_runs(const kg_study *study) {
 /* The index of a side's first run. */
 static inline size_t kg_side_start(const kg_study *study, int side) {
     return side == KG_BASELINE ? 0 : study->counts[KG_BASELINE];
+}
+
+/* What no number of runs averages out. */
+static inline double kg_blind_margin(const kg_item *item) {
+    return item->texture.doubt + log1p(item->texture.rounding);
 }
 
 static inline bool kg_has_launch_times(const kg_study *study) {

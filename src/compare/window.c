@@ -8,6 +8,8 @@
 #define WARMUP_DEVIATIONS 3 /* and this far outside their scatter */
 #define PARTIAL_STEP 0.75   /* of the usual launch count: the capture began or ended inside it */
 
+#define SETTLED 0.1 /* the most that settled steps scatter */
+
 static double count_steps(const kg_profile *profile, uint32_t first, uint32_t last) {
     double count = 0;
     for (uint32_t step = first; step <= last; step++)
@@ -138,9 +140,14 @@ static double slow_start(const kg_run *run, const step_sums *sums) {
     double later[KG_MAX_STEPS];
     memcpy(later, &sums->time[run->first_step + most], count * sizeof *later);
     double usual = kg_median(later, count);
-    double bound = usual + fmax(LEAST_WARMUP * usual, WARMUP_DEVIATIONS * kg_robust_deviation(later, count));
+    double deviation = kg_robust_deviation(later, count);
+    double bound = usual + fmax(LEAST_WARMUP * usual, WARMUP_DEVIATIONS * deviation);
+
     while (slow < most && sums->time[run->first_step + slow] > bound)
         slow++;
+    /* Steps that do not settle, as when a solver's work shrinks, are the work itself. */
+    if (slow > 1 && (deviation > SETTLED * usual || sums->time[run->first_step + slow] > bound))
+        slow = 1;
     return slow ? count_steps(run->profile, 1, run->first_step + slow - 1) : 0;
 }
 

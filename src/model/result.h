@@ -69,7 +69,8 @@ typedef struct kg_result {
     KG_VEC(kg_workload) workloads;
     kg_notes warnings;
     kg_str policy_path; /* empty for the built-in policy */
-    size_t top;         /* hotspots to show */
+    bool policy_has_waivers;
+    size_t top; /* hotspots to show */
     kg_arena arena;
 } kg_result;
 

@@ -2,8 +2,12 @@
 
 #include <math.h>
 
-/* The prior weighs as much as three runs a side: fewer than that can agree by luck. */
-#define PRIOR_FREEDOM 4.0
+/* The prior weighs as much as five runs a side, since a few runs often agree by luck. */
+#define PRIOR_FREEDOM 8.0
+/* It gives way to runs that it could hardly have produced: readily upward, and down to half at most. */
+#define MOST_OVER_PRIOR 1.5
+#define MOST_UNDER_PRIOR 6.0
+#define LEAST_FREEDOM_TO_LOWER 4
 
 double kg_normal_bound(double chance) {
     double low = 0, high = 40;
@@ -20,8 +24,15 @@ double kg_student_bound(double z, double freedom) {
     return isinf(freedom) ? z : sqrt(freedom * expm1(z * z / (freedom - 0.5)));
 }
 
+static double credible_prior(const kg_noise *noise) {
+    double freedom = noise->repeats.freedom + noise->history.freedom;
+    double seen = freedom > 0 ? sqrt((noise->repeats.squares + noise->history.squares) / freedom) : 0;
+    double prior = fmax(noise->prior, seen / MOST_OVER_PRIOR);
+    return freedom < LEAST_FREEDOM_TO_LOWER ? prior : fmin(prior, fmax(MOST_UNDER_PRIOR * seen, prior / 2));
+}
+
 static double weighted_squares(const kg_noise *noise) {
-    return PRIOR_FREEDOM * noise->prior * noise->prior + noise->repeats.squares + noise->history.squares;
+    return PRIOR_FREEDOM * pow(credible_prior(noise), 2) + noise->repeats.squares + noise->history.squares;
 }
 
 double kg_noise_deviation(const kg_noise *noise) {
@@ -37,9 +48,12 @@ static double between_jobs(const kg_noise *noise) {
 }
 
 double kg_noise_margin(const kg_noise *noise, double baseline_runs, double candidate_runs, double z) {
-    double measured = noise->repeats.squares + noise->history.squares;
+    double measured =
+        weighted_squares(noise) - PRIOR_FREEDOM * pow(fmin(noise->prior, credible_prior(noise)), 2);
     /* Satterthwaite: only the measured part of the variance is an uncertain estimate. */
-    double share = measured > 0 ? measured / weighted_squares(noise) : 0;
+    double share = measured > 0 && noise->repeats.freedom + noise->history.freedom > 0
+                       ? measured / weighted_squares(noise)
+                       : 0;
     double freedom =
         share > 0 ? (noise->repeats.freedom + noise->history.freedom) / (share * share) : INFINITY;
     double deviation = kg_noise_deviation(noise);
