@@ -1,0 +1,90 @@
+"""Profilers' tables through the real program, with the faults that broke other tools."""
+
+import gzip
+import re
+
+import pytest
+
+TABLES = ["rocprof-csv/results.csv", "rocprof-csv/results.stats.csv", "rocprofv3-csv/77_kernel_trace.csv",
+          "rocprofv3-csv/77_counter_collection.csv", "nvprof-tables/trace.csv", "nvprof-tables/summary.csv",
+          "nsys-stats/cuda_gpu_trace.csv", "nsys-stats/cuda_gpu_kern_sum.csv", "ncu-csv/raw.csv",
+          "plain-csv/launches.csv"]
+TEXTS = ["nvprof-tables/trace.txt", "nvprof-tables/summary.txt", "nsys-stats/reports.txt",
+         "omnitrace-tables/roctracer.txt"]
+
+
+def totals(kerngate, path, **options):
+    report = kerngate.json("hotspots", path, **options)
+    return report["calls"], report["total_ns"]
+
+
+def as_in_germany(text):
+    def respell(match):
+        cell = match[0]
+        if cell == ",":
+            return ";"
+        return cell.translate(str.maketrans(".,", ",.")) if re.fullmatch(r'"?[\d.,e+-]+"?', cell) else cell
+    return re.sub(r'"[^"]*"|,|[^,"\n]+', respell, text)
+
+
+@pytest.mark.parametrize("sample", TABLES + TEXTS)
+def test_saving_a_table_again_changes_nothing(kerngate, samples, sample):
+    text = (samples / sample).read_text()
+    forms = [text.encode("utf-8-sig"), text.replace("\n", "\r\n").encode("utf-16"),
+             "Nightly run, host 7\n\n" + text.replace("\n", "\n\n") + "PASSED\n"]
+    if sample in TABLES:
+        forms += [as_in_germany(text), text.upper()]
+    for form in forms:
+        assert totals(kerngate, kerngate.write("blob", form)) == (3, 2545500)
+    assert totals(kerngate, "-", stdin=gzip.compress(text.encode())) == (3, 2545500)
+
+
+def test_a_shifted_row_is_an_error_with_its_line(kerngate, samples):
+    text = (samples / "rocprof-csv/results.csv").read_text().replace('"scale.kd"', "scale<1, 2>")
+    done = kerngate("hotspots", kerngate.write("results.csv", text), expect=2)
+    assert "results.csv:3" in done.stderr and "shifted" in done.stderr
+
+
+def test_an_agent_is_the_same_as_text_and_as_a_number(kerngate, samples):
+    agents = (samples / "rocprofv3-csv/77_agent_info.csv").read_text()
+    trace = (samples / "rocprofv3-csv/77_counter_collection.csv").read_text()
+    for side, text in (("old", trace.replace('"Agent 2"', "2")), ("new", trace)):
+        kerngate.write(f"{side}/77_agent_info.csv", agents)
+        kerngate.write(f"{side}/77_counter_collection.csv", text)
+        assert "AMD Instinct MI300X" in kerngate("hotspots", side).stdout
+    assert kerngate.json("check", "old", "new")["workloads"][0]["total"]["change_percent"] == 0
+
+
+@pytest.mark.parametrize("baseline, candidate", [
+    ("rocprof-csv/results.csv", "omniperf-csv/pmc_perf.csv"),
+    ("nsys-stats/cuda_gpu_kern_sum.csv", "ncu-csv/details.csv"),
+])
+def test_counter_passes_and_replays_are_not_set_against_a_trace(kerngate, samples, baseline, candidate):
+    report = kerngate.json("check", samples / baseline, samples / candidate, expect=2)
+    assert report["error"]["code"] == "different-measurement"
+
+
+def test_a_dispatch_inside_another_keeps_its_time(kerngate):
+    path = kerngate.write("t.csv", "Index,KernelName,queue-id,BeginNs,EndNs\n0,a,1,100,1000\n1,b,1,200,300\n")
+    assert totals(kerngate, path) == (2, 1000)
+
+
+def test_other_units_are_the_same_time(kerngate):
+    before = kerngate.write("before.csv", "name,duration_ns\nk,990\n")
+    after = kerngate.write("after.csv", "name,duration_us\nk,1.100\n")
+    row = kerngate.json("check", before, after, expect=None)["workloads"][0]["kernels"][0]
+    assert row["change_percent"] == pytest.approx(11.1, abs=0.1)
+
+
+@pytest.mark.parametrize("content", [
+    "Index,KernelName\n",
+    '"Name","Calls","TotalDurationNs","AverageNs","Percentage"\n"hipMemcpy",1,7,7,100.0\n',
+    "Time (%),Total Time (ns),Instances,Avg (ns),Style,Range\n100.0,9,1,9.0,PushPop,:step\n",
+    "Start (ns),Duration (ns),Name,Result,CorrID,Pid,Tid,T-Pri\n5,9,cudaFree,0,1,7,7,20\n",
+    '==7== Profiling result:\n"Start","Duration","Name"\nms,us,\n1.5,2.5,"cuInit"\n',
+    "ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n0,k,dram__bytes.sum,byte,5\n",
+])
+def test_a_table_without_timed_kernels_never_passes(kerngate, samples, content):
+    candidate = kerngate.write("t.csv", content)
+    report = kerngate.json("check", samples / "plain-csv/launches.csv", candidate, expect=2)
+    assert report["error"]["code"] == "no-kernels"
