@@ -33,7 +33,7 @@ def test_saving_a_table_again_changes_nothing(kerngate, samples, sample):
     forms = [text.encode("utf-8-sig"), text.replace("\n", "\r\n").encode("utf-16"),
              "Nightly run, host 7\n\n" + text.replace("\n", "\n\n") + "PASSED\n"]
     if sample in TABLES:
-        forms += [as_in_germany(text), text.upper()]
+        forms += [as_in_germany(text), text.upper().replace("<BARRIER PACKET>", "<barrier packet>")]
     for form in forms:
         assert totals(kerngate, kerngate.write("blob", form)) == (3, 2545500)
     assert totals(kerngate, "-", stdin=gzip.compress(text.encode())) == (3, 2545500)
@@ -62,6 +62,21 @@ def test_an_agent_is_the_same_as_text_and_as_a_number(kerngate, samples):
 def test_counter_passes_and_replays_are_not_set_against_a_trace(kerngate, samples, baseline, candidate):
     report = kerngate.json("check", samples / baseline, samples / candidate, expect=2)
     assert report["error"]["code"] == "different-measurement"
+
+
+def test_omnitrace_counters_join_its_kernels(kerngate, samples):
+    counters = (samples / "omnitrace-tables/rocprof-device-0-SQ_WAVES-0.txt").read_text()
+    kerngate.write("out/roctracer-0.txt", (samples / "omnitrace-tables/roctracer.txt").read_text())
+    kerngate.write("out/rocprof-device-0-SQ_WAVES-0.txt", counters)
+    unnamed = counters.replace("   METRIC |", "").replace(" SQ_WAVES |", "")
+    kerngate.write("out/rocprof-device-0-GRBM_COUNT-0.txt", unnamed)
+    shown = kerngate("hotspots", "out", "--kernel", "gemm*").stdout
+    assert re.search(r"SQ_WAVES +512", shown) and re.search(r"GRBM_COUNT +512", shown)
+
+
+def test_markers_are_not_kernels(kerngate, samples):
+    path = kerngate.write("7_marker_api_stats.csv", (samples / "rocprofv3-csv/77_kernel_stats.csv").read_text())
+    assert kerngate.json("hotspots", path, expect=2)["error"]["code"] == "no-kernels"
 
 
 def test_a_dispatch_inside_another_keeps_its_time(kerngate):

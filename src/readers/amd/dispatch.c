@@ -1,6 +1,9 @@
 #include "readers/amd/dispatch.h"
 
+#include <stdio.h>
+
 #include "base/quantity.h"
+#include "readers/recorder.h"
 #include "readers/tabular/values.h"
 
 /* No kernel runs this long; an end so far from a start of 0 is a stamp of its own, or an address. */
@@ -47,19 +50,15 @@ bool kg_is_dispatch_table(const kg_table *table) {
 
 static uint32_t read_shape(kg_table *table) {
     kg_shape shape = {0};
+    int64_t items[3] = {0, 1, 1}, group[3] = {0, 1, 1};
     for (int axis = 0; axis < 3; axis++) {
-        uint64_t items = 1;
-        shape.block[axis] = 1;
-        bool has_items = kg_table_integer(table, KG_AMD_GRID + axis, &items);
-        bool has_block = kg_table_size(table, KG_AMD_BLOCK + axis, &shape.block[axis]);
-        if (!shape.block[axis] || (axis == 0 && !(has_items && has_block))) {
-            shape = (kg_shape){0};
-            break;
-        }
-        /* ROCm counts a grid in work-items. */
-        shape.grid[axis] = (uint32_t)KG_MIN((items + shape.block[axis] - 1) / shape.block[axis], UINT32_MAX);
-        shape.known = KG_HAS_GRID;
+        uint64_t size;
+        if (kg_table_integer(table, KG_AMD_GRID + axis, &size))
+            items[axis] = (int64_t)size;
+        if (kg_table_integer(table, KG_AMD_BLOCK + axis, &size))
+            group[axis] = (int64_t)size;
     }
+    kg_shape_from_work_items(&shape, items, group);
     if (kg_table_size(table, KG_AMD_REGISTERS, &shape.registers)) {
         shape.known |= KG_HAS_REGISTERS;
         kg_table_size(table, KG_AMD_ACCUMULATORS, &shape.accumulator_registers);
@@ -84,18 +83,36 @@ static kg_status read_times(kg_table *table, kg_launch *launch, bool *timed, kg_
     return KG_OK;
 }
 
+static kg_str process_of_row(const kg_table *table) {
+    return kg_table_text(table, kg_table_has(table, KG_AMD_GUID) ? KG_AMD_GUID : KG_AMD_PROCESS);
+}
+
+/* Processes number their queues alike, so those after the first get lanes of their own. */
+static uint32_t read_lane(kg_table *table) {
+    kg_str device = kg_agent_id(kg_table_text(table, KG_AMD_DEVICE)), queue = kg_table_text(table, KG_AMD_QUEUE);
+    kg_str process = process_of_row(table);
+    char label[128];
+    if (!kg_str_equal(process, table->first_process)) {
+        snprintf(label, sizeof label, "%.*s of %.*s", KG_FMT(queue), KG_FMT(process));
+        queue = kg_str_of(label);
+    }
+    return kg_table_lane(table, device.len ? device : KG_STR("0"), queue);
+}
+
 kg_status kg_read_dispatch(kg_table *table, bool is_new, kg_launch *launch, kg_error *err) {
     kg_str name;
     bool timed;
     *launch = (kg_launch){.start = KG_NO_TIME};
     KG_TRY(kg_table_name(table, KG_AMD_NAME, &name, err));
     KG_TRY(read_times(table, launch, &timed, err));
-    kg_table_take_process(table, KG_AMD_PROCESS);
+    if (!table->first_process.data) {
+        table->first_process = kg_trace_keep(table->to, process_of_row(table));
+        kg_table_take_process(table, KG_AMD_PROCESS);
+    }
     launch->kernel = kg_trace_kernel(table->to, KG_KIND_KERNEL, name);
     if (!timed || !is_new)
         return KG_OK;
-    kg_str device = kg_agent_id(kg_table_text(table, KG_AMD_DEVICE));
-    launch->lane = kg_table_lane(table, device.len ? device : KG_STR("0"), kg_table_text(table, KG_AMD_QUEUE));
+    launch->lane = read_lane(table);
     kg_table_integer(table, KG_AMD_CORRELATION, &launch->correlation);
     if (!table->options->totals_only)
         launch->shape = read_shape(table);

@@ -1,6 +1,7 @@
 /* The other traces of rocprofv2 and rocprofv3: API calls, ROCTx ranges, copies and mixed device activity. */
-#include "readers/amd/dispatch.h"
 #include "readers/amd/commands.h"
+#include "readers/amd/dispatch.h"
+#include "readers/recorder.h"
 #include "readers/tabular/rows.h"
 #include "readers/tabular/values.h"
 
@@ -33,11 +34,9 @@ static kg_status read_call(kg_table *table, kg_error *err) {
     kg_launch call;
     KG_TRY(read_span(table, &call, err));
     kg_table_take_process(table, PROCESS);
-    if (kg_str_has(domain, "MARKER") || kg_str_has(domain, "ROCTX")) {
-        if (call.duration > 0)
-            KG_PUSH(to->ranges,
-                    (kg_span){call.start, call.start + call.duration, kg_catalog_text(&to->catalog, name)});
-    } else if (kg_str_has(domain, "HIP") || kg_str_has(domain, "HSA") || kg_names_api_call(name)) {
+    if (kg_mentions(domain, "MARKER") || kg_mentions(domain, "ROCTX")) {
+        kg_record_range(to, name, call.start, call.start + call.duration);
+    } else if (kg_mentions(domain, "HIP") || kg_mentions(domain, "HSA") || kg_names_api_call(name)) {
         KG_TRY(kg_table_name(table, NAME, &name, err));
         kg_add_named_api_call(to, name, &call);
     }

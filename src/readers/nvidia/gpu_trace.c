@@ -1,5 +1,6 @@
 #include "readers/nvidia/gpu_trace.h"
 
+#include "readers/tabular/rows.h"
 #include "readers/tabular/values.h"
 
 kg_status kg_read_cuda_times(kg_table *table, kg_launch *launch, kg_error *err) {
@@ -68,7 +69,7 @@ void kg_add_cuda_launch(kg_table *table, kg_kind kind, kg_str name, double kilo,
 kg_kind kg_cuda_kind(kg_str name) {
     if (!kg_str_starts(name, "["))
         return KG_KIND_KERNEL;
-    if (kg_str_has(name, "emcpy") || kg_str_has(name, "emset"))
+    if (kg_mentions(name, "memcpy") || kg_mentions(name, "memset"))
         return KG_KIND_COPY;
-    return kg_str_has(name, "Graph") || kg_str_has(name, "graph") ? KG_KIND_GRAPH : KG_KIND_COUNT;
+    return kg_mentions(name, "graph") ? KG_KIND_GRAPH : KG_KIND_COUNT;
 }

@@ -1,5 +1,6 @@
 /* The reports of `nsys stats`, as CSV and as text, one or several in a file. */
 #include "readers/nvidia/gpu_trace.h"
+#include "readers/recorder.h"
 #include "readers/tabular/rows.h"
 #include "readers/tabular/summaries.h"
 #include "readers/tabular/values.h"
@@ -90,9 +91,7 @@ static kg_status read_range(kg_table *table, kg_error *err) {
     kg_launch range;
     KG_TRY(kg_read_cuda_times(table, &range, err));
     kg_str_take_prefix(&name, ":"); /* the default domain */
-    if (range.duration > 0)
-        KG_PUSH(table->to->ranges, (kg_span){range.start, range.start + range.duration,
-                                             kg_catalog_text(&table->to->catalog, name)});
+    kg_record_range(table->to, name, range.start, range.start + range.duration);
     return KG_OK;
 }
 

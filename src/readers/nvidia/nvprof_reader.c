@@ -1,6 +1,7 @@
 /* nvprof's GPU trace and summary, as CSV and as text. */
 #include "base/number.h"
 #include "readers/nvidia/gpu_trace.h"
+#include "readers/recorder.h"
 #include "readers/tabular/rows.h"
 #include "readers/tabular/summaries.h"
 #include "readers/tabular/values.h"
@@ -70,8 +71,7 @@ static kg_status read_range_edge(kg_table *table, kg_str name, bool opens, kg_er
     if (opens) {
         KG_PUSH(file->open_ranges, range);
     } else if (file->open_ranges.count && KG_LAST(file->open_ranges).name == range.name) {
-        range.start = file->open_ranges.items[--file->open_ranges.count].start;
-        KG_PUSH(to->ranges, range);
+        kg_record_range(to, name, file->open_ranges.items[--file->open_ranges.count].start, time);
     }
     return KG_OK;
 }
@@ -127,15 +127,15 @@ static kg_status take_message(kg_table *table, kg_str line, kg_error *err) {
     (void)err;
     if (!kg_str_has(line, "=="))
         return KG_OK;
-    if (kg_str_starts(line, "==") && kg_str_has(line, " result:"))
+    if (kg_str_starts(line, "==") && kg_mentions(line, " result:"))
         table->layout = NULL;
-    if (kg_str_has(line, "== Profiling result") || kg_str_has(line, "== API calls:")) {
+    if (kg_mentions(line, "== Profiling result") || kg_mentions(line, "== API calls:")) {
         file->block = kg_str_has(line, "API") ? API_CALLS : GPU_ACTIVITIES;
         file->repeating &= file->block == API_CALLS;
-    } else if (kg_str_has(line, "== NVTX result") || kg_str_has(line, "==   Thread ")) {
+    } else if (kg_mentions(line, "== NVTX result") || kg_mentions(line, "==   Thread ")) {
         file->repeating = true;
     } else if (kg_str_has(line, "invalid timestamps") || kg_str_has(line, "data are not recorded") ||
-               kg_str_has(line, "== Error:")) {
+               kg_mentions(line, "== Error:")) {
         kg_notes_add(&table->to->notes, "incomplete", "%s: the recording may be incomplete; nvprof says: %.*s",
                      kg_source_name(table->in), KG_FMT(kg_str_slice(line, 0, 200)));
     }

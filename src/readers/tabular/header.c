@@ -1,6 +1,7 @@
 #include "readers/tabular/header.h"
 
 #include "base/number.h"
+#include "readers/tabular/rows.h"
 #include "syntax/csv.h"
 #include "syntax/numerals.h"
 
@@ -183,7 +184,7 @@ bool kg_is_other_header(kg_table *table, kg_str line) {
     size_t found = 0;
     for (size_t i = 0; i < table->cells.count; i++)
         for (size_t j = 0; j < KG_COUNT(usual); j++)
-            found += kg_str_has(kg_cell(&table->cells, i), usual[j]);
+            found += kg_mentions(kg_cell(&table->cells, i), usual[j]);
     return table->cells.count >= 3 && found >= 2;
 }
 

@@ -78,6 +78,7 @@ struct kg_table {
     uint32_t column_of[KG_MAX_FIELDS]; /* by field; KG_ABSENT when the file lacks it */
     kg_cells cells;
     uint64_t header_count, row_count; /* the rows are those before this one, in this table */
+    kg_str first_process;  /* for a reader that keeps the streams of several apart; set on the first row */
     bool independent_rows; /* the layout's, unless the first row changes it */
 
     /* For this layer. */

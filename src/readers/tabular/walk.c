@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "readers/recorder.h"
 #include "readers/tabular/header.h"
 #include "readers/tabular/parts.h"
 #include "readers/tabular/summaries.h"
@@ -160,6 +161,8 @@ static kg_status finish(kg_table *table, kg_error *err) {
                        "it holds a profiler's messages, but no table of kernels");
     KG_TRY(table->format->end ? table->format->end(table, err) : KG_OK);
     kg_add_held_summaries(table);
+    if (to->origin.measurement != KG_MEASURED_HOST)
+        kg_count_launch_calls(to);
     for (int power = 0; table->finest_power != INT_MAX && power < KG_MIN(table->finest_power, COARSEST_POWER);
          power++)
         to->origin.tick_ns *= 10;

@@ -56,7 +56,7 @@ static void no_cut_passes_for_more_than_the_whole(void **state) {
         for (size_t len = 1; len < text.len; len += 3) {
             kg_error err;
             kg_read_options options = {.allow_truncated = len % 2};
-            kg_trace *trace = table_try("cut", (kg_str){text.data, len}, NULL, &options, &err);
+            kg_trace *trace = table_try((kg_str){text.data, len}, NULL, &options, &err);
             int64_t total = 0;
             for (size_t id = 0; trace && id < trace->catalog.kernels.count; id++)
                 if (trace->catalog.kernels.items[id].kind == KG_KIND_KERNEL)
@@ -175,16 +175,11 @@ static void look_alikes_hold_no_kernels(void **state) {
     };
     (void)state;
     for (size_t i = 0; i < KG_COUNT(cases); i++) {
-        kg_buf text = {0};
-        kg_error err;
-        table_load_sample(cases[i].path, &text);
-        kg_trace *trace = table_try("blob", kg_buf_str(&text), NULL, NULL, &err);
-        assert_non_null(trace);
+        kg_trace *trace = table_from_sample(cases[i].path);
         assert_str_is(trace->origin.format, cases[i].format);
         assert_kind_totals(trace, KG_KIND_KERNEL, 0, 0);
         assert_kind_totals(trace, cases[i].kind, cases[i].calls, cases[i].total);
         kg_trace_free(trace);
-        kg_buf_free(&text);
     }
 }
 
@@ -208,6 +203,15 @@ static void keeps_what_ties_launches_to_steps(void **state) {
     assert_int_equal(trace->launches.items[2].step, 2);
     assert_int_equal(trace->launches.items[2].start, 4000000);
     assert_int_equal(trace->origin.tick_ns, 100);
+    kg_trace_free(trace);
+}
+
+static void processes_do_not_share_a_queue(void **state) {
+    (void)state;
+    kg_trace *trace = table_from_text("Index,KernelName,queue-id,pid,BeginNs,EndNs\n"
+                                      "0,k,1,70,10,90\n0,k,1,71,20,30\n1,k,1,70,95,99\n");
+    assert_int_not_equal(trace->launches.items[0].lane, trace->launches.items[1].lane);
+    assert_int_equal(trace->launches.items[0].lane, trace->launches.items[2].lane);
     kg_trace_free(trace);
 }
 
@@ -279,6 +283,7 @@ int main(void) {
         cmocka_unit_test(marks_a_model_that_nvprof_cut),
         cmocka_unit_test(look_alikes_hold_no_kernels),
         cmocka_unit_test(keeps_what_ties_launches_to_steps),
+        cmocka_unit_test(processes_do_not_share_a_queue),
         cmocka_unit_test(nvprof_counts_work_once),
         cmocka_unit_test(text_tables_keep_their_units_and_bounds),
         cmocka_unit_test(refuses_times_that_are_not_there),
