@@ -24,8 +24,8 @@ void kg_split_piped(kg_str line, kg_cells *cells);
 void kg_split_at_gaps(kg_str line, kg_cells *cells);
 /* Where the titles of a header, or the dashes of the rule under it, lie. */
 void kg_find_extents(kg_str line, kg_extents *extents);
-/* Gives a cell for each column up to the last word, blank ones too, when the line's words lie under the columns. When they do
- * not, it splits at the gaps. The last column takes the rest of the line. */
+/* Gives a cell for each column up to the last word, blank ones too, when the line's words lie under the
+ * columns. When they do not, it splits at the gaps. The last column takes the rest of the line. */
 void kg_split_aligned(kg_str line, const kg_extents *columns, kg_cells *cells);
 
 #endif

@@ -141,8 +141,8 @@ kg_status kg_csv_next(kg_lines *lines, char separator, kg_cells *cells, kg_error
     }
     KG_TRY(kg_lines_next(lines, err));
     bool joined = true;
-    for (int joins = 0; joined && split_any_record(lines->text, separator, cells) && joins < MOST_BROKEN_CELLS;
-         joins++)
+    for (int joins = 0;
+         joined && split_any_record(lines->text, separator, cells) && joins < MOST_BROKEN_CELLS; joins++)
         KG_TRY(join_lines(lines, separator, &joined, err));
     return KG_OK;
 }

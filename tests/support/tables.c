@@ -5,7 +5,8 @@
 #include "support/reading.h"
 #include "support/unit.h"
 
-kg_trace *table_try(kg_str text, const kg_source_options *source, const kg_read_options *read, kg_error *err) {
+kg_trace *table_try(kg_str text, const kg_source_options *source, const kg_read_options *read,
+                    kg_error *err) {
     test_reading how = {source ? *source : (kg_source_options){0}, read ? *read : (kg_read_options){0}};
     kg_trace *trace = NULL;
     kg_status status = test_read_bytes(text, &how, &trace, err);

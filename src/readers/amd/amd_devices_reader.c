@@ -8,8 +8,13 @@ enum { MODEL, ARCHITECTURE, UNITS, DIES, NODE, LOGICAL_NODE, TYPE, RELEASE };
 enum { BANDWIDTH, FLOPS };
 
 static const kg_field agent_fields[] = {
-    [MODEL] = {"productname"},      [ARCHITECTURE] = {"name"},          [UNITS] = {"cucount"}, [DIES] = {"numxcc"},
-    [NODE] = {"nodeid", KG_NEEDED}, [LOGICAL_NODE] = {"logicalnodeid"}, [TYPE] = {"agenttype", KG_NEEDED},
+    [MODEL] = {"productname"},
+    [ARCHITECTURE] = {"name"},
+    [UNITS] = {"cucount"},
+    [DIES] = {"numxcc"},
+    [NODE] = {"nodeid", KG_NEEDED},
+    [LOGICAL_NODE] = {"logicalnodeid"},
+    [TYPE] = {"agenttype", KG_NEEDED},
 };
 static const kg_field system_fields[] = {
     [MODEL] = {"gpumodel|name"},
@@ -18,7 +23,8 @@ static const kg_field system_fields[] = {
     [DIES] = {"numxcd"},
     [RELEASE] = {"rocmversion|hostrocmver", KG_VERBATIM},
 };
-static const kg_field roofline_fields[] = {[BANDWIDTH] = {"hbmbw", KG_NEEDED}, [FLOPS] = {"fp32flops", KG_NEEDED}};
+static const kg_field roofline_fields[] = {
+    [BANDWIDTH] = {"hbmbw", KG_NEEDED}, [FLOPS] = {"fp32flops", KG_NEEDED}};
 
 static kg_device *device_named(kg_table *table, kg_str id) {
     uint32_t device = kg_catalog_device(&table->to->catalog, id);

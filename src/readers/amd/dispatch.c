@@ -73,11 +73,13 @@ static uint32_t read_shape(kg_table *table) {
 static kg_status read_times(kg_table *table, kg_launch *launch, bool *timed, kg_error *err) {
     *timed = kg_table_has(table, KG_AMD_DURATION);
     if (!has_stamps(table))
-        return *timed ? kg_table_duration(table, KG_AMD_DURATION, KG_STR("ns"), &launch->duration, err) : KG_OK;
+        return *timed ? kg_table_duration(table, KG_AMD_DURATION, KG_STR("ns"), &launch->duration, err)
+                      : KG_OK;
     KG_TRY(kg_table_span(table, KG_AMD_START, KG_AMD_END, KG_STR("ns"), launch, err));
     if (!launch->start && launch->duration > LONGEST_FROM_ZERO_NS)
-        return kg_table_fail(table, err, "record again with a newer rocprof; early rocprofv2 wrote such rows",
-                             "the start is 0 and the end is not, so the values are shifted against the header");
+        return kg_table_fail(
+            table, err, "record again with a newer rocprof; early rocprofv2 wrote such rows",
+            "the start is 0 and the end is not, so the values are shifted against the header");
     /* rocprofv2 writes zeros when it only reads counters. */
     *timed = launch->start || launch->duration;
     return KG_OK;
@@ -89,7 +91,8 @@ static kg_str process_of_row(const kg_table *table) {
 
 /* Processes number their queues alike, so those after the first get lanes of their own. */
 static uint32_t read_lane(kg_table *table) {
-    kg_str device = kg_agent_id(kg_table_text(table, KG_AMD_DEVICE)), queue = kg_table_text(table, KG_AMD_QUEUE);
+    kg_str device = kg_agent_id(kg_table_text(table, KG_AMD_DEVICE)),
+           queue = kg_table_text(table, KG_AMD_QUEUE);
     kg_str process = process_of_row(table);
     char label[128];
     if (!kg_str_equal(process, table->first_process)) {

@@ -15,8 +15,8 @@ enum {
     KG_AMD_START,
     KG_AMD_END,
     KG_AMD_DURATION,
-    KG_AMD_GRID,                       /* x, y and z */
-    KG_AMD_BLOCK = KG_AMD_GRID + 3,    /* the same */
+    KG_AMD_GRID,                    /* x, y and z */
+    KG_AMD_BLOCK = KG_AMD_GRID + 3, /* the same */
     KG_AMD_SHARED = KG_AMD_BLOCK + 3,
     KG_AMD_SCRATCH,
     KG_AMD_REGISTERS,

@@ -113,8 +113,9 @@ static kg_status add_node(tree_file *file, graph_node *node, kg_error *err) {
     }
     double scale = pow(10, file->shift);
     if (!row->label.len || !(node->sum * scale < (double)KG_MAX_TIME_NS))
-        return kg_fail(err, KG_ERR_MALFORMED, kg_source_name(file->in), kg_source_place(file->in, node->offset),
-                       "use the file as the profiler wrote it", "this node lacks its name or its time");
+        return kg_fail(err, KG_ERR_MALFORMED, kg_source_name(file->in),
+                       kg_source_place(file->in, node->offset), "use the file as the profiler wrote it",
+                       "this node lacks its name or its time");
     row->total = llround(node->sum * scale);
     row->least *= scale, row->most *= scale, row->deviation *= scale;
     kg_tree_add(&file->tree, row);

@@ -5,9 +5,15 @@
 enum { LABEL, CALLS, SUM, DEPTH, METRIC, UNITS, LEAST, MOST, DEVIATION };
 
 static const kg_field fields[] = {
-    [LABEL] = {"label", KG_NEEDED}, [CALLS] = {"count", KG_NEEDED}, [SUM] = {"sum", KG_NEEDED},
-    [DEPTH] = {"depth"},            [METRIC] = {"metric"},          [UNITS] = {"units"},
-    [LEAST] = {"min"},              [MOST] = {"max"},               [DEVIATION] = {"stddev"},
+    [LABEL] = {"label", KG_NEEDED},
+    [CALLS] = {"count", KG_NEEDED},
+    [SUM] = {"sum", KG_NEEDED},
+    [DEPTH] = {"depth"},
+    [METRIC] = {"metric"},
+    [UNITS] = {"units"},
+    [LEAST] = {"min"},
+    [MOST] = {"max"},
+    [DEVIATION] = {"stddev"},
 };
 
 typedef struct {

@@ -7,20 +7,20 @@
 
 enum { START, END, CORRELATION, NAME, GROUP, PROCESS, KERNEL, SOURCE, DESTINATION, BYTES };
 
-#define SPAN_FIELDS                                                      \
-    [START] = {"starttimestamp", KG_NEEDED | KG_TIMED},                  \
+#define SPAN_FIELDS                                     \
+    [START] = {"starttimestamp", KG_NEEDED | KG_TIMED}, \
     [END] = {"endtimestamp|stoptimestamp", KG_NEEDED | KG_TIMED}, [CORRELATION] = {"correlationid"}
 
-static const kg_field call_fields[] = {
-    SPAN_FIELDS, [NAME] = {"function", KG_NEEDED}, [GROUP] = {"domain", KG_NEEDED}, [PROCESS] = {"processid|pid"}};
+static const kg_field call_fields[] = {SPAN_FIELDS, [NAME] = {"function", KG_NEEDED},
+                                       [GROUP] = {"domain", KG_NEEDED}, [PROCESS] = {"processid|pid"}};
 static const kg_field activity_fields[] = {SPAN_FIELDS, [NAME] = {"operation", KG_NEEDED},
                                            [GROUP] = {"domain", KG_NEEDED}, [KERNEL] = {"kernelname"}};
-static const kg_field copy_fields[] = {SPAN_FIELDS, [NAME] = {"direction", KG_NEEDED},
-                                       [SOURCE] = {"sourceagentid"}, [DESTINATION] = {"destinationagentid"},
-                                       [BYTES] = {"bytes|size"}};
+static const kg_field copy_fields[] = {
+    SPAN_FIELDS, [NAME] = {"direction", KG_NEEDED}, [SOURCE] = {"sourceagentid"},
+    [DESTINATION] = {"destinationagentid"}, [BYTES] = {"bytes|size"}};
 /* Allocations, scratch memory and events. */
-static const kg_field other_fields[] = {SPAN_FIELDS, [NAME] = {"operation", KG_NEEDED},
-                                        [GROUP] = {"kind", KG_NEEDED}};
+static const kg_field other_fields[] = {
+    SPAN_FIELDS, [NAME] = {"operation", KG_NEEDED}, [GROUP] = {"kind", KG_NEEDED}};
 
 static kg_status read_span(kg_table *table, kg_launch *launch, kg_error *err) {
     *launch = (kg_launch){0};

@@ -22,10 +22,11 @@ static kg_str without_repeat_number(kg_str title) {
 }
 
 static bool is_bookkeeping(kg_str key) {
-    static const char *const keys[] = {"queueindex", "tid",        "fbar",     "sig",   "obj",     "dispatchns",
-                                       "completens", "beginns",    "endns",    "index", "kind",    "threadid",
-                                       "kernelid",   "xccindex",   "streamid", "node",  "unnamed", "graphexecid",
-                                       "graphnodeid", "dispatch",  "complete", "pid",   "gpuid"};
+    static const char *const keys[] = {"queueindex", "tid",        "fbar",        "sig",         "obj",
+                                       "dispatchns", "completens", "beginns",     "endns",       "index",
+                                       "kind",       "threadid",   "kernelid",    "xccindex",    "streamid",
+                                       "node",       "unnamed",    "graphexecid", "graphnodeid", "dispatch",
+                                       "complete",   "pid",        "gpuid"};
     while (key.len && kg_is_digit(key.data[key.len - 1]))
         key.len--;
     for (size_t i = 0; i < KG_COUNT(keys); i++)

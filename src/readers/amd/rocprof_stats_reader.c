@@ -33,9 +33,9 @@ static bool names_other_work(kg_str name) {
 
 /* A marker can have any name, so only the name of its file tells it from a kernel. */
 static bool is_other_file(kg_str file) {
-    static const char *const kinds[] = {"marker_api_stats", "marker_stats", "rccl_api_stats", "domain_stats",
-                                        "rocdecode_api_stats", "rocjpeg_api_stats", "ompt_stats",
-                                        "markers_summary", "domain_summary"};
+    static const char *const kinds[] = {"marker_api_stats", "marker_stats",        "rccl_api_stats",
+                                        "domain_stats",     "rocdecode_api_stats", "rocjpeg_api_stats",
+                                        "ompt_stats",       "markers_summary",     "domain_summary"};
     for (size_t i = 0; i < KG_COUNT(kinds); i++)
         if (kg_str_has(file, kinds[i]))
             return true;

@@ -9,7 +9,7 @@ enum {
     KG_CUDA_DURATION,
     KG_CUDA_NAME,
     KG_CUDA_CORRELATION,
-    KG_CUDA_GRID,                      /* x, y and z, or all three in the first */
+    KG_CUDA_GRID,                     /* x, y and z, or all three in the first */
     KG_CUDA_BLOCK = KG_CUDA_GRID + 3, /* the same */
     KG_CUDA_REGISTERS = KG_CUDA_BLOCK + 3,
     KG_CUDA_STATIC_SHARED,

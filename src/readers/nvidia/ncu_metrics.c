@@ -30,9 +30,10 @@ kg_ncu_role kg_ncu_role_of(kg_str metric) {
     for (size_t i = 0; i < KG_COUNT(settings); i++)
         if (starts_any_case(metric, settings[i]))
             return KG_NCU_SETTING;
-    bool is_time = starts_any_case(metric, "gpu__time_duration") || starts_any_case(metric, "gpu__time_active");
+    bool is_time =
+        starts_any_case(metric, "gpu__time_duration") || starts_any_case(metric, "gpu__time_active");
     return is_time && !kg_str_has(metric, "pct") && !kg_str_has(metric, "per_") ? KG_NCU_SOME_TIME
-                                                                                 : KG_NCU_COUNTER;
+                                                                                : KG_NCU_COUNTER;
 }
 
 static double scale_of_amount(kg_str unit) {

@@ -7,21 +7,40 @@
 #include "readers/nvidia/ncu_metrics.h"
 #include "readers/tabular/values.h"
 
-enum { NAME, ID, PROCESS, STREAM, GRID, BLOCK, DEVICE, CAPABILITY, HOST, METRIC, UNIT, VALUE, CALLS, LEAST, MOST };
+enum {
+    NAME,
+    ID,
+    PROCESS,
+    STREAM,
+    GRID,
+    BLOCK,
+    DEVICE,
+    CAPABILITY,
+    HOST,
+    METRIC,
+    UNIT,
+    VALUE,
+    CALLS,
+    LEAST,
+    MOST
+};
 
-#define LAUNCH_FIELDS                                                                                     \
-    [NAME] = {"kernelname|demangledname|functionname", KG_NEEDED}, [PROCESS] = {"processid"},             \
-    [STREAM] = {"stream"}, [GRID] = {"gridsize"}, [BLOCK] = {"blocksize"}, [DEVICE] = {"device"},         \
+#define LAUNCH_FIELDS                                                                             \
+    [NAME] = {"kernelname|demangledname|functionname", KG_NEEDED}, [PROCESS] = {"processid"},     \
+    [STREAM] = {"stream"}, [GRID] = {"gridsize"}, [BLOCK] = {"blocksize"}, [DEVICE] = {"device"}, \
     [CAPABILITY] = {"cc", KG_VERBATIM}, [HOST] = {"hostname", KG_VERBATIM}
 #define METRIC_FIELDS [METRIC] = {"metricname", KG_NEEDED}, [UNIT] = {"metricunit", KG_NEEDED}
 
-static const kg_field details_fields[] = {LAUNCH_FIELDS, METRIC_FIELDS, [ID] = {"id", KG_NEEDED},
-                                          [VALUE] = {"metricvalue", KG_NEEDED}};
-static const kg_field summary_fields[] = {LAUNCH_FIELDS,       METRIC_FIELDS,
-                                          [VALUE] = {"average", KG_NEEDED}, [CALLS] = {"invocations", KG_NEEDED},
-                                          [LEAST] = {"minimum"},            [MOST] = {"maximum"}};
-static const kg_field raw_fields[] = {LAUNCH_FIELDS, [ID] = {"id", KG_NEEDED},
-                                      [VALUE] = {"gputimedurationsum|duration|gputimedurationavg"}};
+static const kg_field details_fields[] = {
+    LAUNCH_FIELDS, METRIC_FIELDS, [ID] = {"id", KG_NEEDED}, [VALUE] = {"metricvalue", KG_NEEDED}};
+static const kg_field summary_fields[] = {LAUNCH_FIELDS,
+                                          METRIC_FIELDS,
+                                          [VALUE] = {"average", KG_NEEDED},
+                                          [CALLS] = {"invocations", KG_NEEDED},
+                                          [LEAST] = {"minimum"},
+                                          [MOST] = {"maximum"}};
+static const kg_field raw_fields[] = {
+    LAUNCH_FIELDS, [ID] = {"id", KG_NEEDED}, [VALUE] = {"gputimedurationsum|duration|gputimedurationavg"}};
 
 /* One launch, or on the summary page all of one kernel and shape. */
 typedef struct {
@@ -47,7 +66,9 @@ static kg_device *device_of(kg_table *table, const profiled *launch) {
 
 static kg_status begin_launch(kg_table *table, profiled *launch, kg_error *err) {
     kg_str name, device = kg_table_text(table, DEVICE), capability = kg_table_text(table, CAPABILITY);
-    *launch = (profiled){{.calls = 1}, {.known = KG_HAS_GRID}, .line = table->lines.number,
+    *launch = (profiled){{.calls = 1},
+                         {.known = KG_HAS_GRID},
+                         .line = table->lines.number,
                          .is_summary = kg_table_has(table, CALLS)};
     KG_TRY(kg_table_name(table, NAME, &name, err));
     KG_TRY(launch->is_summary ? kg_table_count(table, CALLS, &launch->summary.calls, err) : KG_OK);
@@ -167,7 +188,8 @@ static kg_status begin_raw_page(kg_table *table, kg_error *err) {
     file->roles.count = 0;
     KG_EACH (column, table->columns) {
         kg_ncu_role role = column->wanted ? KG_NCU_SETTING : kg_ncu_role_of(column->title);
-        KG_PUSH(file->roles, role != KG_NCU_COUNTER || kg_str_has(column->title, "__") ? role : KG_NCU_SETTING);
+        KG_PUSH(file->roles,
+                role != KG_NCU_COUNTER || kg_str_has(column->title, "__") ? role : KG_NCU_SETTING);
     }
     return KG_OK;
 }

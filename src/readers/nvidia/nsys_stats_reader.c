@@ -10,11 +10,11 @@ enum { CATEGORY = KG_SUM_FIELDS, GRID, BLOCK, SOURCE };
 /* A column that tells a report from a plain table of names and times. */
 enum { MARK = KG_CUDA_CORRELATION + 1, SECOND_MARK };
 
-#define TRACE_FIELDS                                                                              \
+#define TRACE_FIELDS                                                                      \
     [KG_CUDA_START] = {"start", KG_NEEDED}, [KG_CUDA_DURATION] = {"duration", KG_NEEDED}, \
     [KG_CUDA_NAME] = {"name", KG_NEEDED}, [KG_CUDA_CORRELATION] = {"corrid"}
-#define STATISTICS_FIELDS                                                                        \
-    [KG_SUM_TOTAL] = {"totaltime|time", KG_NEEDED}, [KG_SUM_MEDIAN] = {"med|median"},            \
+#define STATISTICS_FIELDS                                                             \
+    [KG_SUM_TOTAL] = {"totaltime|time", KG_NEEDED}, [KG_SUM_MEDIAN] = {"med|median"}, \
     [KG_SUM_LEAST] = {"min|minimum"}, [KG_SUM_MOST] = {"max|maximum"}, [KG_SUM_DEVIATION] = {"stddev"}
 
 static const kg_field trace_fields[] = {
@@ -32,21 +32,25 @@ static const kg_field trace_fields[] = {
     [KG_CUDA_DEVICE] = {"device"},
     [KG_CUDA_STREAM] = {"strm"},
 };
-static const kg_field api_trace_fields[] = {TRACE_FIELDS, [MARK] = {"result", KG_NEEDED},
-                                            [SECOND_MARK] = {"tpri", KG_NEEDED}};
+static const kg_field api_trace_fields[] = {
+    TRACE_FIELDS, [MARK] = {"result", KG_NEEDED}, [SECOND_MARK] = {"tpri", KG_NEEDED}};
 static const kg_field range_fields[] = {TRACE_FIELDS, [MARK] = {"durchild", KG_NEEDED}};
-static const kg_field device_summary_fields[] = {
-    STATISTICS_FIELDS,         [KG_SUM_NAME] = {"name|operation", KG_NEEDED}, [KG_SUM_CALLS] = {"instances", KG_NEEDED},
-    [CATEGORY] = {"category"}, [GRID] = {"gridxyz"}, [BLOCK] = {"blockxyz"}, [SOURCE] = {"source"}};
+static const kg_field device_summary_fields[] = {STATISTICS_FIELDS,
+                                                 [KG_SUM_NAME] = {"name|operation", KG_NEEDED},
+                                                 [KG_SUM_CALLS] = {"instances", KG_NEEDED},
+                                                 [CATEGORY] = {"category"},
+                                                 [GRID] = {"gridxyz"},
+                                                 [BLOCK] = {"blockxyz"},
+                                                 [SOURCE] = {"source"}};
 static const kg_field copy_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"operation", KG_NEEDED},
                                                [KG_SUM_CALLS] = {"count|operations", KG_NEEDED}};
 static const kg_field host_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"name", KG_NEEDED},
                                                [KG_SUM_CALLS] = {"numcalls|operations", KG_NEEDED}};
 /* Before 2020.4. */
-static const kg_field old_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"name", KG_NEEDED},
-                                              [KG_SUM_CALLS] = {"calls", KG_NEEDED}};
-static const kg_field range_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"range", KG_NEEDED},
-                                                [KG_SUM_CALLS] = {"instances", KG_NEEDED}};
+static const kg_field old_summary_fields[] = {
+    STATISTICS_FIELDS, [KG_SUM_NAME] = {"name", KG_NEEDED}, [KG_SUM_CALLS] = {"calls", KG_NEEDED}};
+static const kg_field range_summary_fields[] = {
+    STATISTICS_FIELDS, [KG_SUM_NAME] = {"range", KG_NEEDED}, [KG_SUM_CALLS] = {"instances", KG_NEEDED}};
 
 static void note_cut_name(kg_table *table, kg_str name) {
     if (kg_str_ends(name, "\u2026"))
@@ -68,7 +72,8 @@ static kg_status read_trace_row(kg_table *table, kg_error *err) {
             return kg_table_fail(table, err, KG_FIX_EXPORT_AGAIN, "this kernel's grid is missing");
         if (kind == KG_KIND_KERNEL || kind == KG_KIND_COUNT) {
             kg_notes_add(&table->to->notes, "skipped-events",
-                         "%s: rows that are no kernel, graph or copy were left out", kg_source_name(table->in));
+                         "%s: rows that are no kernel, graph or copy were left out",
+                         kg_source_name(table->in));
             return KG_OK;
         }
     }

@@ -9,7 +9,7 @@
 enum { KILO = 1024 };
 enum { TYPE = KG_SUM_FIELDS, SHARE, AVERAGE, DEVICE_CALLS };
 
-#define TRACE_FIELDS                                                                              \
+#define TRACE_FIELDS                                                                      \
     [KG_CUDA_START] = {"start", KG_NEEDED}, [KG_CUDA_DURATION] = {"duration", KG_NEEDED}, \
     [KG_CUDA_NAME] = {"name", KG_NEEDED}, [KG_CUDA_CORRELATION] = {"correlationid"}
 
@@ -30,10 +30,14 @@ static const kg_field trace_fields[] = {
 };
 static const kg_field api_trace_fields[] = {TRACE_FIELDS};
 static const kg_field summary_fields[] = {
-    [KG_SUM_NAME] = {"name", KG_NEEDED},  [KG_SUM_CALLS] = {"calls", KG_NEEDED},
-    [KG_SUM_TOTAL] = {"time", KG_NEEDED}, [KG_SUM_LEAST] = {"min"},
-    [KG_SUM_MOST] = {"max"},              [TYPE] = {"type"},
-    [SHARE] = {"time%", KG_NEEDED},       [AVERAGE] = {"avg", KG_NEEDED},
+    [KG_SUM_NAME] = {"name", KG_NEEDED},
+    [KG_SUM_CALLS] = {"calls", KG_NEEDED},
+    [KG_SUM_TOTAL] = {"time", KG_NEEDED},
+    [KG_SUM_LEAST] = {"min"},
+    [KG_SUM_MOST] = {"max"},
+    [TYPE] = {"type"},
+    [SHARE] = {"time%", KG_NEEDED},
+    [AVERAGE] = {"avg", KG_NEEDED},
     [DEVICE_CALLS] = {"callsdevice"},
 };
 
@@ -136,8 +140,9 @@ static kg_status take_message(kg_table *table, kg_str line, kg_error *err) {
         file->repeating = true;
     } else if (kg_str_has(line, "invalid timestamps") || kg_str_has(line, "data are not recorded") ||
                kg_mentions(line, "== Error:")) {
-        kg_notes_add(&table->to->notes, "incomplete", "%s: the recording may be incomplete; nvprof says: %.*s",
-                     kg_source_name(table->in), KG_FMT(kg_str_slice(line, 0, 200)));
+        kg_notes_add(&table->to->notes, "incomplete",
+                     "%s: the recording may be incomplete; nvprof says: %.*s", kg_source_name(table->in),
+                     KG_FMT(kg_str_slice(line, 0, 200)));
     }
     if (table->to->origin.process == KG_UNKNOWN && kg_str_take_prefix(&line, "==") &&
         kg_parse_unsigned(kg_str_split(&line, '='), &process) && process <= INT64_MAX)
@@ -157,7 +162,8 @@ static kg_score sniff(kg_str head) {
     if (score == KG_MAYBE)
         return kg_str_has(head, "== Profiling result") ? KG_SURE : KG_NO;
     /* The table follows the program's output, which may fill the head. */
-    return !score && head.len > KG_HEAD_BYTES / 2 && kg_str_has(head, "== NVPROF is profiling") ? KG_LIKELY : score;
+    return !score && head.len > KG_HEAD_BYTES / 2 && kg_str_has(head, "== NVPROF is profiling") ? KG_LIKELY
+                                                                                                : score;
 }
 
 static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {

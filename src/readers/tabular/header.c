@@ -32,7 +32,8 @@ static kg_column column_of_title(kg_arena *arena, kg_str cell) {
     kg_column column = {kg_arena_copy(arena, cell), .unit = KG_STR("")};
     kg_str title = column.title;
     char opener = kg_str_ends(title, ")") ? '(' : '[';
-    const char *open = opener == '(' || kg_str_ends(title, "]") ? memrchr(title.data, opener, title.len) : NULL;
+    const char *open =
+        opener == '(' || kg_str_ends(title, "]") ? memrchr(title.data, opener, title.len) : NULL;
     if (open && open > title.data && !kg_is_digit(open[1]) && !(opener == '(' && open[1] == '%')) {
         column.unit = kg_str_trim(kg_str_between(open + 1, title.data + title.len - 1));
         column.title = kg_str_trim(kg_str_between(title.data, open));

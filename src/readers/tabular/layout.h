@@ -118,8 +118,9 @@ static inline kg_str kg_table_text(const kg_table *table, int field) {
 kg_str kg_table_file_name(const kg_table *table);
 
 /* kg_table_fail(table, err, fix, cause, ...) is a malformed-input error at the current line. */
-#define kg_table_fail(table, err, ...) \
-    kg_fail((err), KG_ERR_MALFORMED, kg_source_name((table)->in), KG_AT_LINE((table)->lines.number), __VA_ARGS__)
+#define kg_table_fail(table, err, ...)                                                               \
+    kg_fail((err), KG_ERR_MALFORMED, kg_source_name((table)->in), KG_AT_LINE((table)->lines.number), \
+            __VA_ARGS__)
 #define KG_FIX_EXPORT_AGAIN "use the file as the profiler wrote it, or export it again"
 
 #endif

@@ -5,13 +5,15 @@
 bool kg_mentions(kg_str text, const char *word) {
     size_t len = strlen(word);
     for (size_t at = 0; at + len <= text.len; at++)
-        if (kg_lower(text.data[at]) == kg_lower(word[0]) && kg_str_is_any_case((kg_str){text.data + at, len}, word))
+        if (kg_lower(text.data[at]) == kg_lower(word[0]) &&
+            kg_str_is_any_case((kg_str){text.data + at, len}, word))
             return true;
     return false;
 }
 
 bool kg_names_api_call(kg_str name) {
-    return kg_is_gpu_api(name) && !kg_str_has(name, "(") && !kg_str_has(name, "<") && !kg_str_ends(name, ".kd");
+    return kg_is_gpu_api(name) && !kg_str_has(name, "(") && !kg_str_has(name, "<") &&
+           !kg_str_ends(name, ".kd");
 }
 
 bool kg_names_kernel_launch(kg_str name) {

@@ -174,11 +174,12 @@ kg_status kg_table_span(kg_table *table, int start_field, int end_field, kg_str 
     int power = KG_MIN(start.power, end.power);
     launch->start = start.ns;
     launch->duration = end.ns - start.ns;
-    if (start.has_exponent && end.has_exponent && power >= 3 && (double)launch->duration < 100 * pow(10, power))
-        return kg_table_fail(table, err,
-                             "use the file as the profiler wrote it; saving it from a spreadsheet rounds them",
-                             "the timestamps have lost their digits (%.*s), so no duration can be worked out",
-                             KG_FMT(kg_table_text(table, start_field)));
+    if (start.has_exponent && end.has_exponent && power >= 3 &&
+        (double)launch->duration < 100 * pow(10, power))
+        return kg_table_fail(
+            table, err, "use the file as the profiler wrote it; saving it from a spreadsheet rounds them",
+            "the timestamps have lost their digits (%.*s), so no duration can be worked out",
+            KG_FMT(kg_table_text(table, start_field)));
     if (launch->duration < 0 && table->lines.unended && table->column_of[end_field] + 1 == table->cells.count)
         return refuse_cell(table, end_field, NO_NUMBER, "a whole timestamp", err);
     table->finest_power = KG_MIN(table->finest_power, power);
@@ -290,6 +291,7 @@ uint32_t kg_table_lane(kg_table *table, kg_str device, kg_str stream) {
 
 void kg_table_take_process(kg_table *table, int field) {
     uint64_t process;
-    if (!table->row_count && table->to->origin.process == KG_UNKNOWN && kg_table_integer(table, field, &process))
+    if (!table->row_count && table->to->origin.process == KG_UNKNOWN &&
+        kg_table_integer(table, field, &process))
         table->to->origin.process = (int64_t)process;
 }

@@ -42,14 +42,13 @@ static kg_status refuse_row(kg_table *table, kg_error *err) {
     if (table->cells.open_quote)
         return kg_table_fail(table, err, KG_FIX_EXPORT_AGAIN, "a quote is never closed");
     if (found == wanted)
-        return kg_table_fail(table, err, "take the line out, if it is not a row",
-                             "this row holds no number");
-    return kg_table_fail(table, err,
-                         found > wanted && table->separator == ','
-                             ? "put quotes around names and numbers that hold commas"
-                             : KG_FIX_EXPORT_AGAIN,
-                         "this row has %zu columns, but the header has %zu, so its values are missing or shifted",
-                         found, wanted);
+        return kg_table_fail(table, err, "take the line out, if it is not a row", "this row holds no number");
+    return kg_table_fail(
+        table, err,
+        found > wanted && table->separator == ',' ? "put quotes around names and numbers that hold commas"
+                                                  : KG_FIX_EXPORT_AGAIN,
+        "this row has %zu columns, but the header has %zu, so its values are missing or shifted", found,
+        wanted);
 }
 
 static kg_status take_row(kg_table *table, kg_error *err) {
@@ -168,7 +167,8 @@ static kg_status finish(kg_table *table, kg_error *err) {
         to->origin.tick_ns *= 10;
     if (table->skipped_lines)
         kg_notes_add(&to->notes, "skipped-lines",
-                     "%s: lines between the rows were taken for program output: %" PRIu64 ", from line %" PRIu64,
+                     "%s: lines between the rows were taken for program output: %" PRIu64
+                     ", from line %" PRIu64,
                      kg_source_name(table->in), table->skipped_lines, table->first_skipped);
     return check_for_time(table, err);
 }

@@ -78,8 +78,9 @@ static void assert_shape(const char *path, size_t launch, kg_shape expected) {
 static void keeps_shapes_and_sizes(void **state) {
     const uint32_t cuda = KG_HAS_GRID | KG_HAS_REGISTERS | KG_HAS_SHARED, rocm = cuda | KG_HAS_SCRATCH;
     (void)state;
-    assert_shape("rocprof-csv/results.csv", 0,
-                 (kg_shape){0, {128, 1, 1}, {256, 1, 1}, 40, 8, 48, 4096, 16, .simd_width = 64, .known = rocm});
+    assert_shape(
+        "rocprof-csv/results.csv", 0,
+        (kg_shape){0, {128, 1, 1}, {256, 1, 1}, 40, 8, 48, 4096, 16, .simd_width = 64, .known = rocm});
     assert_shape("rocprofv3-csv/77_kernel_trace.csv", 1,
                  (kg_shape){0, {16, 1, 1}, {64, 1, 1}, 12, 4, 32, .known = rocm});
     kg_shape gemm = {0, {16, 8, 1}, {16, 16, 1}, 40, .shared_bytes = 4224, .known = cuda};
@@ -247,7 +248,8 @@ static void text_tables_keep_their_units_and_bounds(void **state) {
         "     400      12   3,5  none\n",
         "Time (%),Total Time (us),Instances,Name\n100.0,2.5,2,k\n\n"
         "Processing [app.sqlite] with [um_sum.py]...\nAddress,Faults,Size,Rate\n400,12,3,none\n",
-        "{\"timemory\": {\"roctracer\": {\"ranks\": [{\"graph\": [{\"entry\": {\"repr_data\": 2.5, \"laps\": 2},"
+        "{\"timemory\": {\"roctracer\": {\"ranks\": [{\"graph\": [{\"entry\": {\"repr_data\": 2.5, \"laps\": "
+        "2},"
         "\"prefix\": \">>> k\"}]}], \"unit_repr\": \"usec\"}}}",
     };
     (void)state;
@@ -264,10 +266,11 @@ static void refuses_times_that_are_not_there(void **state) {
                          KG_ERR_MALFORMED, 2, "lost their digits (8.1097E+14)");
     assert_table_refused("Index,KernelName,BeginNs,EndNs\n1,k,810970000000000,810970000000000\n",
                          KG_ERR_MALFORMED, 0, "lost their digits");
-    assert_table_refused("Index,KernelName,BeginNs,EndNs\n1,k,0,140234567890944\n", KG_ERR_MALFORMED, 2, "shifted");
+    assert_table_refused("Index,KernelName,BeginNs,EndNs\n1,k,0,140234567890944\n", KG_ERR_MALFORMED, 2,
+                         "shifted");
     assert_table_refused("Index,KernelName,BeginNs,EndNs\n1,k,5,9\n2,k,0,0\n", KG_ERR_MALFORMED, 0, "1 of 2");
-    assert_table_refused("ID,Kernel Name,gpu__time_duration.sum\n,,us\n0,k,nan\n1,k,2.5\n", KG_ERR_MALFORMED, 3,
-                         "no duration");
+    assert_table_refused("ID,Kernel Name,gpu__time_duration.sum\n,,us\n0,k,nan\n1,k,2.5\n", KG_ERR_MALFORMED,
+                         3, "no duration");
     kg_trace *trace = table_from_text("ID,Kernel Name,dram__bytes.sum\n,,byte\n0,k,25\n");
     assert_int_equal(trace->origin.measurement, KG_MEASURED_NO_TIME);
     kg_trace_free(trace);

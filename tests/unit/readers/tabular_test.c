@@ -15,7 +15,8 @@ static void reads_tables_as_people_save_them(void **state) {
         "name,duration,unit\na,1.2345e-3,s\nb,\"1,250\",ns\n",
         "name,durationNs\na,\"1.234.500\"\nname,durationNs\nb,\"1.250\"\n",
         "| name | duration_us |\n|---|---|\n| a | 1234.5 |\n| b | 1.25 |\n",
-        "\"ID\",\"Kernel Name\",\"gpu__time_duration.sum\"\n\"\",\"\",\"us\"\n\"0\",\"a\",\"1234.5\"\n1,b,1.25\n",
+        "\"ID\",\"Kernel "
+        "Name\",\"gpu__time_duration.sum\"\n\"\",\"\",\"us\"\n\"0\",\"a\",\"1234.5\"\n1,b,1.25\n",
         "ID,Kernel Name,CC,Metric Name,Metric Unit,Metric Value\n"
         "0,a,8.6,Duration,us,\"1.234,50\"\n1,b,8.6,Duration,ns,1.250\n",
         "Index;KernelName;BeginNs;EndNs\n0;a;1.000;1.235.500\n1;b;2.000;3.250\n",
@@ -31,7 +32,8 @@ static void reads_tables_as_people_save_them(void **state) {
 
 static void passes_over_program_output_and_says_so(void **state) {
     (void)state;
-    kg_trace *trace = table_from_text("loss, 0.5\n" DISPATCHES "N = 1,048,576\nsaid \"hello\n1,g,2,3000,3500\ndone\n");
+    kg_trace *trace =
+        table_from_text("loss, 0.5\n" DISPATCHES "N = 1,048,576\nsaid \"hello\n1,g,2,3000,3500\ndone\n");
     assert_kind_totals(trace, KG_KIND_KERNEL, 2, 2000);
     assert_int_equal(trace->notes.count, 1);
     assert_contains(trace->notes.items[0].message, "program output: 2, from line 4");
@@ -94,7 +96,8 @@ static void a_cut_row_is_a_cut_file(void **state) {
 static void write_random_dispatches(uint64_t *seed, kg_buf *text) {
     static const char *const names[] = {"a", "\"f(a, b)\"", "\"two\n7,lines,2,0,1,5,6\n\"", "\"q\"\"\""};
     static const char *const oddities[] = {"program output\n", "\"open quote\n", "5,short\n",
-                                           "Index,KernelName,gpu-id,grd,wgr,BeginNs,EndNs\n", "1,a,2,4,2,x,9\n"};
+                                           "Index,KernelName,gpu-id,grd,wgr,BeginNs,EndNs\n",
+                                           "1,a,2,4,2,x,9\n"};
     bool odd = !test_random(seed, 3), crlf = test_random(seed, 2);
     uint64_t name_count = 2 + test_random(seed, 3);
     kg_buf_lit(text, "Index,KernelName,gpu-id,grd,wgr,BeginNs,EndNs\n");
@@ -134,7 +137,8 @@ static void threads_change_nothing(void **state) {
         describe_reading(kg_buf_str(&text), (kg_source_options){1}, &alone);
         kg_least_part_bytes = 1 + test_random(&seed, 1500);
         describe_reading(kg_buf_str(&text),
-                         (kg_source_options){2 + (unsigned)test_random(&seed, 4), test_random(&seed, 300)}, &split);
+                         (kg_source_options){2 + (unsigned)test_random(&seed, 4), test_random(&seed, 300)},
+                         &split);
         assert_string_equal(split.data, alone.data);
         kg_buf_free(&text);
         kg_buf_free(&alone);

@@ -11,8 +11,8 @@ static void scan(kg_str text, size_t chunk_bytes, kg_isa isa, kg_buf *out) {
     kg_window window;
     kg_cells cells = {0};
     kg_simd_choose(isa);
-    assert_int_equal(kg_source_open_bytes("t", text, &(kg_source_options){.chunk_bytes = chunk_bytes}, &in, &err),
-                     KG_OK);
+    assert_int_equal(
+        kg_source_open_bytes("t", text, &(kg_source_options){.chunk_bytes = chunk_bytes}, &in, &err), KG_OK);
     kg_window_open(&window, in, 0);
     for (kg_lines lines = {&window};;) {
         assert_int_equal(kg_csv_next(&lines, ',', &cells, &err), KG_OK);
@@ -98,11 +98,20 @@ static void reads_numerals_of_any_locale(void **state) {
         const char *spelled, *plain;
         char decimal, unsure;
     } cases[] = {
-        {"1,234.5", "1234.5", '.'},   {"1.234,5", "1234.5", ','},      {"1\u202f234,5", "1234.5", ','},
-        {"10,195,552", "10195552", '.'}, {"1,23,456", "123456", '.'},  {"1'234", "1234"},
-        {"0,125", "0.125", ','},      {"1234,567", "1234.567", ','},   {"1,234", "1.234", 0, ','},
-        {"-1,5e-03", "-1.5e-03", ','}, {"303.64ms", "303.64", '.'},    {"127.0.0.1"},
-        {"1,2,3"},                    {"ms"},
+        {"1,234.5", "1234.5", '.'},
+        {"1.234,5", "1234.5", ','},
+        {"1\u202f234,5", "1234.5", ','},
+        {"10,195,552", "10195552", '.'},
+        {"1,23,456", "123456", '.'},
+        {"1'234", "1234"},
+        {"0,125", "0.125", ','},
+        {"1234,567", "1234.567", ','},
+        {"1,234", "1.234", 0, ','},
+        {"-1,5e-03", "-1.5e-03", ','},
+        {"303.64ms", "303.64", '.'},
+        {"127.0.0.1"},
+        {"1,2,3"},
+        {"ms"},
     };
     (void)state;
     for (size_t i = 0; i < KG_COUNT(cases); i++) {
