@@ -16,7 +16,7 @@ typedef struct {
 
 /* Empty past the last cell. */
 static inline kg_str kg_cell(const kg_cells *cells, size_t index) {
-    if (index >= cells->count)
+    if (index >= cells->count || !cells->text)
         return KG_STR("");
     const uint32_t *start = cells->starts.items + index;
     kg_str cell = {cells->text + start[0], start[1] - start[0] - 1};

@@ -7,7 +7,11 @@
 
 kg_trace *table_try(kg_str text, const kg_source_options *source, const kg_read_options *read,
                     kg_error *err) {
-    test_reading how = {source ? *source : (kg_source_options){0}, read ? *read : (kg_read_options){0}};
+    test_reading how = {0};
+    if (source)
+        how.source = *source;
+    if (read)
+        how.read = *read;
     kg_trace *trace = NULL;
     kg_status status = test_read_bytes(text, &how, &trace, err);
     if (status)

@@ -37,7 +37,7 @@ static uint32_t read_lane(kg_table *table) {
     kg_str device = kg_table_text(table, KG_CUDA_DEVICE), id = device, model = device;
     if (kg_is_missing(device))
         return 0;
-    const char *open = kg_str_ends(device, ")") ? memrchr(device.data, '(', device.len) : NULL;
+    const char *open = kg_str_ends(device, ")") ? kg_str_last(device, '(') : NULL;
     if (open) {
         id = kg_str_between(open + 1, device.data + device.len - 1);
         model = kg_str_trim(kg_str_between(device.data, open));

@@ -37,9 +37,9 @@ kg_ncu_role kg_ncu_role_of(kg_str metric) {
 }
 
 static double scale_of_amount(kg_str unit) {
-    static const char prefixes[] = "KMGTP";
+    static const char prefixes[] = {'K', 'M', 'G', 'T', 'P'};
     static const char *const bases[] = {"byte", "bytes", "b", "hz"};
-    const char *prefix = unit.len ? memchr(prefixes, unit.data[0], strlen(prefixes)) : NULL;
+    const char *prefix = unit.len ? memchr(prefixes, unit.data[0], sizeof prefixes) : NULL;
     kg_str base = kg_str_slice(unit, 1, unit.len);
     bool binary = kg_str_take_prefix(&base, "i");
     for (size_t i = 0; prefix && i < KG_COUNT(bases); i++)

@@ -51,7 +51,7 @@ typedef struct {
 
 /* Takes " [230]" off the end. */
 static void take_correlation(kg_str *name, uint64_t *correlation) {
-    const char *open = kg_str_ends(*name, "]") ? memrchr(name->data, '[', name->len) : NULL;
+    const char *open = kg_str_ends(*name, "]") ? kg_str_last(*name, '[') : NULL;
     if (open && open > name->data && open[-1] == ' ' &&
         kg_parse_unsigned(kg_str_between(open + 1, name->data + name->len - 1), correlation))
         *name = kg_str_between(name->data, open - 1);

@@ -32,8 +32,7 @@ static kg_column column_of_title(kg_arena *arena, kg_str cell) {
     kg_column column = {kg_arena_copy(arena, cell), .unit = KG_STR("")};
     kg_str title = column.title;
     char opener = kg_str_ends(title, ")") ? '(' : '[';
-    const char *open =
-        opener == '(' || kg_str_ends(title, "]") ? memrchr(title.data, opener, title.len) : NULL;
+    const char *open = opener == '(' || kg_str_ends(title, "]") ? kg_str_last(title, opener) : NULL;
     if (open && open > title.data && !kg_is_digit(open[1]) && !(opener == '(' && open[1] == '%')) {
         column.unit = kg_str_trim(kg_str_between(open + 1, title.data + title.len - 1));
         column.title = kg_str_trim(kg_str_between(title.data, open));
@@ -72,7 +71,7 @@ static uint32_t find_column(const kg_table *table, const kg_field *field, kg_str
 }
 
 static bool take_layout(kg_table *table, const kg_layout *layout) {
-    kg_str units[KG_MAX_FIELDS];
+    kg_str units[KG_MAX_FIELDS] = {{0}};
     memset(table->column_of, 0xFF, sizeof table->column_of);
     for (size_t i = 0; i < layout->field_count; i++) {
         table->column_of[i] = find_column(table, &layout->fields[i], &units[i]);
@@ -84,7 +83,7 @@ static bool take_layout(kg_table *table, const kg_layout *layout) {
     table->layout = layout;
     table->least_cells = layout->ragged ? 0 : table->columns.count;
     for (size_t i = 0; i < layout->field_count; i++) {
-        if (table->column_of[i] == KG_ABSENT)
+        if (table->column_of[i] >= table->columns.count)
             continue;
         kg_column *column = &table->columns.items[table->column_of[i]];
         column->wanted = true;

@@ -152,14 +152,14 @@ static inline kg_status read_time(kg_table *table, int field, kg_str unit, time_
 }
 
 kg_status kg_table_time(kg_table *table, int field, kg_str unit, int64_t *ns, kg_error *err) {
-    time_value time;
+    time_value time = {0};
     KG_TRY(read_time(table, field, unit, &time, err));
     *ns = time.ns;
     return KG_OK;
 }
 
 kg_status kg_table_duration(kg_table *table, int field, kg_str unit, int64_t *ns, kg_error *err) {
-    time_value time;
+    time_value time = {0};
     KG_TRY(read_time(table, field, unit, &time, err));
     table->finest_power = KG_MIN(table->finest_power, time.power);
     *ns = time.ns;
@@ -168,7 +168,7 @@ kg_status kg_table_duration(kg_table *table, int field, kg_str unit, int64_t *ns
 
 kg_status kg_table_span(kg_table *table, int start_field, int end_field, kg_str unit, kg_launch *launch,
                         kg_error *err) {
-    time_value start, end;
+    time_value start = {0}, end = {0};
     KG_TRY(read_time(table, start_field, unit, &start, err));
     KG_TRY(read_time(table, end_field, unit, &end, err));
     int power = KG_MIN(start.power, end.power);
@@ -217,7 +217,7 @@ bool kg_table_number(kg_table *table, kg_str cell, double *value) {
 }
 
 bool kg_table_size(kg_table *table, int field, uint32_t *value) {
-    uint64_t wide;
+    uint64_t wide = 0;
     if (!kg_table_integer(table, field, &wide) || wide > UINT32_MAX)
         return false;
     *value = (uint32_t)wide;
@@ -225,13 +225,13 @@ bool kg_table_size(kg_table *table, int field, uint32_t *value) {
 }
 
 bool kg_table_bytes(kg_table *table, int field, double kilo, uint64_t *bytes) {
-    static const char prefixes[] = "kmgt";
+    static const char prefixes[] = {'k', 'm', 'g', 't'};
     kg_str unit;
     double value;
     if (!read_quantity(table, kg_table_text(table, field), &value, &unit))
         return false;
     unit = unit.len ? unit : column_at(table, field)->unit;
-    const char *prefix = unit.len > 1 ? memchr(prefixes, kg_lower(unit.data[0]), 4) : NULL;
+    const char *prefix = unit.len > 1 ? memchr(prefixes, kg_lower(unit.data[0]), sizeof prefixes) : NULL;
     if (prefix)
         value *= pow(kg_lower(unit.data[1]) == 'i' ? 1024 : kilo, (double)(prefix - prefixes + 1));
     if (value < 0 || value > 1e18)
@@ -290,7 +290,7 @@ uint32_t kg_table_lane(kg_table *table, kg_str device, kg_str stream) {
 }
 
 void kg_table_take_process(kg_table *table, int field) {
-    uint64_t process;
+    uint64_t process = 0;
     if (!table->row_count && table->to->origin.process == KG_UNKNOWN &&
         kg_table_integer(table, field, &process))
         table->to->origin.process = (int64_t)process;

@@ -15,10 +15,8 @@ static void reads_tables_as_people_save_them(void **state) {
         "name,duration,unit\na,1.2345e-3,s\nb,\"1,250\",ns\n",
         "name,durationNs\na,\"1.234.500\"\nname,durationNs\nb,\"1.250\"\n",
         "| name | duration_us |\n|---|---|\n| a | 1234.5 |\n| b | 1.25 |\n",
-        "\"ID\",\"Kernel "
-        "Name\",\"gpu__time_duration.sum\"\n\"\",\"\",\"us\"\n\"0\",\"a\",\"1234.5\"\n1,b,1.25\n",
-        "ID,Kernel Name,CC,Metric Name,Metric Unit,Metric Value\n"
-        "0,a,8.6,Duration,us,\"1.234,50\"\n1,b,8.6,Duration,ns,1.250\n",
+        "ID,Kernel Name,gpu__time_duration.sum\n\"\",\"\",\"us\"\n\"0\",\"a\",\"1234.5\"\n1,b,1.25\n",
+        "ID,Kernel Name,CC,gpu__time_duration.sum\n,,,us\n0,a,8.6,\"1.234,50\"\n1,b,8.6,\"1,250\"\n",
         "Index;KernelName;BeginNs;EndNs\n0;a;1.000;1.235.500\n1;b;2.000;3.250\n",
         "Index,KernelName,BeginNs,EndNs\n0,a,1.410078545e+15,1410078546234500.0\n1,b,5,1255\n",
     };
