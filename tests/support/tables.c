@@ -2,18 +2,19 @@
 
 #include <stdio.h>
 
-#include "support/reading.h"
 #include "support/unit.h"
 
-kg_trace *table_try(kg_str text, const kg_source_options *source, const kg_read_options *read,
-                    kg_error *err) {
-    test_reading how = {0};
-    if (source)
-        how.source = *source;
-    if (read)
-        how.read = *read;
-    kg_trace *trace = NULL;
-    kg_status status = test_read_bytes(text, &how, &trace, err);
+kg_trace *table_try(const char *name, kg_str text, const kg_source_options *source,
+                    const kg_read_options *read, kg_error *err) {
+    kg_source *in = NULL;
+    const kg_reader *reader = NULL;
+    kg_trace *trace = kg_trace_new(kg_str_of(name));
+    kg_status status = kg_source_open_bytes(name, text, source, &in, err);
+    status = status ? status : kg_choose_reader(in, &reader, err);
+    if (!status && !reader)
+        status = kg_fail(err, KG_ERR_UNKNOWN_FORMAT, name, KG_NOWHERE, "", "no reader knows it");
+    status = status ? status : kg_read_with(reader, in, read ? read : &(kg_read_options){0}, trace, err);
+    kg_source_close(in);
     if (status)
         kg_trace_free(trace);
     return status ? NULL : trace;
@@ -21,7 +22,7 @@ kg_trace *table_try(kg_str text, const kg_source_options *source, const kg_read_
 
 static kg_trace *must_read(const char *name, kg_str text) {
     kg_error err = {0};
-    kg_trace *trace = table_try(text, NULL, NULL, &err);
+    kg_trace *trace = table_try(name, text, NULL, NULL, &err);
     if (!trace) {
         fail_msg("%s, line %d: %s", name, (int)err.at.line, err.cause);
         abort();
@@ -47,14 +48,13 @@ kg_trace *table_from_sample(const char *path) {
     kg_buf text = {0};
     table_load_sample(path, &text);
     kg_trace *trace = must_read(path, kg_buf_str(&text));
-    trace->origin.path = kg_trace_keep(trace, kg_str_of(path));
     kg_buf_free(&text);
     return trace;
 }
 
 void assert_table_refused(const char *text, kg_status code, uint64_t line, const char *cause) {
     kg_error err = {0};
-    if (table_try(kg_str_of(text), NULL, NULL, &err))
+    if (table_try("text", kg_str_of(text), NULL, NULL, &err))
         fail_msg("this was read: %s", text);
     assert_contains(err.cause, cause);
     assert_int_equal(err.code, code);

@@ -5,7 +5,8 @@
 #include "readers/reader.h"
 
 /* NULL when the text is refused; then *err says why. Either options may be NULL. */
-kg_trace *table_try(kg_str text, const kg_source_options *source, const kg_read_options *read, kg_error *err);
+kg_trace *table_try(const char *name, kg_str text, const kg_source_options *source,
+                    const kg_read_options *read, kg_error *err);
 /* These two fail the test unless the input is read. */
 kg_trace *table_from_text(const char *text);
 kg_trace *table_from_sample(const char *path);

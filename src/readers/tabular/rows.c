@@ -1,7 +1,5 @@
 #include "readers/tabular/rows.h"
 
-#include "readers/recorder.h"
-
 bool kg_mentions(kg_str text, const char *word) {
     size_t len = strlen(word);
     for (size_t at = 0; at + len <= text.len; at++)
@@ -12,8 +10,15 @@ bool kg_mentions(kg_str text, const char *word) {
 }
 
 bool kg_names_api_call(kg_str name) {
-    return kg_is_gpu_api(name) && !kg_str_has(name, "(") && !kg_str_has(name, "<") &&
-           !kg_str_ends(name, ".kd");
+    static const char *const prefixes[] = {"hip", "__hip", "cuda", "__cuda", "cu", "roctx"};
+    if (kg_str_has(name, "(") || kg_str_has(name, "<") || kg_str_ends(name, ".kd"))
+        return false;
+    for (size_t i = 0; i < KG_COUNT(prefixes); i++) {
+        kg_str rest = name;
+        if (kg_str_take_prefix(&rest, prefixes[i]) && rest.len && rest.data[0] >= 'A' && rest.data[0] <= 'Z')
+            return true;
+    }
+    return kg_str_starts(name, "hsa_") || kg_str_starts(name, "hip_init");
 }
 
 bool kg_names_kernel_launch(kg_str name) {

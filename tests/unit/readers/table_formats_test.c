@@ -56,7 +56,7 @@ static void no_cut_passes_for_more_than_the_whole(void **state) {
         for (size_t len = 1; len < text.len; len += 3) {
             kg_error err;
             kg_read_options options = {.allow_truncated = len % 2};
-            kg_trace *trace = table_try((kg_str){text.data, len}, NULL, &options, &err);
+            kg_trace *trace = table_try("text", (kg_str){text.data, len}, NULL, &options, &err);
             int64_t total = 0;
             for (size_t id = 0; trace && id < trace->catalog.kernels.count; id++)
                 if (trace->catalog.kernels.items[id].kind == KG_KIND_KERNEL)

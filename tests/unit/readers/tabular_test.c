@@ -72,7 +72,8 @@ static void refuses_damage_with_its_line(void **state) {
 static void a_schema_is_no_header(void **state) {
     kg_error err;
     (void)state;
-    assert_null(table_try(KG_STR("data\0\n  id,kernel_name,dispatch_id,\n  1,k,2\n"), NULL, NULL, &err));
+    assert_null(
+        table_try("text", KG_STR("data\0\n  id,kernel_name,dispatch_id,\n  1,k,2\n"), NULL, NULL, &err));
     assert_int_equal(err.code, KG_ERR_UNKNOWN_FORMAT);
 }
 
@@ -81,10 +82,10 @@ static void a_cut_row_is_a_cut_file(void **state) {
     (void)state;
     for (size_t len = sizeof DISPATCHES; len < sizeof whole - 1; len++) {
         kg_error err;
-        assert_null(table_try((kg_str){whole, len}, NULL, NULL, &err));
+        assert_null(table_try("text", (kg_str){whole, len}, NULL, NULL, &err));
         assert_int_equal(err.code, KG_ERR_TRUNCATED);
         kg_trace *trace =
-            table_try((kg_str){whole, len}, NULL, &(kg_read_options){.allow_truncated = true}, &err);
+            table_try("text", (kg_str){whole, len}, NULL, &(kg_read_options){.allow_truncated = true}, &err);
         assert_true(trace->origin.truncated);
         assert_kind_totals(trace, KG_KIND_KERNEL, 1, 1500);
         kg_trace_free(trace);
@@ -112,7 +113,7 @@ static void write_random_dispatches(uint64_t *seed, kg_buf *text) {
 
 static void describe_reading(kg_str text, kg_source_options options, kg_buf *out) {
     kg_error err;
-    kg_trace *trace = table_try(text, &options, NULL, &err);
+    kg_trace *trace = table_try("text", text, &options, NULL, &err);
     if (!trace) {
         kg_buf_printf(out, "%d %d %s", err.code, (int)err.at.line, err.cause);
         return;
