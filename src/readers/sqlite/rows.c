@@ -12,11 +12,9 @@ static bool is_cut_off(const kg_db *db) {
     return db->bytes < db->bytes_needed;
 }
 
+/* SQLite also says "out of memory" of a damaged row that claims gigabytes, so that is no special case. */
 static void fail_in_sqlite(kg_db *db, const char *table) {
-    int code = sqlite3_errcode(db->handle);
-    if (code == SQLITE_NOMEM)
-        kg_out_of_memory();
-    if (code == SQLITE_TOOBIG)
+    if (sqlite3_errcode(db->handle) == SQLITE_TOOBIG)
         kg_db_fail(db, KG_ERR_LIMIT, RECORD_AGAIN, "past a limit: a row of table %s is larger than %u MiB",
                    table, KG_MAX_RECORD_BYTES >> 20);
     else if (!is_cut_off(db))
