@@ -22,10 +22,10 @@ hotspots:
   top: 10              # rows shown
 
 # For each key, the first matching rule that sets it wins.
-rules:
-  # - {match: "*flash_fwd*", limit: 2%, budget: 1.5ms, required: true}
-  # - {match: "*debug_dump*", ignore: true}
+# rules:
+#   - {match: "*flash_fwd*", limit: 2%, budget: 1.5ms, required: true}
+#   - {match: "*debug_dump*", ignore: true}
 
 # Slowdowns that you have accepted.
-waivers:
-  # - {match: "*layer_norm*", up_to: 20%, reason: "fp32 accumulation", until: 2027-03-01}
+# waivers:
+#   - {match: "*layer_norm*", up_to: 20%, reason: "fp32 accumulation", until: 2027-03-01}

@@ -72,7 +72,9 @@ static kg_status refuse_key(const kg_policy_reader *reader, const kg_section *se
     const kg_section *home = find_home(&kg_settings_section, name);
     home = home ? home : find_home(&kg_policy_section, name);
     kg_buf fix = {0};
-    if (kg_str_has(name, ":"))
+    if (kg_str_has(name, "\u00a0"))
+        kg_buf_lit(&fix, "it holds a no-break space; use plain ones");
+    else if (kg_str_has(name, ":"))
         kg_buf_lit(&fix, "put a space after the colon");
     else if (spelling.best)
         kg_buf_printf(&fix, "did you mean '%s'?", spelling.best);
@@ -168,7 +170,7 @@ kg_status kg_read_section(const kg_policy_reader *reader, const kg_section *sect
                           void *object) {
     if (map->type != KG_YAML_MAP)
         return kg_fail(reader->err, KG_ERR_POLICY, reader->file, map->at,
-                       "write each as 'key: value', with a space after the colon",
+                       "write each as 'key: value', with a plain space after the colon",
                        "%s must hold keys and values", section->title);
     slots list = {0};
     list_slots(section, object, &list);

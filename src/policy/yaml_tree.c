@@ -50,6 +50,8 @@ static kg_status fail_syntax(builder *b) {
         fix = QUOTE_FIX;
     else if (kg_str_has(kg_str_of(parser->problem), "escape"))
         fix = "put text with a backslash in single quotes, as in regex: 'gemm_\\d+'";
+    else if (kg_str_has(b->text, "\u00a0"))
+        fix = "the file has no-break spaces, as text from a web page may; replace them with plain ones";
     else if (kg_str_has(line_of(b->text, parser->problem_mark.line), "\t"))
         fix = "indent with spaces; YAML does not allow tabs there";
     return kg_fail(b->err, KG_ERR_POLICY, b->name, place_of(parser->problem_mark), fix,

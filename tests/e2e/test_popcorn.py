@@ -32,8 +32,9 @@ def test_csv_files(kerngate, pair):
     done = kerngate("popcorn", *pair, "-ot", "csv")
     assert done.stdout == "\nResults saved to file(s)!\n"
     folder = kerngate.folder / "result"
-    assert (folder / "pops__new.csv").read_bytes() == (b"dur,calls,ph,pid,name,category,timestamp\r\n"
-                                                       b"9,1,X,1,fresh,k,3\r\n7,1,X,1,norm,k,1\r\n3.750,2,X,1,gemm,k,0\r\n")
+    assert (folder / "pops__new.csv").read_bytes() == (
+        b"dur,calls,ph,pid,name,category,timestamp\r\n"
+        b"9,1,X,1,fresh,k,3\r\n7,1,X,1,norm,k,1\r\n3.750,2,X,1,gemm,k,0\r\n")
     assert (folder / "kdiff__new_old.csv").read_bytes() == b"diff,name,cat\r\n5,norm,k\r\n-1.250,gemm,k\r\n"
     assert "only in new: fresh (dur 9, calls 1)" in done.stderr and "only in old: gone" in done.stderr
 

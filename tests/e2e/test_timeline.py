@@ -32,7 +32,7 @@ def test_lanes_legend_axis_and_kinds(kerngate):
 
 
 def test_two_inputs_share_one_scale(kerngate):
-    picture = draw(kerngate, kerngate.write("a.csv", copy_compute_copy()), kerngate.write("b.csv", copy_compute_copy(3)))
+    picture = draw(kerngate, *[kerngate.write(f"{scale}.csv", copy_compute_copy(scale)) for scale in (1, 3)])
     short, long = [mark for mark in marks(picture) if mark["name"].startswith("gemm")]
     assert short["x"] == long["x"] and long["width"] == pytest.approx(3 * short["width"], abs=2)
 

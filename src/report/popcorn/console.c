@@ -24,17 +24,14 @@ static kg_str escaped(box *b, kg_str text) {
 static void tell_names_apart(box *b) {
     const kg_pop_table *table = b->table;
     kg_intern names = {0}, starts = {0}, alike = {0};
-    kg_ids sharers = {0};
+
     for (size_t i = table->name_column; i < b->cells.count; i += table->columns)
         kg_intern_add(&names, b->cells.items[i]);
-    KG_EACH (name, names.keys) {
-        uint32_t start = kg_intern_add(&starts, kg_text_start(*name, table->console_letters));
-        if (start == sharers.count)
-            KG_PUSH(sharers, 0);
-        sharers.items[start]++;
-    }
+    uint32_t *sharers = KG_ARENA_NEW(&b->arena, uint32_t, names.keys.count);
     KG_EACH (name, names.keys)
-        if (sharers.items[kg_intern_find(&starts, kg_text_start(*name, table->console_letters))] > 1)
+        sharers[kg_intern_add(&starts, kg_text_start(*name, table->console_letters))]++;
+    KG_EACH (name, names.keys)
+        if (sharers[kg_intern_find(&starts, kg_text_start(*name, table->console_letters))] > 1)
             kg_intern_add(&alike, *name);
     kg_str *shortened = KG_ARENA_NEW(&b->arena, kg_str, alike.keys.count);
     kg_shorten_names(&b->arena, alike.keys.items, alike.keys.count, table->console_letters, shortened);
@@ -43,7 +40,7 @@ static void tell_names_apart(box *b) {
         if (id != KG_NO_ID)
             b->cells.items[i] = kg_arena_copy(&b->arena, shortened[id]);
     }
-    KG_FREE(sharers);
+
     kg_intern_free(&names);
     kg_intern_free(&starts);
     kg_intern_free(&alike);
@@ -103,7 +100,7 @@ static void write_box(box *b, kg_buf *out) {
 }
 
 static void write_table(const kg_pop_table *table, size_t end_rows, kg_buf *out) {
-    size_t rows = table->cells.count / table->columns;
+    size_t rows = kg_pop_rows(table);
     bool is_cut = end_rows && rows > 2 * end_rows;
     if (is_cut)
         kg_buf_printf(out, "\n\nDisplaying the most interesting %zu items out of %zu:\n", 2 * end_rows, rows);

@@ -7,21 +7,26 @@
 /* Excel allows 31 characters. */
 enum { SHEET_NAME_BYTES = 31, NUMBERED_SHEET_NAME_BYTES = 25 };
 
-static bool is_number(const kg_pop_table *table, size_t cell, double *value) {
-    return cell % table->columns != table->name_column && kg_parse_double(table->cells.items[cell], value);
+static kg_str cell_at(const kg_pop_table *table, size_t row, size_t column) {
+    return table->cells.items[row * table->columns + column];
+}
+
+static bool is_number(const kg_pop_table *table, size_t row, size_t column, double *value) {
+    return column != table->name_column && kg_parse_double(cell_at(table, row, column), value);
 }
 
 void kg_write_pop_csv(const kg_pop_table *table, kg_buf *out) {
     for (size_t column = 0; column < table->columns; column++)
         kg_buf_printf(out, "%s%s", table->headers[column], column + 1 < table->columns ? "," : "\r\n");
-    for (size_t i = 0; i < table->cells.count; i++) {
-        double value;
-        if (is_number(table, i, &value))
-            kg_buf_add(out, table->cells.items[i]);
-        else
-            kg_escape_csv(out, table->cells.items[i]);
-        kg_buf_add(out, (i + 1) % table->columns ? KG_STR(",") : KG_STR("\r\n"));
-    }
+    for (size_t row = 0; row < kg_pop_rows(table); row++)
+        for (size_t column = 0; column < table->columns; column++) {
+            double value;
+            if (is_number(table, row, column, &value))
+                kg_buf_add(out, cell_at(table, row, column));
+            else
+                kg_escape_csv(out, cell_at(table, row, column));
+            kg_buf_add(out, column + 1 < table->columns ? KG_STR(",") : KG_STR("\r\n"));
+        }
 }
 
 static bool is_alphanumeric(char c) {
@@ -66,11 +71,12 @@ static void write_markdown_table(const kg_pop_table *table, kg_buf *out) {
         kg_buf_repeat(out, '-', strlen(table->headers[column]));
         kg_buf_lit(out, " |");
     }
-    for (size_t i = 0; i < table->cells.count; i++) {
-        kg_buf_add(out, i % table->columns ? KG_STR(" ") : KG_STR("\n| "));
-        add_markdown_text(out, table->cells.items[i]);
-        kg_buf_lit(out, " |");
-    }
+    for (size_t row = 0; row < kg_pop_rows(table); row++)
+        for (size_t column = 0; column < table->columns; column++) {
+            kg_buf_add(out, column ? KG_STR(" ") : KG_STR("\n| "));
+            add_markdown_text(out, cell_at(table, row, column));
+            kg_buf_lit(out, " |");
+        }
     kg_buf_lit(out, "\n\n\n\n");
 }
 
@@ -135,13 +141,14 @@ kg_status kg_write_pop_xlsx(const kg_pop_book *book, kg_buf *out, kg_error *err)
             columns[column].key = table->headers[column];
         kg_table *sheet = kg_add_table(&document, name_sheet(&document.arena, &taken, table->title),
                                        KG_FIELD_AMOUNT, columns);
-        for (size_t i = 0; i < table->cells.count; i++) {
-            double value;
-            if (is_number(table, i, &value))
-                kg_put_number(sheet, KG_FIELD_AMOUNT, value);
-            else
-                kg_put_code(sheet, table->cells.items[i]);
-        }
+        for (size_t row = 0; row < kg_pop_rows(table); row++)
+            for (size_t column = 0; column < table->columns; column++) {
+                double value;
+                if (is_number(table, row, column, &value))
+                    kg_put_number(sheet, KG_FIELD_AMOUNT, value);
+                else
+                    kg_put_code(sheet, cell_at(table, row, column));
+            }
     }
     kg_status status = kg_write_xlsx(&document, out, err);
     kg_intern_free(&taken);

@@ -14,6 +14,10 @@ typedef struct {
     kg_strs cells;          /* row after row; borrowed from the tallies or the book */
 } kg_pop_table;
 
+static inline size_t kg_pop_rows(const kg_pop_table *table) {
+    return table->columns ? table->cells.count / table->columns : 0;
+}
+
 /* Zeroed means empty. */
 typedef struct {
     KG_VEC(kg_pop_table) tables;

@@ -147,6 +147,7 @@ static void mistakes_name_their_line_cause_and_fix(void **state) {
         {"limits:\n  kernel:\n", 2, "no value", "percentage"},
         {"limits: {floor: 101%}", 1, "too large", "100%"},
         {"limits:\n\tkernel: 1%", 2, "YAML", "spaces"},
+        {"version:\u00a01\nnoise: off", 2, "YAML", "no-break"},
         {"noise: of", 1, "not valid", "auto or off"},
         {"allow: [truncate]", 1, "truncate", "truncated"},
         {"rules:\n- match: *gemm*\n  limit: 1%", 2, "alias", "quotes"},
