@@ -155,7 +155,7 @@ static void add_loads(const kg_evidence *evidence, const parts *found, kg_facts 
         memcpy(key.grid, shape->grid, sizeof key.grid);
         memcpy(key.block, shape->block, sizeof key.block);
         uint32_t id = kg_intern_add(&keys, KG_BYTES_OF(key));
-        if (id == facts->shapes.count)
+        if (id >= facts->shapes.count)
             KG_PUSH(facts->shapes, (kg_shape_load){shape});
         kg_load load = in_steps ? one->in_steps : (kg_load){(double)one->series->calls, one->series->total};
         double divisor = in_steps ? side->steps : (double)side->runs->profiles.count;
@@ -164,7 +164,7 @@ static void add_loads(const kg_evidence *evidence, const parts *found, kg_facts 
 
         kg_str name = one->catalog->kernels.items[one->series->kernel].name;
         id = kg_intern_add(&names, name);
-        if (id == facts->members.count)
+        if (id >= facts->members.count)
             KG_PUSH(facts->members, (kg_member_load){name});
         add_load(&facts->members.items[id].sides[one->side], load, divisor);
     }
@@ -180,7 +180,7 @@ static kg_str main_operator(const parts *found) {
     KG_EACH (one, *found) {
         kg_str op = kg_text_at(one->catalog, one->series->op);
         uint32_t id = kg_intern_add(&ops, op);
-        if (id == times.count)
+        if (id >= times.count)
             KG_PUSH(times, 0);
         times.items[id] += one->series->total;
         if (op.len && times.items[id] > most) {

@@ -54,7 +54,7 @@ static bool is_landmark(const kg_unit *unit, pass how) {
 
 static void close_gap(gaps *all, gap_key key, launches *pending) {
     uint32_t id = kg_intern_add(&all->keys, KG_BYTES_OF(key));
-    if (id == all->count)
+    if (id >= all->count)
         KG_PUSH(*all, (gap){0});
     all->items[id].times++;
     KG_EACH (item, *pending)
@@ -86,7 +86,7 @@ static gaps gaps_of(const kg_units *units, const kg_graph_run *run, pass how) {
         ends[0] = ends[1];
         ends[1] = id;
         uint32_t pair = kg_intern_add(&neighbours, KG_BYTES_OF(ends));
-        if (pair == turns.count)
+        if (pair >= turns.count)
             KG_PUSH(turns, 0);
         uint32_t turn = how.pooled ? 0 : turns.items[pair]++;
         if (pending.count)
@@ -153,7 +153,7 @@ static void link_by_operator(placer *p) {
     for (int side = 0; side < KG_SIDES; side++)
         KG_EACH (item, p->differing[side]) {
             uint32_t bucket = kg_buckets_add(&by_op, item->op, KG_STR(""), item->unit);
-            if (bucket == gone.count)
+            if (bucket >= gone.count)
                 KG_PUSH(gone, 0);
             gone.items[bucket] += side == KG_BASELINE;
         }

@@ -39,7 +39,7 @@ static uint32_t *changed_operators(const kg_units *units) {
             if (use[0] == KG_NO_ID || !is_open(&units->items[use[0]]))
                 continue;
             uint32_t id = kg_intern_add(&uses, KG_BYTES_OF(use));
-            if (id == changes.count)
+            if (id >= changes.count)
                 KG_PUSH(changes, 0);
             changes.items[id] += weight * (double)series->calls;
         }

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "match/keys.h"
 #include "match/names.h"
 #include "match/words.h"
 #include "model/sizes.h"
@@ -21,7 +22,7 @@ static uint32_t id_of(kg_intern *table, uint64_t tag, kg_str text) {
 
 uint32_t kg_buckets_add(kg_buckets *buckets, uint64_t tag, kg_str key, uint32_t id) {
     uint32_t bucket = id_of(&buckets->keys, tag, key);
-    if (bucket == buckets->count)
+    if (bucket >= buckets->count)
         KG_PUSH(*buckets, (kg_ids){0});
     KG_PUSH(buckets->items[bucket], id);
     return bucket;
@@ -139,18 +140,19 @@ typedef struct {
 
 typedef struct {
     kg_graph *graph;
-    kg_intern raw_names, kernels, launches, labels;
+    kg_intern raw_names, kernels, launches, labels, op_keys;
+    kg_ids first_ops; /* by key */
+    kg_key key;
     KG_VEC(spelling) spellings; /* by raw name */
     kg_ids leads;               /* by side, name and wishes */
     kg_ids group_heads;         /* by kind and label */
-    kg_doubles heaviest_series; /* by node */
 } builder;
 
-/* The first node that was given this key. */
-static uint32_t first_with(kg_intern *table, kg_ids *firsts, kg_str key, uint32_t node) {
+/* The first id that came with this key. */
+static uint32_t first_with(kg_intern *table, kg_ids *firsts, kg_str key, uint32_t offered) {
     uint32_t id = kg_intern_add(table, key);
-    if (id == firsts->count)
-        KG_PUSH(*firsts, node);
+    if (id >= firsts->count)
+        KG_PUSH(*firsts, offered);
     return firsts->items[id];
 }
 
@@ -171,7 +173,6 @@ static uint32_t add_node(builder *b, int side, const kg_kernel *kernel, const sp
     uint32_t identity[] = {(uint32_t)side, node.name, node.group, node.alone};
     node.lead = first_with(&b->kernels, &b->leads, KG_BYTES_OF(identity), id);
     KG_PUSH(graph->nodes, node);
-    KG_PUSH(b->heaviest_series, -1);
 
     uint32_t label[] = {kernel->kind, node.group};
     uint32_t head =
@@ -183,7 +184,7 @@ static uint32_t add_node(builder *b, int side, const kg_kernel *kernel, const sp
 
 static uint32_t lead_of(builder *b, int side, const kg_kernel *kernel) {
     uint32_t raw = id_of(&b->raw_names, kernel->kind, kernel->name);
-    if (raw == b->spellings.count) {
+    if (raw >= b->spellings.count) {
         kg_str clean = kg_clean_name(b->graph->arena, kernel->name);
         uint32_t name = id_of(&b->graph->names, kernel->kind, without_split_marks(clean));
         KG_PUSH(b->spellings, (spelling){clean, name, {KG_NO_ID, KG_NO_ID}});
@@ -199,6 +200,14 @@ static uint64_t hash_of_grid(const kg_shape *shape) {
     return kg_hash_number(kg_size_product(shape->grid)) + kg_size_product(shape->block);
 }
 
+/* Compilers name an operator after its kernel, so its counter shifts too, and must not count. */
+static uint32_t op_of(builder *b, kg_str name) {
+    uint32_t op = 1 + kg_intern_add(&b->graph->ops, name);
+    if (kg_is_sampled(b->graph))
+        return op;
+    return first_with(&b->op_keys, &b->first_ops, kg_make_key(&b->key, name, KG_MASK_NUMBERING), op);
+}
+
 static void add_series(builder *b, const kg_graph_run *run, const kg_series *series) {
     const kg_catalog *catalog = &run->profile->catalog;
     uint32_t lead = run->leads[series->kernel];
@@ -206,9 +215,9 @@ static void add_series(builder *b, const kg_graph_run *run, const kg_series *ser
         return;
     kg_node *node = &b->graph->nodes.items[lead];
     if (series->op && !run->ops[series->op])
-        run->ops[series->op] = 1 + kg_intern_add(&b->graph->ops, kg_text_at(catalog, series->op));
-    if (series->op && series->total > b->heaviest_series.items[lead]) {
-        b->heaviest_series.items[lead] = series->total;
+        run->ops[series->op] = op_of(b, kg_text_at(catalog, series->op));
+    if (series->op && series->total >= node->op_time) {
+        node->op_time = series->total;
         node->op = run->ops[series->op];
     }
     const kg_shape *shape = kg_shape_at(catalog, series->shape);
@@ -225,6 +234,7 @@ static void add_run(builder *b, int side, const kg_profile *profile) {
     const kg_catalog *catalog = &profile->catalog;
     kg_graph_run run = {profile, side, KG_ARENA_NEW(&graph->scratch, uint32_t, catalog->kernels.count),
                         KG_ARENA_NEW(&graph->scratch, uint32_t, catalog->texts.keys.count + 1)};
+    graph->measurement = profile->origin.measurement;
     for (size_t i = 0; i < catalog->kernels.count; i++) {
         const kg_kernel *kernel = &catalog->kernels.items[i];
         run.leads[i] = kernel->calls ? lead_of(b, side, kernel) : KG_NO_ID;
@@ -242,7 +252,6 @@ static void add_run(builder *b, int side, const kg_profile *profile) {
     }
     KG_PUSH(graph->runs, run);
     graph->run_counts[side]++;
-    graph->measurement = profile->origin.measurement;
 }
 
 void kg_graph_build(kg_graph *graph, const kg_runs *const runs[KG_SIDES], const kg_pairing_rules *rules,
@@ -256,10 +265,12 @@ void kg_graph_build(kg_graph *graph, const kg_runs *const runs[KG_SIDES], const 
     kg_intern_free(&b.kernels);
     kg_intern_free(&b.launches);
     kg_intern_free(&b.labels);
+    kg_intern_free(&b.op_keys);
+    kg_buf_free(&b.key.text);
+    KG_FREE(b.first_ops);
     KG_FREE(b.spellings);
     KG_FREE(b.leads);
     KG_FREE(b.group_heads);
-    KG_FREE(b.heaviest_series);
 }
 
 void kg_graph_free(kg_graph *graph) {

@@ -17,6 +17,7 @@ typedef struct {
     double calls, time; /* sums over the side's runs */
     uint64_t shapes;    /* a hash of its set of grids and blocks; 0: unknown */
     uint32_t op;        /* the one that launched most of it; 0: unknown */
+    double op_time;     /* of the series that gave `op` */
     bool in_order;      /* it has a place in some run's launch order */
 
     uint32_t parent, next; /* a set is a tree, and a ring */

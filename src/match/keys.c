@@ -176,7 +176,7 @@ static int compare_words(const void *a, const void *b) {
 
 /* triton_<kind>_fused_<operators>_<counter>[_<hash>] */
 static void mask_inductor(masker *m) {
-    const char *last = memrchr(m->rest.data, '_', m->rest.len);
+    const char *last = kg_str_last(m->rest, '_');
     size_t hash_at = (size_t)(last - m->rest.data);
     if (m->rest.len - hash_at > SHORTEST_SOURCE_HASH) {
         add_unless(m, KG_MASK_BUILD, KG_PART_HASH, kg_after(m->rest, hash_at));

@@ -30,7 +30,7 @@ static bool demangle_keeping_files(kg_str name, kg_buf *out) {
     kg_buf copy = {0};
     kg_buf_add(&copy, name);
     for (char *at = copy.data; (at = strstr(at, ANONYMOUS));)
-        memcpy(at, DISGUISED, strlen(DISGUISED));
+        *strchr(at, 'N') = 'n';
     bool demangled = kg_demangle(kg_buf_str(&copy), out);
     kg_buf_free(&copy);
     return demangled;

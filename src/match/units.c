@@ -75,6 +75,7 @@ static void find_broad_ops(kg_units *units) {
 
 kg_units kg_units_of(kg_graph *graph) {
     kg_units units = {graph, .of_node = KG_ARENA_NEW(&graph->scratch, uint32_t, graph->nodes.count)};
+    KG_RESERVE(units, graph->nodes.count);
     uint64_t(*shapes)[KG_SIDES] = kg_alloc(graph->nodes.count, sizeof *shapes);
     for (uint32_t id = 0; id < graph->nodes.count; id++) {
         const kg_node *node = &graph->nodes.items[id];

@@ -54,7 +54,7 @@ static void add_to_sums(counter_sums *sums, kg_str name, const kg_counter *count
     if (!counter->launches || !isfinite(counter->sum))
         return;
     uint32_t id = kg_intern_add(&sums->names, name);
-    if (id == sums->tallies.count)
+    if (id >= sums->tallies.count)
         KG_PUSH(sums->tallies, (tally){0});
     sums->tallies.items[id].sum += counter->sum;
     sums->tallies.items[id].launches += (double)counter->launches;
@@ -62,7 +62,7 @@ static void add_to_sums(counter_sums *sums, kg_str name, const kg_counter *count
 
 static kg_reading *add_reading(kg_readings *readings, kg_reading reading) {
     uint32_t id = kg_intern_add(&readings->names, reading.name);
-    if (id == readings->count) {
+    if (id >= readings->count) {
         reading.name = readings->names.keys.items[id];
         if (!reading.derived)
             reading.label = reading.name;

@@ -114,6 +114,14 @@ static void repairs_a_family_that_shifted(void **state) {
                  SKETCH({"fusion_1", 1040}, {"fusion_2", 1300}, {"fusion_3", 50}), ">fusion_3", NULL);
 }
 
+static void an_operator_named_after_its_kernel_shifts_with_it(void **state) {
+    (void)state;
+    assert_pairs(
+        SKETCH({"fusion_1", 1000, "fusion.1"}, {"fusion_2", 1500, "fusion.2"}),
+        SKETCH({"fusion_1", 700, "fusion.1"}, {"fusion_2", 1000, "fusion.2"}, {"fusion_3", 1500, "fusion.3"}),
+        "fusion_1=fusion_2 | fusion_2=fusion_3 | >fusion_1", NULL);
+}
+
 static kg_pairing_hint hint_by_name(void *context, int side, const kg_named *kernel) {
     (void)context;
     bool forced = kg_str_is(kernel->raw, side == KG_BASELINE ? "old" : "new");
@@ -174,6 +182,7 @@ int main(void) {
         cmocka_unit_test(never_merges_what_both_sides_tell_apart),
         cmocka_unit_test(sums_instances_that_nothing_singles_out),
         cmocka_unit_test(repairs_a_family_that_shifted),
+        cmocka_unit_test(an_operator_named_after_its_kernel_shifts_with_it),
         cmocka_unit_test(obeys_the_policy),
         cmocka_unit_test(names_a_pair_after_the_baseline),
     };
