@@ -182,13 +182,17 @@ kg_status kg_read_file_at(kg_forge *forge, const char *commit, const char *path,
                           bool *exists, kg_error *err) {
     kg_str name = kg_str_of(path);
     kg_str_take_prefix(&name, "./");
+    /* A partial clone can list a file that it cannot give, which must not read as no file. */
+    const char *listed = GIT(forge, "ls-tree", commit, "--", name.data);
+    const char *text = listed && *listed ? GIT(forge, "cat-file", "blob",
+                                               kg_arena_printf(&forge->arena, "%s:./%s", commit, name.data))
+                                         : listed;
+    if (text) {
+        *exists = *listed;
+        kg_buf_add(content, kg_str_of(text));
+        return KG_OK;
+    }
     const char *folder = first_line(forge, GIT(forge, "rev-parse", "--show-prefix"));
-    if (!GIT(forge, "cat-file", "-e", commit))
-        return fetch_file(forge, commit, kg_arena_printf(&forge->arena, "%s%s", folder, name.data), content,
-                          exists, err);
-    const char *text =
-        GIT(forge, "cat-file", "blob", kg_arena_printf(&forge->arena, "%s:./%s", commit, name.data));
-    *exists = text != NULL;
-    kg_buf_add(content, kg_str_of(text));
-    return KG_OK;
+    return fetch_file(forge, commit, kg_arena_printf(&forge->arena, "%s%s", folder, name.data), content,
+                      exists, err);
 }
