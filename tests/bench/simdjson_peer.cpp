@@ -1,0 +1,30 @@
+// The peer: prints the kernels that simdjson finds in a trace, and its best time with the file in memory.
+#include <chrono>
+#include <cstdio>
+#include <simdjson.h>
+#include <unordered_map>
+
+int main(int argc, char **argv) {
+    if (argc != 2)
+        return 2;
+    simdjson::padded_string text = simdjson::padded_string::load(argv[1]);
+    simdjson::ondemand::parser parser;
+    std::chrono::duration<double> best = std::chrono::hours(1);
+    long launches = 0;
+    for (int round = 0; round < 5; round++) {
+        auto start = std::chrono::steady_clock::now();
+        std::unordered_map<std::string_view, double> totals;
+        simdjson::ondemand::document trace = parser.iterate(text);
+        launches = 0;
+        for (simdjson::ondemand::object event : trace["traceEvents"]) {
+            std::string_view category;
+            if (event["cat"].get(category) || category != "kernel")
+                continue;
+            std::string_view name = event["name"];
+            totals[name] += double(event["dur"]);
+            launches++;
+        }
+        best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
+    }
+    std::printf("%ld %f\n", launches, best.count());
+}
