@@ -53,25 +53,27 @@ static void settle_match(kg_pair *pair, const kg_node *root, kg_arena *arena) {
     }
 }
 
-/* The baseline names a pair, since that is what every pull request shares. */
-static bool names_it_better(const kg_node *node, const kg_node *than) {
+/* The baseline names a pair, since that is what every pull request shares. A kernel that went says more
+ * about the pair than one that stays. `stays` is by name. */
+static bool names_it_better(const kg_node *nodes, const bool *stays, const kg_node *node,
+                            const kg_node *than) {
     if (node->side != than->side)
         return node->side == KG_BASELINE;
+    if (stays[node->name] != stays[than->name])
+        return stays[than->name];
     if (node->lead == than->lead) /* the function before its cold part */
         return node->named.clean.len < than->named.clean.len;
-    return false;
+    return nodes[node->lead].time > nodes[than->lead].time;
 }
 
-static kg_pair pair_of(kg_graph *graph, uint32_t root) {
+static kg_pair pair_of(kg_graph *graph, const bool *stays, uint32_t root) {
     const kg_node *nodes = graph->nodes.items, *namer = &nodes[root];
     kg_pair pair = {.kind = nodes[root].named.kind};
     uint32_t id = root;
     do {
-        const kg_node *node = &nodes[id];
-        KG_PUSH(pair.members[node->side], node->named);
-        bool heavier = node->side == namer->side && nodes[node->lead].time > nodes[namer->lead].time;
-        if (heavier || names_it_better(node, namer))
-            namer = node;
+        KG_PUSH(pair.members[nodes[id].side], nodes[id].named);
+        if (names_it_better(nodes, stays, &nodes[id], namer))
+            namer = &nodes[id];
     } while ((id = nodes[id].next) != root);
     for (int side = 0; side < KG_SIDES; side++)
         KG_SORT(pair.members[side], compare_members);
@@ -104,11 +106,14 @@ void kg_pair_kernels(const kg_runs *baseline, const kg_runs *candidate, const kg
     kg_graph_build(&graph, (const kg_runs *[]){baseline, candidate}, rules, arena);
     if (graph.run_counts[KG_BASELINE] && graph.run_counts[KG_CANDIDATE])
         run_stages(&graph);
+    bool *stays = KG_ARENA_NEW(&graph.scratch, bool, graph.names.keys.count);
+    KG_EACH (node, graph.nodes)
+        stays[node->name] |= node->side == KG_CANDIDATE;
     kg_intern taken[KG_KIND_COUNT] = {0};
     for (int grouped = 1; grouped >= 0; grouped--) /* the policy's labels have the first claim on a name */
         for (uint32_t id = 0; id < graph.nodes.count; id++)
             if (kg_root(&graph, id) == id && (graph.nodes.items[id].group != KG_NO_ID) == grouped) {
-                kg_pair pair = pair_of(&graph, id);
+                kg_pair pair = pair_of(&graph, stays, id);
                 make_name_unique(&pair, &taken[pair.kind], arena);
                 KG_PUSH(*pairs, pair);
             }

@@ -153,25 +153,31 @@ static void obeys_the_policy(void **state) {
                        SKETCH({"fusion_1", 20}, {"fusion_2", 9000}, {"fusion_3", 500}), all, ">fusion_3");
 }
 
-static void names_a_pair_after_the_baseline(void **state) {
-    (void)state;
+static void assert_pair_names(const sketched *baseline, const sketched *candidate, const char *expected) {
     kg_runs runs[KG_SIDES] = {0};
-    sketch_steps(&runs[0],
-                 SKETCH({"fusion_1", .grid = 2}, {"x"}, {"_Z5smallv", 10}, {"_Z5largev"}, {"y"}, {"old"}), 2);
-    sketch_steps(&runs[1],
-                 SKETCH({"fusion_1", .grid = 9}, {"fusion_2", .grid = 2}, {"x"}, {"both"}, {"y"}, {"new"}),
-                 2);
+    sketch_steps(&runs[KG_BASELINE], baseline, 2);
+    sketch_steps(&runs[KG_CANDIDATE], candidate, 2);
     kg_arena arena = {0};
     kg_pairs pairs = {0};
-    kg_pair_kernels(&runs[0], &runs[1], &(kg_pairing_rules){hint_by_name}, &arena, &pairs);
-    static const char *const names[] = {"x", "fusion_1", "x (2)", "large()", "y", "fusion_1 (new)"};
-    assert_int_equal(pairs.count, KG_COUNT(names));
-    for (size_t i = 0; i < KG_COUNT(names); i++)
-        assert_str_is(pairs.items[i].name, names[i]);
+    kg_pair_kernels(&runs[KG_BASELINE], &runs[KG_CANDIDATE], &(kg_pairing_rules){hint_by_name}, &arena,
+                    &pairs);
+    kg_str rest = kg_str_of(expected);
+    KG_EACH (pair, pairs)
+        assert_str_is(kg_str_split(&rest, '|'), pair->name.data);
+    assert_str_is(rest, "");
     kg_pairs_free(&pairs);
     kg_arena_free(&arena);
-    kg_runs_free(&runs[0]);
-    kg_runs_free(&runs[1]);
+    for (int side = 0; side < KG_SIDES; side++)
+        kg_runs_free(&runs[side]);
+}
+
+static void names_a_pair_after_the_baseline(void **state) {
+    (void)state;
+    assert_pair_names(
+        SKETCH({"fusion_1", .grid = 2}, {"x"}, {"_Z5smallv", 10}, {"_Z5largev"}, {"y"}, {"old"}),
+        SKETCH({"fusion_1", .grid = 9}, {"fusion_2", .grid = 2}, {"x"}, {"both"}, {"y"}, {"new"}),
+        "x|fusion_1|x (2)|large()|y|fusion_1 (new)");
+    assert_pair_names(SKETCH({"stays", 9000}, {"went"}), SKETCH({"stays", 9000, .times = 2}), "went");
 }
 
 int main(void) {
