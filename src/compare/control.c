@@ -15,6 +15,9 @@
 #define MOST_WIDENING 4.0
 #define MOST_SHIFTED_WIDENING 1.5
 
+#define TELLING_LAUNCH_PRIOR 0.03 /* above the rest of a kernel's prior */
+#define MOST_CALM 0.75
+
 static double baseline_time(const kg_item *item) {
     return item->row.sides[KG_BASELINE].judged;
 }
@@ -90,6 +93,21 @@ static double scatter_in_priors(const kg_study *study, const kg_control *control
     return kg_two_sided_deviation(values, control->count, 0);
 }
 
+/* Devices differ fourfold in how much one launch varies. The members with few or short launches show whether
+ * this one is calm. */
+static double find_launch_calm(const kg_study *study, const kg_control *control) {
+    double runs = sqrt(1 / (double)study->counts[KG_BASELINE] + 1 / (double)study->counts[KG_CANDIDATE]);
+    double values[KG_MOST_CONTROLS];
+    size_t count = 0;
+    for (size_t i = 0; i < control->count; i++) {
+        double prior = kg_launch_prior(study, control->members[i]);
+        if (prior > TELLING_LAUNCH_PRIOR)
+            values[count++] = fabs(control->members[i]->change - control->shift) / (runs * prior);
+    }
+    /* The upper quartile is 1.15 deviations. Doubling it allows for so few values. */
+    return count < KG_LEAST_CONTROLS ? 0 : fmin(fmax(1 - 2 * kg_quantile(values, count, 0.75), 0), MOST_CALM);
+}
+
 static bool moved_together(const kg_study *study, const kg_control *control) {
     double values[KG_MOST_CONTROLS];
     for (size_t i = 0; i < control->count; i++)
@@ -120,6 +138,7 @@ void kg_control_find(kg_study *study, kg_control *control) {
     control->unrest = time > 0 ? control->unrest / time : 0;
     if (control->count < KG_LEAST_CONTROLS)
         return;
+    study->launch_calm = find_launch_calm(study, control);
     double scatter = fmax(fmin(scatter_in_priors(study, control, 0), MOST_WIDENING),
                           fmin(scatter_in_priors(study, control, control->shift), MOST_SHIFTED_WIDENING));
     control->widening = fmax(scatter, 1);

@@ -10,6 +10,8 @@
 /* Of an item's time. Smaller stalls that coincide in every run may do so by chance. */
 #define LEAST_OWN_STALLS 0.2
 
+#define PAIRING_GAIN 0.25
+
 /* How an item's work is read, decided once for all runs. */
 typedef struct {
     bool regular;      /* it runs in most steps */
@@ -28,9 +30,7 @@ static double occasional_calls(const kg_reading *reading, bool regular) {
 
 static treatment choose_treatment(const kg_study *study, const kg_reading *readings) {
     const kg_run *runs = study->runs.items;
-    treatment way = {.regular = !study->stepped,
-                     .keeps_stalls = readings[0].stall_places != 0,
-                     .only_early = study->stepped};
+    treatment way = {.keeps_stalls = readings[0].stall_places != 0, .only_early = study->stepped};
     for (size_t at = 0; at < kg_judged_runs(study); at++) {
         const kg_reading *reading = &readings[at];
         way.regular |= 2 * reading->steps_present > runs[at].last_step - runs[at].first_step + 1;
@@ -98,6 +98,11 @@ static kg_errors paired_errors(const kg_reading *before, const kg_reading *after
     return errors;
 }
 
+/* A paired error that is only a little smaller is so by chance. */
+static double better_error(double unpaired, double paired) {
+    return paired < PAIRING_GAIN * unpaired ? paired : unpaired;
+}
+
 static void find_scatter(const kg_study *study, const kg_reading *readings, kg_texture *texture) {
     size_t runs = kg_judged_runs(study);
     kg_errors paired = paired_errors(readings, &readings[study->counts[KG_BASELINE]]);
@@ -105,8 +110,12 @@ static void find_scatter(const kg_study *study, const kg_reading *readings, kg_t
     for (size_t at = 0; at < runs; at++) {
         const kg_reading *reading = &readings[at];
         int side = at >= study->counts[KG_BASELINE];
-        double plain = fmin(reading->errors.plain, paired.plain), count = (double)study->counts[side];
-        texture->error += pow(fmin(reading->errors.robust, paired.robust), 2) / (double)runs;
+        kg_errors errors = {better_error(reading->errors.robust, paired.robust),
+                            better_error(reading->errors.plain, paired.plain)};
+        double plain = errors.plain, count = (double)study->counts[side];
+        bool few_steps = reading->by_step && reading->pieces.count < KG_LEAST_FOR_QUARTILES;
+        texture->error += pow(few_steps ? plain : errors.robust, 2) / (double)runs;
+        texture->steps += reading->by_step ? (double)reading->pieces.count / (double)runs : 0;
         tails[side] += plain * plain / count;
         texture->unrest +=
             reading->by_step ? plain * plain * (double)reading->pieces.count / (double)runs : 0;

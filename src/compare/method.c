@@ -55,13 +55,11 @@ static void tell_scaling(kg_study *study) {
              other);
         return;
     }
-    tell(
-        study,
-        "The captures differ in length, and are scaled to the baseline's by their repeating launch pattern.");
+    tell(study, "The captures differ in length, and are scaled to the baseline's by their launch counts.");
     kg_notes_add(
         &study->result->warnings, "scaled",
-        "one capture repeats its launch pattern %.3g times as often as the baseline, and was scaled to "
-        "match; if the program now does more work, mark its steps or set max_calls",
+        "one capture repeats its launches %.3g times as often as the baseline, and was scaled to match; "
+        "if more launches should fail, mark the program's steps or set 'noise: off'",
         other / first);
 }
 

@@ -8,7 +8,7 @@
  * row to pass its limit and the floor, so it is rarer. */
 #define FALSE_ALARM_CHANCE 0.008
 #define STALLED_RUN_DEVIATIONS 4
-#define LEAST_HISTORY 4 /* older runs that know the machines better than the control group does */
+#define LEAST_HISTORY 4 /* older runs that know how far the machines differ better than limits.drift does */
 #define TAIL_ERRORS 2   /* a tail then counts from its fourth or fifth slow launch */
 #define QUIET 0.1       /* of a shift: steps that vary less than this cannot explain it */
 
@@ -64,7 +64,20 @@ static void find_change(const kg_study *study, kg_item *item) {
     item->change = both ? log(sides[KG_CANDIDATE].judged / sides[KG_BASELINE].judged) : NAN;
 }
 
+/* A run that lacks a benchmark did not run it in no time. */
+static void fill_absent_runs(const kg_study *study, kg_item *item, int side) {
+    double *values = side_values(study, item, side), sum = 0, present = 0;
+    for (size_t i = 0; i < study->counts[side]; i++) {
+        sum += values[i];
+        present += values[i] > 0;
+    }
+    for (size_t i = 0; i < study->counts[side] && present > 0; i++)
+        values[i] = values[i] > 0 ? values[i] : sum / present;
+}
+
 static void settle_values(kg_study *study, kg_item *item) {
+    for (int side = 0; side < KG_SIDES && kg_is_benchmark(study); side++)
+        fill_absent_runs(study, item, side);
 
     for (int side = 0; side < KG_SIDES && study->settings->noise; side++)
         tame_stalled_run(study, item, side);
@@ -156,6 +169,12 @@ static void widen(const kg_study *study, kg_item *item) {
     bool host = kg_on_host(study, item);
     double tail = (host ? item->z : TAIL_ERRORS) * item->texture.tail / sqrt(runs);
     item->margin = fmax(item->margin, tail < 1 ? -log1p(-tail) : INFINITY);
+    /* Steps whose input varies are a small sample of the inputs. */
+    if (!host && item->texture.steps > 0) {
+        double baseline_runs = (double)study->counts[KG_BASELINE];
+        double bound = kg_student_bound(item->z, (baseline_runs + runs) * (item->texture.steps - 1));
+        item->margin = fmax(item->margin, bound * item->texture.error * sqrt(1 / baseline_runs + 1 / runs));
+    }
     /* A stall can land on any row, and with few launches, or several stalls, it cannot be told from work. */
     if ((host || item->texture.launches < 2) && before > 0 && !kg_is_benchmark(study))
         item->margin = fmax(item->margin, log1p(study->stall_sizes[KG_STALL_WITNESSES - 1] / runs / before));
@@ -211,7 +230,7 @@ static void decide_on_drift(kg_study *study, const kg_control *control) {
                  (control->unrest > 0 || !kg_on_host(study, &study->total));
     study->controls = control->count;
     study->shift = control->shift;
-    study->drift = control->together && lone && !known && fabs(control->shift) <= most;
+    study->drift = control->together && lone && fabs(control->shift) <= most;
     study->past_drift = control->together && lone && !known && control->shift > most && quiet;
 }
 

@@ -13,27 +13,32 @@ static const kg_prior host = {0.10, 0.08};
 #define LAUNCH_SHARE 0.02
 #define LAUNCH_NS 600.0
 
+static bool is_harness(const kg_study *study, const kg_item *item) {
+    return kg_is_benchmark(study) || item == &study->step;
+}
+
+double kg_launch_prior(const kg_study *study, const kg_item *item) {
+    if (kg_on_host(study, item) || is_harness(study, item))
+        return 0;
+    double jitter = item->texture.duration > 0 ? fmin(LAUNCH_NS / item->texture.duration, 1) : 0;
+    return (1 - study->launch_calm) * hypot(LAUNCH_SHARE, jitter) / sqrt(fmax(item->texture.launches, 1));
+}
+
+/* What this run's own steps, launches or samples show. */
+static double measured_error(const kg_study *study, const kg_item *item) {
+    if (study->measurement == KG_MEASURED_SAMPLES)
+        return 1 / sqrt(fmax(item->texture.launches, 1));
+    /* Load on a host comes in spells longer than a step, so more steps do not average it out. */
+    if (kg_on_host(study, item) || item == &study->step)
+        return hypot(item->texture.tail, item->texture.unrest);
+    return item->texture.error;
+}
+
 kg_prior kg_prior_of(const kg_study *study, const kg_item *item) {
-    const kg_texture *texture = &item->texture;
-    double launches = texture->launches, few_launches = 0, measured = 0;
-    kg_prior prior = device;
-    if (kg_on_host(study, item)) {
-        prior = host;
-        /* Load comes in spells longer than a step, so more steps do not average it out. */
-        measured = hypot(texture->tail, texture->unrest);
-        if (study->measurement == KG_MEASURED_SAMPLES)
-            measured = 1 / sqrt(launches);
-    } else if (kg_is_benchmark(study) || item == &study->step) {
-        prior = harness;
-        measured = item == &study->step ? hypot(texture->tail, texture->unrest) : texture->error;
-    } else {
-        double jitter = texture->duration > 0 ? fmin(LAUNCH_NS / texture->duration, 1) : 0;
-        measured = texture->error;
-        few_launches = hypot(LAUNCH_SHARE, jitter) / sqrt(launches);
-    }
-    prior.own = hypot(prior.own, hypot(few_launches, measured));
-    /* A calibrated figure already holds all of that, unless this run shows worse. */
+    kg_prior prior = kg_on_host(study, item) ? host : is_harness(study, item) ? harness : device;
+    double sampling = hypot(kg_launch_prior(study, item), measured_error(study, item));
+    /* A calibrated figure already holds the sampling error, unless this run shows worse. */
     if (!isnan(item->rule.noise))
-        prior = (kg_prior){0, fmax(item->rule.noise / 100, hypot(few_launches, measured))};
-    return prior;
+        return (kg_prior){0, fmax(item->rule.noise / 100, sampling)};
+    return (kg_prior){prior.machine, hypot(prior.own, sampling)};
 }

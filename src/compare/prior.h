@@ -12,5 +12,7 @@ typedef struct {
 } kg_prior;
 
 kg_prior kg_prior_of(const kg_study *study, const kg_item *item);
+/* The part of `own` that grows as a device's launches get fewer and shorter; 0 for other measurements. */
+double kg_launch_prior(const kg_study *study, const kg_item *item);
 
 #endif

@@ -147,7 +147,9 @@ static void read_launches(reader *in, const kg_series *series, bool loose, doubl
             durations[count++] = fmin((double)sample->duration, bound);
             KG_PUSH(in->reading->pieces, durations[count - 1]);
         }
-    double plain = kg_deviation(durations, count), robust = kg_robust_deviation(durations, count);
+    double plain = kg_deviation(durations, count), robust = count > 2 && count < KG_LEAST_FOR_QUARTILES
+                                                                ? plain
+                                                                : kg_robust_deviation(durations, count);
     in->plain_variance += judged * plain * plain;
     in->robust_variance += judged * robust * robust;
 }

@@ -4,6 +4,8 @@
 
 #include "compare/study.h"
 
+#define KG_LEAST_FOR_QUARTILES 8
+
 typedef struct {
     double time, calls;
 } kg_work;

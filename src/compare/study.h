@@ -27,6 +27,7 @@ typedef struct {
     double duration;         /* of one launch */
     double error;            /* standard error of one run's figure, from its steps or launches */
     double tail;             /* the same, with slow outliers counted in full */
+    double steps;            /* of one run, where `error` is from them; else 0 */
     double unrest;           /* deviation from step to step */
     double doubt;            /* how much of the change may be due to where the captures were cut */
     double rounding;         /* the share of its time that the clock's ticks may have added or taken */
@@ -76,11 +77,12 @@ typedef struct {
     /* The longest stalls, one for each row and run, as judged time. The last is a size that recurs. */
     double stall_sizes[KG_STALL_WITNESSES];
 
-    size_t controls;   /* kernels in the control group */
-    double shift;      /* their common change */
-    bool drift;        /* it is put down to the machine */
-    bool past_drift;   /* it is more than limits.drift lets the machine explain */
-    size_t contenders; /* rows that are large enough to fail */
+    double launch_calm; /* from 0 to 1: how much of the launch prior the control group rules out */
+    size_t controls;    /* kernels in the control group */
+    double shift;       /* their common change */
+    bool drift;         /* it is put down to the machine */
+    bool past_drift;    /* it is more than limits.drift lets the machine explain */
+    size_t contenders;  /* rows that are large enough to fail */
     double floor;
     kg_arena scratch;
 } kg_study;

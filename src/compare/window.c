@@ -8,7 +8,8 @@
 #define WARMUP_DEVIATIONS 3 /* and this far outside their scatter */
 #define PARTIAL_STEP 0.75   /* of the usual launch count: the capture began or ended inside it */
 
-#define SETTLED 0.1 /* the most that settled steps scatter */
+#define MOST_WORK 0.75 /* of the time */
+#define SETTLED 0.1    /* the most that settled steps scatter */
 
 static double count_steps(const kg_profile *profile, uint32_t first, uint32_t last) {
     double count = 0;
@@ -27,11 +28,11 @@ static double calls_of(const kg_run *run, size_t index, double steps) {
     KG_EACH_KERNEL(kernel, run, index) {
         KG_EACH_SERIES(series, run, kernel) {
             calls += (double)series->calls;
-            if (steps && series->cells.count && !series->cells.items[0].step)
+            if (steps > 0 && series->cells.count && !series->cells.items[0].step)
                 calls -= (double)series->cells.items[0].calls;
         }
     }
-    return steps ? calls / steps : calls;
+    return steps > 0 ? calls / steps : calls;
 }
 
 /* For each kernel that both have, its launches in `run` over those in the first run. */
@@ -67,15 +68,33 @@ static bool steps_mean_the_same(const kg_study *study, const kg_run *run) {
     return same;
 }
 
-/* Without steps in common, as when one capture holds a single pass, nearly all kernels must give one ratio.
- */
+/* The share of the first run's time in kernels that `run` launches `length` times as often. */
+static double share_at_length(const kg_study *study, const kg_run *run, double length) {
+    const kg_run *first = &study->runs.items[0];
+    double agreeing = 0, whole = 0;
+    for (size_t index = 0; index < study->items.count; index++) {
+        if (!study->items.items[index].row.in_total)
+            continue;
+        bool agrees = kg_same_calls(length * calls_of(first, index, 0), calls_of(run, index, 0));
+        KG_EACH_KERNEL(kernel, first, index) {
+            double time = (double)first->profile->catalog.kernels.items[kernel].total;
+            agreeing += agrees ? time : 0;
+            whole += time;
+        }
+    }
+    return whole > 0 ? agreeing / whole : 0;
+}
+
+/* Without steps in common, as in a summary or when one capture holds a single pass, a capture is longer only
+ * if most of the work is launched more often by one ratio. Two kernels show that beside a pattern, three
+ * alone. */
 static double common_length(const kg_study *study, const kg_run *run) {
-    if (!study->settings->noise || !kg_has_launch_times(study) ||
-        !(run->profile->steps.count || study->runs.items[0].profile->steps.count))
+    if (!study->settings->noise || !kg_has_launch_times(study))
         return 1;
     kg_doubles ratios = call_ratios(study, run, false);
     double length = kg_median(ratios.items, ratios.count);
-    bool common = ratios.count > 1 && 4 * count_near(&ratios, length) >= 3 * ratios.count;
+    size_t least = run->profile->steps.count || study->runs.items[0].profile->steps.count ? 2 : 3;
+    bool common = count_near(&ratios, length) >= least && share_at_length(study, run, length) >= MOST_WORK;
     KG_FREE(ratios);
     return common ? length : 1;
 }

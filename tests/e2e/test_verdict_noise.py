@@ -211,3 +211,33 @@ def test_calibrate_fits_a_policy_that_quiets_a_noisy_kernel(kerngate):
     assert kerngate.json("check", paths[5], paths[1])["warnings"] == []
     kerngate("check", paths[0], kerngate.write("slow.json", kineto(launches(kernels, norm=1.12))), expect=1)
     assert "at least 3 runs" in kerngate("calibrate", *paths[:2], expect=2).stderr
+
+
+@pytest.mark.parametrize("steps", [10, 40])
+def test_phases_that_all_grow_alike_are_another_length(kerngate, steps):
+    def run(**options):
+        return kineto([("setup", 3000.0, None), *sorted(launches(**options))], False)
+    report = gate(kerngate, run(), run(steps=steps))
+    assert (report.verdict, report.warnings) == ("pass", ["scaled"])
+    assert gate(kerngate, run(), run(steps=steps, norm=1.3)).failing == ["norm"]
+
+
+def test_a_run_that_lacks_a_benchmark_does_not_lower_its_mean(kerngate):
+    both, slow, one = (google_benchmark({"A": [100.0]} | more) for more in ({"B": [50.0]}, {"B": [100.0]}, {}))
+    assert gate(kerngate, (both, both), (slow, one)).failing == ["B"]
+
+
+def test_a_quiet_history_does_not_rule_out_a_slower_machine(kerngate):
+    assert gate(kerngate, BASE, launches(every=1.12), history=repeats(5)).verdict == "inconclusive"
+
+
+def test_launches_that_scatter_over_ticks_average_the_clock_out(kerngate):
+    sides = [kineto(launches({"tiny": time}, steps=500, jitter=0.2), digits=0) for time in (4.0, 4.9)]
+    assert gate(kerngate, *sides).failing == ["tiny"]
+
+
+def test_shrinking_work_is_not_warmup(kerngate):
+    def run(factor):
+        return [("k", 100.0 + factor * 900 * 0.9 ** step, step) for step in range(40)]
+    assert "warm-up steps" not in gate(kerngate, run(1), run(1)).method
+    assert gate(kerngate, run(1), run(3)).failing == ["k"]
