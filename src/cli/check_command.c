@@ -97,7 +97,7 @@ static kg_status judge_workload(kg_judge *judge, const kg_planned *workload, kg_
     KG_TRY(kg_judge_load(judge, &load, &workload->paths[KG_CANDIDATE], &comparison.candidate, err));
     KG_TRY(kg_judge_load_history(judge, comparison.settings, &workload->paths[KG_HISTORY],
                                  &comparison.history, err));
-    return kg_judge_compare(judge, comparison, err);
+    return kg_gate_workload(comparison, &judge->result, err);
 }
 
 static kg_judge judge_for(const arguments *given, const kg_strs *operands) {

@@ -4,8 +4,7 @@
 #define KG_CLI_COMMAND_H
 
 #include "base/vec.h"
-
-enum { KG_EXIT_PASS, KG_EXIT_REGRESSION, KG_EXIT_ERROR, KG_EXIT_INCONCLUSIVE };
+#include "library/exit_codes.h"
 
 typedef enum {
     KG_OPTION_FLAG,     /* bool */

@@ -1,12 +1,10 @@
 #include "cli/input.h"
 
-#include <sched.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/number.h"
+#include "base/platform.h"
 #include "base/quantity.h"
 #include "cli/console.h"
 #include "io/folder.h"
@@ -20,27 +18,6 @@ const kg_option kg_input_options[] = {
      "In a Chrome trace from any producer, take the spans of this category as the kernels."},
     {0},
 };
-
-/* A container sees all of its host's cores, and is held to a share of them by a quota. */
-static size_t cores_in_quota(void) {
-    char line[64] = "";
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return SIZE_MAX;
-    kg_str rest = kg_str_trim(kg_str_of(fgets(line, sizeof line, file)));
-    fclose(file);
-    uint64_t quota = 0, period = 0;
-    bool limited = kg_parse_unsigned(kg_str_split(&rest, ' '), &quota) && kg_parse_unsigned(rest, &period);
-    return limited && quota && period ? (quota + period - 1) / period : SIZE_MAX;
-}
-
-static size_t usable_cores(void) {
-    cpu_set_t allowed;
-    long cores =
-        sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
-    size_t quota = cores_in_quota();
-    return cores < 1 ? 1 : KG_MIN((size_t)cores, quota);
-}
 
 static int64_t now_milliseconds(void) {
     struct timespec now;
@@ -63,7 +40,7 @@ static void show_reading(void *context, const char *name, uint64_t done, uint64_
 
 kg_load_options kg_input_load_options(const kg_input_arguments *input) {
     static _Atomic int64_t next_draw;
-    size_t threads = input->threads ? input->threads : usable_cores();
+    size_t threads = input->threads ? input->threads : kg_usable_cores();
     kg_load_options options = {.source.threads = (unsigned)KG_MIN(threads, MOST_THREADS),
                                .read.category = kg_str_of(input->category)};
     if (isatty(STDERR_FILENO)) {

@@ -2,15 +2,11 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "cli/console.h"
 #include "report/check/check.h"
-#include "report/inputs.h"
 
 #define AT(field) offsetof(kg_judge_arguments, field)
-
-enum { LISTED_FUNCTIONS = 10 };
 
 const kg_option kg_judge_options[] = {
     {"history", "PATH...", KG_OPTION_PATHS, AT(history), NULL,
@@ -57,12 +53,7 @@ kg_status kg_judge_begin(kg_judge *judge, kg_error *err) {
 
 kg_load_options kg_judge_load_options(const kg_judge *judge, const kg_settings *settings) {
     kg_load_options options = kg_input_load_options(&judge->arguments->input);
-    if (!options.read.category.len)
-        options.read.category = settings->category;
-    options.read.allow_truncated = settings->allow_truncated;
-    options.read.listing_count = LISTED_FUNCTIONS;
-    options.allow_different_device = settings->allow_different_device;
-    options.scope = settings->scope;
+    kg_read_under(settings, &options);
     options.keep_traces = judge->arguments->outputs.paths[KG_FORMAT_HTML] != NULL;
     return options;
 }
@@ -109,26 +100,6 @@ kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, co
     return status == KG_ERR_DIFFERENT_MEASUREMENT ? load_apart(judge, &options, paths, runs, err) : status;
 }
 
-static int today(void) {
-    time_t now = time(NULL);
-    struct tm date = {0};
-    gmtime_r(&now, &date);
-    return (date.tm_year + 1900) * 10000 + (date.tm_mon + 1) * 100 + date.tm_mday;
-}
-
-kg_status kg_judge_compare(kg_judge *judge, kg_comparison comparison, kg_error *err) {
-    comparison.today = today();
-    const char *whose =
-        kg_arena_printf(&judge->arena, "%.*s%s", KG_FMT(comparison.name), comparison.name.len ? ", " : "");
-    kg_gather_notes(&judge->result.warnings, comparison.baseline,
-                    kg_arena_printf(&judge->arena, "%sbaseline: ", whose));
-    kg_gather_notes(&judge->result.warnings, comparison.candidate,
-                    kg_arena_printf(&judge->arena, "%scandidate: ", whose));
-    if (!comparison.name.len)
-        comparison.name = KG_STR("default");
-    return kg_compare_workload(&comparison, &judge->result, err);
-}
-
 static void print_annotations(const kg_judge *judge, const kg_result *result) {
     if (!judge->arguments->annotations)
         return;
@@ -139,23 +110,16 @@ static void print_annotations(const kg_judge *judge, const kg_result *result) {
     kg_buf_free(&text);
 }
 
-static int exit_code_of(const kg_result *result) {
-    if (result->verdict == KG_INCONCLUSIVE && result->inconclusive_fails)
-        return KG_EXIT_INCONCLUSIVE;
-    return result->verdict == KG_FAIL ? KG_EXIT_REGRESSION : KG_EXIT_PASS;
-}
-
 int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err) {
     const kg_judge_arguments *given = judge->arguments;
     kg_result *result = &judge->result;
     if (!status) {
-        result->policy_path = judge->policy->path;
-        result->top = judge->policy->settings.top;
+        kg_gate_finish(judge->policy, result);
         kg_add_user_notes(result, &given->notes);
         status = kg_write_outputs(&given->outputs, &kg_check_report, result, err);
     }
     err->code = status;
-    int code = status ? KG_EXIT_ERROR : exit_code_of(result);
+    int code = status ? KG_EXIT_ERROR : kg_exit_code_of(result);
     if (status) {
         add_own_inputs(judge);
         kg_write_error_outputs(&given->outputs, &judge->inputs, &given->notes, err);

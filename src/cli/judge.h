@@ -4,7 +4,7 @@
 
 #include "cli/input.h"
 #include "cli/outputs.h"
-#include "compare/compare.h"
+#include "library/gate.h"
 
 typedef struct {
     const char *policy;
@@ -28,7 +28,7 @@ typedef struct {
     kg_policy *policy;
     kg_strs inputs;         /* no report may overwrite these; add to them before kg_judge_begin */
     KG_VEC(kg_runs *) runs; /* all that were loaded */
-    kg_result result;       /* kg_result_clear it to judge again */
+    kg_result result;       /* kg_gate_workload adds to it; kg_result_clear it to judge again */
     kg_arena arena;
 } kg_judge;
 
@@ -41,8 +41,6 @@ kg_status kg_judge_load(kg_judge *judge, const kg_load_options *options, const k
 /* The same for earlier runs, which need neither launches nor machine code. */
 kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, const kg_strs *paths,
                                 const kg_runs **runs, kg_error *err);
-/* Adds a workload to the result. It fills in the date, and a missing name. */
-kg_status kg_judge_compare(kg_judge *judge, kg_comparison comparison, kg_error *err);
 /* Writes the reports: of the result, or of *err when `status` is a failure. Returns the exit code. */
 int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err);
 

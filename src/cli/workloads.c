@@ -5,10 +5,6 @@
 #include "base/buffer.h"
 #include "io/folder.h"
 
-static int in_natural_order(const void *left, const void *right) {
-    return strverscmp(((const kg_str *)left)->data, ((const kg_str *)right)->data);
-}
-
 /* As everywhere in a policy, only * and ? are special. Returns whether anything matched. */
 static bool expand(kg_plan *plan, kg_str folder, kg_str pattern, kg_strs *paths) {
     kg_buf quoted = {0};
@@ -24,7 +20,7 @@ static bool expand(kg_plan *plan, kg_str folder, kg_str pattern, kg_strs *paths)
     globfree(&found);
     kg_buf_free(&quoted);
     if (paths->count > first)
-        kg_sort(paths->items + first, paths->count - first, sizeof(kg_str), in_natural_order);
+        kg_sort(paths->items + first, paths->count - first, sizeof(kg_str), kg_by_name_and_number);
     return paths->count > first;
 }
 

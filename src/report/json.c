@@ -61,6 +61,23 @@ json_object *kg_append(json_object *array, json_object *value) {
     return value;
 }
 
+static const char *as_text(json_object *value, int layout) {
+    const char *text = json_object_to_json_string_ext(value, layout | JSON_C_TO_STRING_SPACED |
+                                                                 JSON_C_TO_STRING_NOSLASHESCAPE);
+    if (!text)
+        kg_out_of_memory();
+    return text;
+}
+
+void kg_append_row(json_object *array, json_object *row) {
+    const char *text = as_text(row, JSON_C_TO_STRING_PLAIN);
+    size_t size = strlen(text) + 1;
+    json_object_set_serializer(kg_append(array, made(json_object_new_int(0))),
+                               json_object_userdata_to_json_string, memcpy(kg_alloc(size, 1), text, size),
+                               json_object_free_userdata);
+    json_object_put(row);
+}
+
 void kg_set_text(json_object *object, const char *key, kg_str text) {
     kg_set(object, key, text.len ? kg_new_text(text) : NULL);
 }
@@ -99,7 +116,7 @@ void kg_set_warnings(json_object *object, const kg_notes *warnings) {
 json_object *kg_new_rows(const kg_table *table) {
     json_object *rows = kg_new_array();
     for (size_t row = 0; row < kg_table_rows(table); row++) {
-        json_object *object = kg_append(rows, kg_new_object());
+        json_object *object = kg_new_object();
         KG_EACH (column, table->columns) {
             if (!column->key)
                 continue;
@@ -112,28 +129,33 @@ json_object *kg_new_rows(const kg_table *table) {
                 kg_set_text(object, key.data, field->text);
             kg_buf_free(&key);
         }
+        kg_append_row(rows, object);
     }
     return rows;
 }
 
 /* json-c leaves these as they are, and a terminal or a CI log may take the report. */
 static void add_defused(kg_buf *out, kg_str json) {
-    while (json.len) {
-        kg_str before = json;
-        uint32_t c = kg_utf8_next(&json);
-        if ((c >= 0x7F && kg_is_invisible(c)) || (c == '#' && json.len && json.data[0] == '#'))
+    size_t copied = 0;
+    for (size_t at = 0; at < json.len;) {
+        if ((unsigned char)json.data[at] < 0x7F && json.data[at] != '#') {
+            at++;
+            continue;
+        }
+        kg_str rest = kg_str_slice(json, at, json.len);
+        uint32_t c = kg_utf8_next(&rest);
+        if (kg_is_invisible(c) || (c == '#' && kg_str_starts(rest, "#"))) {
+            kg_buf_add(out, kg_str_slice(json, copied, at));
             kg_buf_printf(out, "\\u%04x", c);
-        else
-            kg_buf_add(out, kg_str_between(before.data, before.data + before.len - json.len));
+            copied = json.len - rest.len;
+        }
+        at = json.len - rest.len;
     }
+    kg_buf_add(out, kg_str_slice(json, copied, json.len));
 }
 
 void kg_finish_report(json_object *report, kg_buf *out) {
-    const char *text = json_object_to_json_string_ext(
-        report, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
-    if (!text)
-        kg_out_of_memory();
-    add_defused(out, kg_str_of(text));
+    add_defused(out, kg_str_of(as_text(report, JSON_C_TO_STRING_PRETTY)));
     kg_buf_char(out, '\n');
     json_object_put(report);
 }

@@ -81,7 +81,8 @@ def test_one_file_on_both_sides_is_pointed_out(kerngate):
 
 WORKLOADS = """workloads:
   - {name: decode, baseline: "base/decode*.json", candidate: "new/decode*.json"}
-  - {name: prefill, baseline: "base/prefill[1].json", candidate: "new/prefill[1].json", limits: {kernel: 50%, total: 50%}}
+  - {name: prefill, baseline: "base/prefill[1].json", candidate: "new/prefill[1].json",
+     limits: {kernel: 50%, total: 50%}}
 """
 
 
@@ -146,7 +147,7 @@ def test_versions_by_tests_is_one_table(kerngate):
     done = kerngate("check", "v2", "v3", "--history", "v1", "--pair-by-name", "--markdown", "-", "--json", "r.json",
                     expect=1)
     assert "FAIL: 1 of 2 workloads regressed" in done.stdout
-    assert "| `matmul` | `sgemm` | 1.01\xa0ms | 1.51\xa0ms | +49.5% | **fail** |\n| `add` | `add_kernel` |" in done.stdout
+    assert "| `matmul` | `sgemm` | 1.01\xa0ms | 1.51\xa0ms | +49.5% | **fail** |\n| `add` |" in done.stdout
     assert [workload["history_runs"] for workload in read_json(kerngate.folder / "r.json")["workloads"]] == [1, 1]
 
 

@@ -48,7 +48,7 @@ def test_one_kernel_in_depth(kerngate):
     kerngate.write("out/1_kernel_trace.csv", v3_kernels())
     kerngate.write("out/1_counter_collection.csv", v3_counters("TCC_HIT_sum", 750))
     report = validated(kerngate.json("hotspots", "out", "--kernel", "gemm"), "hotspots")
-    assert [(shape["grid"], shape["block"], shape["median_ns"]) for shape in report["shapes"]] == [("10", "64", 500_000)]
+    assert [(row["grid"], row["block"], row["median_ns"]) for row in report["shapes"]] == [("10", "64", 500_000)]
     assert [(entry["block"], entry["value"]) for entry in report["counters"]] == [("L2 cache", 750)]
     assert "L2 cache  TCC_HIT_sum" in kerngate("hotspots", "out", "--kernel", "g?mm*").stdout
     assert "no name matches 'conv'" in kerngate("hotspots", "out", "--kernel", "conv", expect=2).stderr

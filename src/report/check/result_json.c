@@ -63,7 +63,7 @@ static json_object *new_workload(const kg_workload *workload) {
     kg_set(object, "step", workload->has_step ? new_row(workload, &workload->step) : NULL);
     json_object *rows = kg_set(object, "kernels", kg_new_array());
     KG_EACH (row, workload->rows)
-        kg_append(rows, new_row(workload, row));
+        kg_append_row(rows, new_row(workload, row));
     json_object *inputs = kg_set(object, "inputs", kg_new_object());
     json_object *steps = kg_set(object, "steps", kg_new_object());
     for (int side = 0; side < KG_SIDES; side++) {

@@ -173,7 +173,7 @@ static void write_json(const void *subject, kg_buf *out) {
     kg_set(report, "total", new_row(diff, &diff->total));
     json_object *rows = kg_set(report, "kernels", kg_new_array());
     KG_EACH (row, diff->rows)
-        kg_append(rows, new_row(diff, row));
+        kg_append_row(rows, new_row(diff, row));
     json_object *steps = kg_set(report, "steps", kg_new_array());
     for (size_t input = 0; input < diff->input_count; input++)
         kg_append(steps, kg_new_steps(&diff->inputs[input]));

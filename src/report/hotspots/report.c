@@ -160,11 +160,12 @@ static void write_json(const void *subject, kg_buf *out) {
     kg_set_warnings(report, &found->warnings);
     json_object *rows = kg_set(report, "kernels", kg_new_array());
     KG_EACH (row, found->rows) {
-        json_object *entry = kg_append(rows, kg_new_object());
+        json_object *entry = kg_new_object();
         kg_set(entry, "name", kg_new_text(row->name));
         kg_set_texts(entry, "raw_names", &row->raw_names);
         kg_set_totals(entry, found->unit, row->calls, row->total);
         kg_set_number(entry, "share_percent", row->share_percent);
+        kg_append_row(rows, entry);
     }
     set_extras(report, found);
     kg_finish_report(report, out);
