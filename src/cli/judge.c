@@ -13,6 +13,8 @@ const kg_option kg_judge_options[] = {
      "Earlier runs of the baseline's branch. They show how noisy each kernel is."},
     {"policy", "FILE", KG_OPTION_PATH, AT(policy), NULL,
      "The policy. Default: .kerngate.yml if there is one, else the built-in policy."},
+    {"policy-name", "TEXT", KG_OPTION_TEXT, AT(policy_name), NULL,
+     "What reports call the policy file, when --policy is a copy of it."},
     {"note", "TEXT", KG_OPTION_TEXTS, AT(notes), NULL,
      "A remark for the summary, such as which baseline was used. It may be repeated."},
     {"annotations", NULL, KG_OPTION_FLAG, AT(annotations), NULL,
@@ -115,6 +117,8 @@ int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err) {
     kg_result *result = &judge->result;
     if (!status) {
         kg_gate_finish(judge->policy, result);
+        if (given->policy_name)
+            result->policy_path = kg_str_of(given->policy_name);
         kg_add_user_notes(result, &given->notes);
         status = kg_write_outputs(&given->outputs, &kg_check_report, result, err);
     }

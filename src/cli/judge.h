@@ -7,7 +7,7 @@
 #include "library/gate.h"
 
 typedef struct {
-    const char *policy;
+    const char *policy, *policy_name;
     kg_strs history, notes;
     bool annotations;
     kg_output_arguments outputs;

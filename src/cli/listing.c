@@ -16,6 +16,7 @@ kg_load_options kg_listing_load_options(const kg_listing_arguments *listing) {
     options.read.want_host = listing->kind - 1 == KG_KIND_HOST;
     options.read.skip_api_calls = listing->kind - 1 != KG_KIND_API;
     options.read.allow_truncated = listing->allow_truncated;
+    options.allow_different_device = true; /* nothing is judged, and there is no policy to allow it */
     options.allow_no_kernels = listing->kind - 1 > KG_KIND_GRAPH;
     return options;
 }

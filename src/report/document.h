@@ -12,7 +12,7 @@ typedef enum {
     KG_BLOCK_TEXT,
     KG_BLOCK_CODE, /* a name in full */
     KG_BLOCK_LIST,
-    KG_BLOCK_YAML, /* `text` is the first line, and the items are the others; all are printable ASCII */
+    KG_BLOCK_YAML, /* `text`, unless empty, and then the items are its lines; all are printable ASCII */
     KG_BLOCK_TABLE,
 } kg_block_type;
 

@@ -109,7 +109,7 @@ static void write_items(page *p, const kg_block *block) {
     bool is_yaml = block->type == KG_BLOCK_YAML;
     size_t count = KG_MIN(block->items.count, p->most_rows);
     if (is_yaml)
-        kg_buf_printf(p->out, "```yaml\n%.*s\n", KG_FMT(block->text));
+        kg_buf_printf(p->out, "```yaml\n%.*s%s", KG_FMT(block->text), block->text.len ? "\n" : "");
     for (size_t i = 0; i < count; i++) {
         kg_buf_add(p->out, is_yaml ? block->items.items[i] : KG_STR("- "));
         if (!is_yaml)

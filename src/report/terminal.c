@@ -177,7 +177,8 @@ static void write_labelled(const screen *s, const kg_block *block, const char *c
 
 /* Never wrapped or indented, so that it can be pasted. */
 static void write_yaml(const screen *s, const kg_block *block) {
-    kg_buf_printf(s->out, "%.*s\n", KG_FMT(block->text));
+    if (block->text.len)
+        kg_buf_printf(s->out, "%.*s\n", KG_FMT(block->text));
     for (size_t i = 0; i < KG_MIN(block->items.count, MOST_ITEMS); i++)
         kg_buf_printf(s->out, "%.*s\n", KG_FMT(block->items.items[i]));
     if (block->items.count > MOST_ITEMS)

@@ -186,6 +186,15 @@ def test_a_waiver_covers_no_neighbour(kerngate):
         assert [row["name"] for row in rows if row["verdict"] == "waived"] == [LONG.format(slow)]
 
 
+def test_a_waiver_joins_those_that_the_policy_has(kerngate):
+    earlier = "  - {match: gemm, up_to: 10%, reason: earlier}\n"
+    pair, policy = write_pair(kerngate, gemm=5200), kerngate.write("copy.yml", "waivers:\n" + earlier)
+    text = kerngate("check", *pair, "--policy", policy, "--policy-name=ci/gate.yml", "--markdown=-", expect=1).stdout
+    assert "right under the line waivers: in ci/gate.yml" in text
+    policy.write_text(f"waivers:\n{waiver_in(text)}\n{earlier}")
+    kerngate("check", *pair, "--policy", policy)
+
+
 def test_no_waiver_is_offered_for_a_budget(kerngate):
     kerngate.write(".kerngate.yml", "rules: [{match: gemm, budget: 1ms}]\n")
     summary = kerngate("check", *write_pair(kerngate), expect=1).stdout

@@ -81,6 +81,12 @@ def test_a_baseline_of_no_time_gives_no_nan(kerngate):
         assert not re.search(r"\b(nan|inf|infinity)\b", text, re.IGNORECASE)
 
 
+def test_units_are_converted_before_they_are_compared(kerngate):
+    kerngate.write("base.csv", '"Name","Calls","TotalDurationNs","AverageNs","Percentage"\n"k",1000,990000,990,100\n')
+    kerngate.write("new.csv", '"Time (%)","Total Time (us)","Instances","Avg (us)","Name"\n100,1100,1000,1.1,"k"\n')
+    assert re.search(r"k +990 us .* 1\.10 ms .* \+11\.1%", kerngate("diff", "base.csv", "new.csv").stdout)
+
+
 @pytest.fixture
 def hostile(kerngate):
     kerngate.write(".kerngate.yml", "noise: off\nhotspots: {top: 50}\n")

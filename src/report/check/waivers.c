@@ -122,6 +122,8 @@ static void want_for_total(wanted *want, const kg_workload *workload) {
         else if (isfinite(row->change_percent))
             KG_PUSH(others, row);
     }
+    if (!others.items)
+        return;
     KG_SORT(others, kg_largest_change_first);
     size_t count = rows_to_cover(&others, excess);
     if (count > MOST_WAIVERS) {
@@ -170,10 +172,11 @@ void kg_add_waivers(kg_document *document, const kg_result *result) {
         needed[id] = fmax(needed[id], needed_for(*row));
     }
     if (want.named.count || !isnan(want.all_up_to)) {
-        kg_add_block(document, KG_BLOCK_TEXT,
-                     "To accept it, paste this into %s (above any other waivers), with your reason:",
+        kg_add_block(document, KG_BLOCK_TEXT, "To accept it, paste this %s %s, with your reason:",
+                     result->policy_has_waivers ? "right under the line waivers: in" : "at the end of",
                      result->policy_path.len ? result->policy_path.data : ".kerngate.yml");
-        kg_block *yaml = kg_add_block(document, KG_BLOCK_YAML, "waivers:");
+        kg_block *yaml =
+            kg_add_block(document, KG_BLOCK_YAML, "%s", result->policy_has_waivers ? "" : "waivers:");
         for (size_t id = 0; id < globs.keys.count; id++)
             add_line(document, yaml, globs.keys.items[id].data, needed[id], "");
         if (!isnan(want.all_up_to))

@@ -49,7 +49,7 @@ static void add_series(kg_depth *depth, kg_intern *keys, const kg_catalog *catal
     kg_buf_add(&key, line.op);
     uint32_t id = kg_intern_add(keys, kg_buf_str(&key));
     kg_buf_free(&key);
-    if (id == depth->lines.count)
+    if (id >= depth->lines.count)
         KG_PUSH(depth->lines, line);
     else
         depth->lines.items[id].median = 0; /* medians do not merge */
