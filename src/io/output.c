@@ -62,7 +62,7 @@ static bool replace(const char *path, const struct stat *earlier, kg_str content
     return replaced;
 }
 
-/* The standard stream that is already open on this file, as with /dev/stdout, or -1. */
+/* The standard stream that is already open on this file, as a path under /dev can be, or -1. */
 static int standard_stream_on(const char *path, const struct stat *file) {
     struct stat stream;
     for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)

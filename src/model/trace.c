@@ -61,10 +61,19 @@ uint32_t kg_trace_kernel(kg_trace *trace, kg_kind kind, kg_str name) {
     return id;
 }
 
+static bool lane_is(const kg_trace *trace, uint32_t id, kg_str device, kg_str stream) {
+    kg_lane lane = kg_lane_at(trace, id);
+    return kg_str_equal(stream, kg_text_at(&trace->catalog, lane.stream)) &&
+           kg_str_equal(device,
+                        lane.device == KG_NO_ID ? KG_STR("") : trace->catalog.devices.items[lane.device].id);
+}
+
 uint32_t kg_trace_lane(kg_trace *trace, kg_str device, kg_str stream) {
+    if (trace->lanes.keys.count && lane_is(trace, trace->last_lane, device, stream))
+        return trace->last_lane;
     kg_lane lane = {device.len ? kg_catalog_device(&trace->catalog, device) : KG_NO_ID,
                     kg_catalog_text(&trace->catalog, stream)};
-    return kg_intern_add(&trace->lanes, KG_BYTES_OF(lane));
+    return trace->last_lane = kg_intern_add(&trace->lanes, KG_BYTES_OF(lane));
 }
 
 kg_lane kg_lane_at(const kg_trace *trace, uint32_t id) {

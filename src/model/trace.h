@@ -61,6 +61,7 @@ typedef struct {
     kg_spans steps;  /* those that the profiler marks itself, such as ProfilerStep#3 */
     kg_spans ranges; /* the others */
     kg_intern lanes;
+    uint32_t last_lane; /* the next launch is mostly on it too */
     kg_notes notes;
     uint64_t launch_count;     /* kept or not */
     uint64_t launch_limit;     /* past this many, `launches` and `calls` are dropped and only totals go on */

@@ -2,37 +2,45 @@
 
 #include "readers/chrome/nesting.h"
 
-/* Operator names by id, for the ids that launches have. */
+enum { PAGE_IDS = 64 };
+
+/* Operator names by id, for the ids that launches have. Ids are mostly consecutive, so they go in pages. */
 typedef struct {
-    kg_operator_id *slots;
-    size_t mask;
+    kg_intern page_numbers;
+    uint32_t *names;
+    uint32_t last_number, last_page;
 } name_table;
 
-/* Ids are mostly consecutive, so each run of sixteen stays together in the cache. */
-static kg_operator_id *slot_of(const name_table *table, uint32_t id) {
-    size_t at = (size_t)((id >> 4) * UINT64_C(0x9E3779B97F4A7C15) >> 32) * 16 + (id & 15);
-    while (table->slots[at &= table->mask].id && table->slots[at].id != id)
-        at += 17;
-    return &table->slots[at];
+/* NULL when no launch has an id on that page. */
+static uint32_t *name_of(name_table *table, uint32_t id) {
+    uint32_t number = id / PAGE_IDS;
+    if (number != table->last_number) {
+        table->last_number = number;
+        table->last_page = kg_intern_find(&table->page_numbers, KG_BYTES_OF(number));
+    }
+    return table->last_page == KG_NO_ID ? NULL
+                                        : &table->names[(size_t)table->last_page * PAGE_IDS + id % PAGE_IDS];
 }
 
 static name_table table_for(const kg_ids *ids) {
-    size_t size = 32;
-    while (size < 2 * ids->count)
-        size *= 2;
-    name_table table = {KG_NEW(kg_operator_id, size), size - 1};
+    name_table table = {.last_number = KG_NO_ID};
+    uint32_t number = KG_NO_ID;
     KG_EACH (id, *ids)
-        slot_of(&table, *id)->id = *id;
+        if (*id / PAGE_IDS != number) {
+            number = *id / PAGE_IDS;
+            kg_intern_add(&table.page_numbers, KG_BYTES_OF(number));
+        }
+    table.names = KG_NEW(uint32_t, table.page_numbers.keys.count * PAGE_IDS);
     return table;
 }
 
-static void offer(const name_table *table, uint32_t id, uint32_t name) {
-    kg_operator_id *slot = slot_of(table, id);
-    if (slot->id)
-        slot->name = name;
+static void offer(name_table *table, uint32_t id, uint32_t name) {
+    uint32_t *slot = name_of(table, id);
+    if (slot && id)
+        *slot = name;
 }
 
-static void offer_by_time(const kg_harvest *harvest, const name_table *table) {
+static void offer_by_time(const kg_harvest *harvest, name_table *table) {
     kg_held_spans spans = {0};
     KG_EACH (span, harvest->held)
         if (span->role == KG_ROLE_OPERATOR || span->role == KG_ROLE_ISSUE)
@@ -65,12 +73,14 @@ void kg_tie_operators(kg_harvest *harvest) {
     }
     uint32_t *texts = KG_NEW(uint32_t, harvest->held_names.texts.keys.count + 1);
     for (size_t i = 0; i < ids->count; i++) {
-        uint32_t name = slot_of(&table, ids->items[i])->name;
+        const uint32_t *slot = name_of(&table, ids->items[i]);
+        uint32_t name = slot ? *slot : 0;
         if (name && !texts[name])
             texts[name] = kg_catalog_text(&trace->catalog, kg_held_text(harvest, name));
         if (name)
             trace->launches.items[i].op = texts[name];
     }
     free(texts);
-    free(table.slots);
+    kg_intern_free(&table.page_numbers);
+    free(table.names);
 }
