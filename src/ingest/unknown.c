@@ -3,6 +3,8 @@
 #define FORMATS "docs/formats.md lists the formats and the commands that record them"
 #define UNPACK "unpack it, and give the trace or the folder; only gzip and zstd are read as they are"
 #define KERNEL_SUMMARY "export the kernels instead: nsys stats --report cuda_gpu_trace --format csv REPORT"
+#define FETCH_RAW "if it was downloaded, fetch the raw file: this may be a login or error page"
+#define USE_TRACE "give the trace, or a snapshot of it: kerngate snapshot TRACE --output FILE"
 #define COLUMN_BYTES_SHOWN 160
 #define OPENING_BYTES 4096
 
@@ -50,12 +52,9 @@ static const signature signatures[] = {
      "for PyTorch, write the trace with export_chrome_trace()"},
     {IN_OPENING, MARK("templated_functions"), NULL, "a TAU profile",
      "record with the vendor's profiler; " FORMATS},
-    {IN_OPENING, MARK("<!DOCTYPE html"), NULL, "an HTML page",
-     "if it was downloaded, fetch the raw file: this may be a login or error page"},
-    {IN_OPENING, MARK("<!doctype html"), NULL, "an HTML page",
-     "if it was downloaded, fetch the raw file: this may be a login or error page"},
-    {IN_OPENING, MARK("<html"), NULL, "an HTML page",
-     "if it was downloaded, fetch the raw file: this may be a login or error page"},
+    {IN_OPENING, MARK("<!DOCTYPE html"), NULL, "an HTML page", FETCH_RAW},
+    {IN_OPENING, MARK("<!doctype html"), NULL, "an HTML page", FETCH_RAW},
+    {IN_OPENING, MARK("<html"), NULL, "an HTML page", FETCH_RAW},
     {IN_OPENING, MARK("<svg"), NULL, "an SVG picture",
      "for a flame graph, give the folded stacks that it was drawn from"},
     {AT_START, MARK("<?xml"), NULL, "an XML document", FORMATS},
@@ -68,10 +67,8 @@ static const signature signatures[] = {
      "export it: ncu --import REPORT --csv --page raw"},
     {IN_OPENING, MARK("No kernels were profiled"), NULL, "the log of a profiler that saw no kernels",
      "check that the program ran its kernels while the profiler traced them", true},
-    {IN_OPENING, MARK("\"schema\""), "\"verdict\"", "one of kerngate's own reports",
-     "give the trace, or a snapshot of it: kerngate snapshot TRACE --output FILE"},
-    {IN_OPENING, MARK("\"schema\""), "\"kernels\"", "one of kerngate's own reports",
-     "give the trace, or a snapshot of it: kerngate snapshot TRACE --output FILE"},
+    {IN_OPENING, MARK("\"schema\""), "\"verdict\"", "one of kerngate's own reports", USE_TRACE},
+    {IN_OPENING, MARK("\"schema\""), "\"kernels\"", "one of kerngate's own reports", USE_TRACE},
     {IN_OPENING, MARK("\"callFrame\""), NULL, "a JavaScript CPU profile", FORMATS},
     {IN_OPENING, MARK("speedscope.app"), NULL, "a speedscope profile",
      "give the recording that it was made from"},

@@ -123,8 +123,8 @@ def test_copies_join_the_only_timing_file_whatever_its_name(kerngate):
 def test_a_report_beside_its_export_is_not_opened(kerngate):
     table = "Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Name\n" \
             "100,20,2,10,10,10,10,0,k\n"
-    report = read(kerngate, {"out/r.nsys-rep": b"NVIDIA Tegra Profiler Report \0\1", "out/r_cuda_gpu_kern_sum.csv": table,
-                             "out/r_nvtx_sum.csv": ""})
+    report = read(kerngate, {"out/r.nsys-rep": b"NVIDIA Tegra Profiler Report \0\1",
+                             "out/r_cuda_gpu_kern_sum.csv": table, "out/r_nvtx_sum.csv": ""})
     assert (report["calls"], report["input"]["runs"]) == (2, 1)
 
 

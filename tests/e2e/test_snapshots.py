@@ -16,7 +16,8 @@ def test_repeat_runs_give_the_same_verdict(kerngate):
 
 def test_snapshots_of_ranks_merge_like_their_traces(kerngate):
     for rank in range(4):
-        write_all(kerngate, {f"job/{rank}.json": kineto(1 + (rank == 3), rank, 4), f"new/{rank}.json": kineto(1, rank, 4)})
+        write_all(kerngate, {f"job/{rank}.json": kineto(1 + (rank == 3), rank, 4),
+                             f"new/{rank}.json": kineto(1, rank, 4)})
     (kerngate.folder / "nodes").mkdir()
     kerngate("snapshot", "job/2.json", "job/3.json", "--output", "nodes/a.kgs")
     kerngate("snapshot", "job/0.json", "job/1.json", "--output", "nodes/b.kgs")
@@ -32,7 +33,8 @@ def test_a_rank_can_be_named_and_then_gated_alone(kerngate):
     for rank in range(2):
         kerngate("snapshot", "t.json", "--rank", rank, "--output", f"out/{rank}.kgs")
     assert kerngate.json("hotspots", "out")["input"]["reading"] == "2 ranks of one run"
-    assert kerngate.json("check", "out", "out", "--policy", "one.yml")["workloads"][0]["total"]["baseline"]["calls"] == 8
+    report = kerngate.json("check", "out", "out", "--policy", "one.yml")
+    assert report["workloads"][0]["total"]["baseline"]["calls"] == 8
     kerngate("snapshot", "out", "--output", "both.kgs")
     assert "scope" in kerngate("check", "both.kgs", "out", "--policy", "one.yml", expect=2).stderr
 
@@ -52,7 +54,8 @@ def test_a_cut_trace_stays_one_in_its_snapshot(kerngate):
     assert kerngate.json("check", "s.kgs", "s.kgs", expect=2)["error"]["code"] == "truncated"
 
 
-@pytest.mark.parametrize("env, options, commit", [({"GITHUB_SHA": "aaa"}, [], "aaa"), ({"CI_COMMIT_SHA": "bbb"}, [], "bbb"),
+@pytest.mark.parametrize("env, options, commit", [({"GITHUB_SHA": "aaa"}, [], "aaa"),
+                                                  ({"CI_COMMIT_SHA": "bbb"}, [], "bbb"),
                                                   ({"GITHUB_SHA": "aaa"}, ["--commit", "ccc"], "ccc")])
 def test_it_records_the_commit_and_the_device(kerngate, env, options, commit):
     kerngate("snapshot", kerngate.write("t.json", kineto()), "--output", "s.kgs", *options, env=env)
@@ -84,3 +87,12 @@ def test_damage_is_detected(kerngate, damage, words):
     kerngate("snapshot", kerngate.write("t.json", kineto()), "--output", "s.kgs")
     kerngate.write("s.kgs", damage((kerngate.folder / "s.kgs").read_bytes()))
     assert words in kerngate("hotspots", "s.kgs", expect=2).stderr
+
+
+def test_format_version_1_is_still_read(kerngate, samples):
+    write_all(kerngate, {f"new/{run}{rank}.json": kineto(1.5, rank, 2) for run in "ab" for rank in range(2)})
+    report = kerngate.json("check", samples / "snapshot/v1-job.kgs", "new", expect=1)["workloads"][0]
+    frozen, gemm = report["inputs"]["baseline"], report["kernels"][0]
+    assert (frozen["reading"], frozen["commit"]) == ("2 repeat runs of 2 ranks each", "0123abcd")
+    assert (gemm["name"], gemm["baseline"]["calls"], gemm["baseline"]["total_ns"]) == ("gemm", 16, 6_400_000)
+    assert gemm["change_percent"] == pytest.approx(50)

@@ -1,5 +1,6 @@
 /* The input is a snapshot's unpacked content, since a checksum would stop every mutation at the door.
  * Seed it with `tail -c +25 FILE.kgs | zstd -d`. */
+#include "compare/compare.h"
 #include "ingest/digest.h"
 #include "ingest/snapshot.h"
 #include "ingest/snapshot_content.h"
@@ -16,6 +17,20 @@ static void read_as_file(kg_str bytes) {
     kg_runs_free(&runs);
 }
 
+/* What the reader lets in must be safe to judge. */
+static void judge(const kg_runs *baseline, const kg_runs *candidate) {
+    kg_policy *policy = NULL;
+    kg_result result = {0};
+    kg_error err;
+    if (kg_policy_parse("fuzz.yml", KG_STR("{version: 1, limits: {step: 5%, api: 5%, copies: 5%}}"), &policy,
+                        &err))
+        abort();
+    kg_compare_workload(&(kg_comparison){KG_STR("fuzz"), baseline, candidate, NULL, &policy->settings},
+                        &result, &err);
+    kg_result_clear(&result);
+    kg_policy_free(policy);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     kg_str bytes = {(const char *)data, size};
     kg_runs runs = {0}, again = {0};
@@ -26,7 +41,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (!kg_encode_profiles(&runs, &content) ||
             !kg_decode_profiles(kg_buf_str(&content), KG_STR("again.kgs"), &again, &fault))
             abort();
-        kg_profile_merge(again.profiles.items[0], KG_LAST(runs.profiles));
+        judge(&runs, &again);
+        kg_runs first = {.profiles = {runs.profiles.items, 1}},
+                last = {.profiles = {&KG_LAST(again.profiles), 1}};
+        judge(&first, &last);
+        kg_profile_merge(KG_LAST(again.profiles), runs.profiles.items[0]);
     }
     kg_buf_free(&content);
     kg_runs_free(&again);

@@ -250,7 +250,8 @@ static void an_inferred_step_lasts_until_the_next(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_launch_belongs_to_the_step_that_issued_it),
-        TEST(calls_are_found_in_any_order), TEST(the_innermost_range_is_the_operator),
+        TEST(calls_are_found_in_any_order),
+        TEST(the_innermost_range_is_the_operator),
         TEST(the_scope_names_steps_and_cuts_the_totals),
         TEST(a_kernel_that_runs_far_over_its_stream_is_marked),
         TEST(a_fill_that_outlasts_the_capture_is_marked),

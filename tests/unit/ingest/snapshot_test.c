@@ -115,7 +115,8 @@ static void keeps_every_figure_and_no_path(void **state) {
     kg_runs runs = full_runs(), again = {0};
     kg_buf file = written(&runs), content = {0};
     kg_error err;
-    assert_int_equal(read_bytes(kg_buf_str(&file), &again, &err), KG_OK);
+    if (read_bytes(kg_buf_str(&file), &again, &err))
+        abort();
     const kg_profile *made = runs.profiles.items[0], *got = again.profiles.items[0];
     assert_str_is(got->origin.commit, "abc123");
     assert_str_is(got->origin.producer, "PyTorch");
@@ -138,6 +139,17 @@ static void keeps_every_figure_and_no_path(void **state) {
     kg_buf_free(&file);
     kg_runs_free(&runs);
     kg_runs_free(&again);
+}
+
+static void still_reads_the_catalog_of_version_1(void **state) {
+    (void)state;
+    kg_runs runs = full_runs(), frozen = {0};
+    kg_error err;
+    kg_str path = KG_STR(KG_SAMPLES "/snapshot/v1-catalog.kgs");
+    assert_int_equal(kg_load_runs(&path, 1, &(kg_load_options){0}, &frozen, &err), KG_OK);
+    assert_full_catalog(&frozen.profiles.items[0]->catalog, &runs.profiles.items[0]->catalog);
+    kg_runs_free(&runs);
+    kg_runs_free(&frozen);
 }
 
 static void refuses_every_cut_and_every_flipped_bit(void **state) {
@@ -186,6 +198,7 @@ static void changed_content_is_refused_or_sound(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_every_figure_and_no_path),
+        cmocka_unit_test(still_reads_the_catalog_of_version_1),
         cmocka_unit_test(refuses_every_cut_and_every_flipped_bit),
         cmocka_unit_test(changed_content_is_refused_or_sound),
     };
