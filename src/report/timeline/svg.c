@@ -106,7 +106,7 @@ static void draw_track(drawing *d, const kg_marks *track, const kg_work_style *s
         kg_buf_printf(d->out, "<rect x=\"%.2f\" width=\"%.2f\" height=\"%.1f\"", x,
                       width > 4 ? width - 0.5 : fmax(width, 0.6), height * style->height);
         if (mark->busy < mark->end - mark->start)
-            kg_buf_printf(d->out, " opacity=\"%.2f\"",
+            kg_buf_printf(d->out, " fill-opacity=\"%.2f\"",
                           0.3 + 0.7 * (double)mark->busy / (double)(mark->end - mark->start));
         kg_buf_char(d->out, '>');
         draw_tooltip(d, mark);
