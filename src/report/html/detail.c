@@ -3,7 +3,14 @@
 
 #include "report/html/sheet.h"
 
-enum { MOST_NAMES = 20, MOST_SHAPED_KERNELS = 4, MOST_SHAPES = 6, MOST_COUNTERS = 300, FEW_COUNTERS = 30 };
+enum {
+    UNFOLDED_NAMES = 6,
+    MOST_NAMES = 50,
+    MOST_SHAPED_KERNELS = 4,
+    MOST_SHAPES = 6,
+    MOST_COUNTERS = 300,
+    FEW_COUNTERS = 30
+};
 
 static void write_fact(kg_buf *out, const char *label, const char *text) {
     if (!text || !*text)
@@ -57,6 +64,11 @@ static void write_name_list(kg_buf *out, const char *label, const kg_strs *names
 
 static void write_names(const kg_row *row, kg_buf *out) {
     const kg_strs *before = &row->sides[KG_BASELINE].names, *after = &row->sides[KG_CANDIDATE].names;
+    bool folds = before->count + after->count > UNFOLDED_NAMES;
+    if (folds)
+        kg_buf_printf(out,
+                      "<details><summary>Full names (%zu in the baseline, %zu in the candidate)</summary>",
+                      before->count, after->count);
     kg_html_wrap(out, "<dl class=\"facts names\"><dt>Full name</dt><dd><code>", row->name, "</code></dd>\n");
     if (before->count == 1 && after->count == 1 && are_just(before, after->items[0])) {
         if (!are_just(after, row->name))
@@ -65,7 +77,7 @@ static void write_names(const kg_row *row, kg_buf *out) {
         write_name_list(out, "In the baseline", before);
         write_name_list(out, "In the candidate", after);
     }
-    kg_buf_lit(out, "</dl>\n");
+    kg_buf_add(out, folds ? KG_STR("</dl></details>\n") : KG_STR("</dl>\n"));
 }
 
 static const kg_depth *depth_of(kg_sheet_side *side, kg_kind kind) {
@@ -76,28 +88,45 @@ static const kg_depth *depth_of(kg_sheet_side *side, kg_kind kind) {
     return side->depths[kind];
 }
 
+static int lowest_first(const void *left, const void *right) {
+    return KG_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* The row's kernels as hotspots, the hottest first. */
+static kg_ids find_hotspots(const kg_hotspots *found, const kg_row *row, int side) {
+    kg_ids ids = {0};
+    KG_EACH (name, row->sides[side].names) {
+        uint32_t id = kg_hotspot_of(found, &(kg_kernel){.name = *name, .kind = row->kind});
+        if (id != KG_NO_ID)
+            KG_PUSH(ids, id);
+    }
+    KG_SORT(ids, lowest_first);
+    return ids;
+}
+
 static void write_shapes(kg_sheet *sheet, const kg_row *row, int side) {
-    const kg_strs *names = &row->sides[side].names;
-    const kg_depth *depth = names->count ? depth_of(&sheet->sides[side], row->kind) : NULL;
+    const kg_depth *depth = row->sides[side].names.count ? depth_of(&sheet->sides[side], row->kind) : NULL;
+    if (!depth)
+        return;
+    const kg_hotspots *found = &sheet->sides[side].hotspots[row->kind];
+    kg_ids ids = find_hotspots(found, row, side);
     kg_document document = {0};
-    kg_intern seen = {0};
-    for (size_t i = 0; depth && i < KG_MIN(names->count, MOST_SHAPED_KERNELS); i++) {
-        const kg_hotspots *found = &sheet->sides[side].hotspots[row->kind];
-        uint32_t id = kg_hotspot_of(found, &(kg_kernel){.name = names->items[i], .kind = row->kind});
-        size_t known = seen.keys.count;
-        if (id == KG_NO_ID || kg_intern_add(&seen, KG_BYTES_OF(id)) < known)
-            continue;
+    for (size_t i = 0; i < KG_MIN(ids.count, MOST_SHAPED_KERNELS); i++) {
+        uint32_t id = ids.items[i];
         const kg_table *table = kg_add_shapes_table(&document, depth, id, 1);
-        if (!kg_table_rows(table))
+        if (!kg_table_rows(table) || (i && id == ids.items[i - 1]))
             continue;
         kg_buf_printf(sheet->out, "<h4>%s ", kg_side_titles[side]);
-        if (names->count > 1)
+        if (ids.count > 1)
             kg_html_wrap(sheet->out, "<code>", kg_abridge(&document.arena, found->rows.items[id].name, 90),
                          "</code>");
         kg_buf_lit(sheet->out, "</h4>");
         kg_write_html_table(table, MOST_SHAPES, sheet->out);
     }
-    kg_intern_free(&seen);
+    if (ids.count > MOST_SHAPED_KERNELS)
+        kg_buf_printf(sheet->out, "<p class=\"hint\">These are the hottest of its %zu kernels.</p>",
+                      ids.count);
+    KG_FREE(ids);
     kg_document_free(&document);
 }
 
