@@ -150,6 +150,7 @@ static int judge(gate *g, kg_error *err) {
     add_option(g, &words, "baseline-command", g->args->baseline_command);
     add_option(g, &words, "candidate-command", g->args->candidate_command);
     add_option(g, &words, "policy", g->policy);
+    add_option(g, &words, "policy-name", g->args->policy_from == POLICY_FROM_TARGET ? g->args->policy : NULL);
     for (size_t i = 0; i < KG_COUNT(reports); i++)
         add_option(g, &words, reports[i][0], in_folder(g, reports[i][1]));
     for (kg_str rest = kg_buf_str(&g->notes); rest.len;)

@@ -1,4 +1,7 @@
-"""A small history, checkouts and traces for the tests of the CI commands. Load it with `pytest_plugins`."""
+"""A small history, checkouts and traces for the tests of the CI commands. Load it with `pytest_plugins`.
+
+PYTEST_DONT_REWRITE: tests import it first, and it has no assertions.
+"""
 
 import json
 import subprocess

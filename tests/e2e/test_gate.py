@@ -1,7 +1,9 @@
 """`kerngate gate`, the whole CI step, against stand-ins for GitHub and GitLab."""
 
 import json
+import os
 import re
+import subprocess
 
 import pytest
 from forge_fixtures import generated_trace
@@ -101,7 +103,7 @@ def test_the_waiver_is_one_paste_and_the_edit_is_pointed_out(pipeline, kerngate)
     pipeline.check(200)
     assert "judged by its own version" in pipeline.comment()
     pipeline.check(200, "--policy-from", "target", expect=1)
-    assert "judged by the version on main" in pipeline.comment()
+    assert "judged by the version on main" in pipeline.comment() and "target-policy" not in pipeline.comment()
 
 
 def test_history_from_another_machine_does_not_block(workflow, kerngate):
@@ -112,6 +114,15 @@ def test_history_from_another_machine_does_not_block(workflow, kerngate):
     workflow.store("tip")
     workflow.check(100)
     assert workflow.verdict() == "pass"
+
+
+def test_the_commands_in_the_manual(workflow, kerngate, root):
+    start, by_hand = re.findall(r"```sh\n(.*?)```", (root / "docs/ci.md").read_text(), re.S)
+    workflow.store("tip")
+    kerngate.write("trace.json.gz", generated_trace(200))
+    env = workflow.forge.job(kerngate.folder, PATH=f"{kerngate.program.parent}:{os.environ['PATH']}")
+    assert subprocess.run(["sh", "-ec", start + by_hand], cwd=kerngate.folder, env=env).returncode == 1
+    assert "gemm" in workflow.comment() and (kerngate.folder / ".gitlab-ci.yml").exists()
 
 
 def test_a_named_policy_must_exist(workflow):
