@@ -12,6 +12,8 @@
 
 #define PATH_OF(format) offsetof(kg_output_arguments, paths[format])
 
+enum { LEAST_RECORDING_BYTES = 64 };
+
 const kg_option kg_output_options[] = {
     {"markdown", "FILE", KG_OPTION_PATH, PATH_OF(KG_FORMAT_MARKDOWN), NULL,
      "Write the summary as Markdown. For every report, - is standard output."},
@@ -54,9 +56,9 @@ static bool holds_recording(const char *path) {
     if (kg_source_open(path, NULL, &in, &ignored))
         return false;
     kg_str head = kg_source_head(in);
-    bool recording = false;
-    for (const kg_reader *const *reader = kg_readers; *reader && !starts_like_report(head); reader++)
-        recording |= (*reader)->sniff(head) > KG_NO;
+    bool possible = head.len >= LEAST_RECORDING_BYTES && !starts_like_report(head), recording = false;
+    for (const kg_reader *const *reader = kg_readers; *reader && possible; reader++)
+        recording |= (*reader)->sniff(head) >= KG_LIKELY;
     kg_source_close(in);
     return recording;
 }

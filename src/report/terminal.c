@@ -74,22 +74,21 @@ static size_t line_width(const size_t *widths, size_t count) {
     return total - GAP;
 }
 
-/* Drops the most spare column, or else takes one off the widest text. */
+/* Drops the most spare columns, or else takes one off the widest text. */
 static bool narrow(const kg_view *view, size_t *widths) {
-    size_t spare = KG_NOT_FOUND, widest = KG_NOT_FOUND;
+    unsigned spare = 0;
+    size_t widest = KG_NOT_FOUND;
     const kg_view_column *columns = view->columns.items;
     for (size_t i = 0; i < view->columns.count; i++) {
-        if (widths[i] && columns[i].spare &&
-            (spare == KG_NOT_FOUND || columns[i].spare >= columns[spare].spare))
-            spare = i;
+        spare = widths[i] ? KG_MAX(spare, columns[i].spare) : spare;
         if (!columns[i].numeric && widths[i] > (widest == KG_NOT_FOUND ? LEAST_TEXT_WIDTH : widths[widest]))
             widest = i;
     }
-    if (spare != KG_NOT_FOUND)
-        widths[spare] = 0;
-    else if (widest != KG_NOT_FOUND)
+    for (size_t i = 0; i < view->columns.count && spare; i++)
+        widths[i] = columns[i].spare == spare ? 0 : widths[i];
+    if (!spare && widest != KG_NOT_FOUND)
         widths[widest]--;
-    return spare != KG_NOT_FOUND || widest != KG_NOT_FOUND;
+    return spare || widest != KG_NOT_FOUND;
 }
 
 /* A width of 0 hides the column. Names get the room that the others leave. */

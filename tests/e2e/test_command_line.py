@@ -6,6 +6,7 @@ import re
 import resource
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -93,6 +94,13 @@ def test_outputs_that_are_refused(kerngate, words, cause):
     assert {path: path.read_bytes() for path in before} == before
 
 
+@pytest.mark.parametrize("earlier", ["", "[]", '{"verdict": "pass"}', "# Results\n\nPassed in run 7\n" * 5])
+def test_other_files_are_replaced(kerngate, earlier):
+    report = kerngate.write("r.json", earlier)
+    kerngate("check", *write_pair(kerngate), "--json", report)
+    assert read_json(report)["verdict"] == "pass"
+
+
 def test_a_full_disk_leaves_no_green_report(kerngate):
     done = kerngate("check", *write_pair(kerngate), "--json", "r.json", "--junit", "/dev/full", "--markdown", "-",
                     expect=2)
@@ -121,6 +129,28 @@ def test_standard_output_that_takes_nothing(kerngate, words):
         assert done.returncode == 2 and "standard output" in done.stderr
 
 
+def read_to_the_end(screen):
+    shown = b""
+    with pytest.raises(OSError):  # how a terminal ends
+        while True:
+            shown += os.read(screen, 65536)
+    os.close(screen)
+    return shown
+
+
+def test_a_long_read_shows_progress_and_wipes_it(kerngate):
+    screen, terminal = pty.openpty()
+    child = subprocess.Popen([kerngate.program, "hotspots", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                             stderr=terminal, env={"TERM": "xterm"})
+    os.close(terminal)
+    content = trace(steps=2000)
+    child.stdin.write(content[:2**20])
+    child.stdin.flush()
+    time.sleep(0.7)  # longer than a read stays quiet
+    assert child.communicate(content[2**20:])[0].startswith(b"Hotspots: 16.0 s")
+    assert re.fullmatch(rb"(\rreading [^\r]*\x1b\[K)+\r\x1b\[K", read_to_the_end(screen))
+
+
 @pytest.mark.parametrize("environment, coloured", [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
 def test_colour_only_on_a_terminal(kerngate, environment, coloured):
     pair = write_pair(kerngate, gemm=6000)
@@ -129,11 +159,7 @@ def test_colour_only_on_a_terminal(kerngate, environment, coloured):
     child = subprocess.Popen([kerngate.program, "check", *pair], cwd=kerngate.folder, stdout=terminal,
                              env={"TERM": "xterm", "COLUMNS": "90"} | environment)
     os.close(terminal)
-    shown = b""
-    with pytest.raises(OSError):  # how a terminal ends
-        while True:
-            shown += os.read(screen, 65536)
-    os.close(screen)
+    shown = read_to_the_end(screen)
     assert child.wait() == 1 and "\x1b" not in plain and (b"\x1b[1;31mFAIL" in shown) == coloured
     assert re.sub(r"\x1b\[[0-9;]*m|\r", "", shown.decode()).split() == plain.split()
 
