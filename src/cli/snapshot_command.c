@@ -117,7 +117,7 @@ static int run(const void *given, const kg_strs *paths, kg_error *err) {
 
 const kg_command kg_command_snapshot = {
     .name = "snapshot",
-    .summary = "Reduce traces to a small file that is read like them",
+    .summary = "reduce traces to a small file that is read like them",
     .usage = "snapshot PATH... --output FILE [options]",
     .details =
         "A snapshot gives the same verdicts, figures and causes as its traces, but has no timeline. It holds "
