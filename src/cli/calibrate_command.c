@@ -27,7 +27,7 @@ static int run(const void *input, const kg_strs *paths, kg_error *err) {
 
 const kg_command kg_command_calibrate = {
     .name = "calibrate",
-    .summary = "Fit a policy to the noise of repeat runs of one build.",
+    .summary = "fit a policy to the noise of repeat runs of one build",
     .usage = "calibrate PATH...",
     .details =
         "Prints a policy with wider limits for the noisy kernels. Its comments give the false-alarm rate on "

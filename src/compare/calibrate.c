@@ -7,7 +7,10 @@
 #define MOST_FOLDS 20
 /* A row is noisy when its limit is within this many deviations of the difference of two runs. */
 #define NOISY_DEVIATIONS 2
-#define LIMIT_DEVIATIONS 3
+#define LIMIT_DEVIATIONS 2.5
+#define MOST_LIMIT 100000 /* percent */
+/* Sub-percent noise is finer than these runs can vouch for on another day. */
+#define LEAST_NOISE 0.01
 #define NINE_IN_TEN 1.28 /* deviations */
 
 /* A comparison of borrowed profiles, with all that it needs. */
@@ -62,16 +65,15 @@ static bool is_noisy(variation seen, double limit_percent) {
 }
 
 static double fitted_limit(variation seen) {
-    return ceil(100 * fmax(expm1(LIMIT_DEVIATIONS * sqrt(2) * seen.deviation),
-                           isfinite(seen.range) ? seen.range : 0));
+    return fmin(ceil(100 * fmax(LIMIT_DEVIATIONS * sqrt(2) * seen.deviation, seen.range)), MOST_LIMIT);
 }
 
 /* A few runs can agree by luck, so the prior keeps its weight; but it never talks noise down. */
 static double fitted_noise(const kg_study *study, const kg_item *item, double deviation) {
-    kg_prior prior = kg_prior_of(study, item);
+
     double freedom = (double)kg_judged_runs(study) - 1;
-    kg_noise noise = {hypot(prior.machine, prior.own), {deviation * deviation * freedom, freedom}};
-    return ceil(1000 * fmax(deviation, kg_noise_deviation(&noise))) / 10;
+    kg_noise noise = {kg_prior_of(study, item).own, {deviation * deviation * freedom, freedom}};
+    return ceil(1000 * fmax(fmax(deviation, LEAST_NOISE), kg_noise_deviation(&noise))) / 10;
 }
 
 /* A glob for this name, in YAML's double quotes. What would need escaping becomes a wildcard. */
@@ -124,10 +126,12 @@ static void write_fit(const kg_study *study, kg_buf *out) {
         variation seen = variation_of(study, item);
         if (!item->row.in_total || seen.mean <= study->floor)
             continue;
+        bool can_pass_floor = seen.mean * fitted_limit(seen) / 100 > study->floor;
         bool noisy = is_noisy(seen, limits->kernel);
-        if (noisy && seen.mean * fitted_limit(seen) / 100 > study->floor)
+        if (noisy && can_pass_floor)
             add_rules(study, item, seen, out);
-        steady_deviation = noisy ? steady_deviation : fmax(steady_deviation, seen.deviation);
+        if (!noisy && can_pass_floor)
+            steady_deviation = fmax(steady_deviation, seen.deviation);
         if (!noisy && seen.mean > hottest_time) {
             hottest = item;
             hottest_time = seen.mean;
@@ -136,7 +140,8 @@ static void write_fit(const kg_study *study, kg_buf *out) {
     if (hottest)
         kg_buf_printf(out,
                       "  # All others were steady. Keep this rule last.\n  - {match: \"*\", noise: %.1f%%}\n",
-                      fitted_noise(study, hottest, steady_deviation));
+                      fmax(fitted_noise(study, hottest, variation_of(study, hottest).deviation),
+                           ceil(1000 * steady_deviation) / 10));
     else if (kg_str_ends(kg_buf_str(out), "between runs\n"))
         kg_buf_lit(out, "  []\n");
 }
@@ -214,7 +219,7 @@ static kg_status write_sensitivity(kg_profile *run, const kg_policy *policy, kg_
             kg_buf_printf(
                 out,
                 "# Smallest slowdown that one run a side detects nine times in ten: %.0f%% for the\n"
-                "# steadiest kernel, %.0f%% for the hottest. Repeat runs detect less than that.\n",
+                "# steadiest kernel, %.0f%% for the hottest. Repeat runs find smaller ones.\n",
                 ceil(smallest), ceil(hottest));
     }
     end_trial(&same);

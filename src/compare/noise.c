@@ -234,6 +234,23 @@ static void decide_on_drift(kg_study *study, const kg_control *control) {
     study->past_drift = control->together && lone && !known && control->shift > most && quiet;
 }
 
+/* Splits the chance of a false alarm among the rows that noise could carry past both limit and floor, and
+ * returns each one's bound. The others cannot use their part. */
+static double share_chance(kg_study *study, const kg_control *control, double chance) {
+    size_t large = 0;
+    KG_EACH (item, study->items)
+        large += item->row.gated && item->row.sides[KG_BASELINE].judged > study->floor;
+    double strictest = kg_normal_bound(chance / (double)KG_MAX(large, 1));
+    KG_EACH (item, study->items) {
+        double before = item->row.sides[KG_BASELINE].judged;
+        if (!item->row.gated || before <= study->floor)
+            continue;
+        weigh_row(study, control, item, strictest);
+        study->contenders += expm1(item->margin) > fmax(item->row.limit_percent / 100, study->floor / before);
+    }
+    return kg_normal_bound(chance / (double)KG_MAX(study->contenders, 1));
+}
+
 void kg_weigh_noise(kg_study *study) {
     KG_EACH (item, study->items)
         settle_values(study, item);
@@ -243,13 +260,12 @@ void kg_weigh_noise(kg_study *study) {
     kg_add_up_total(study);
     if (!study->settings->noise || study->measurement == KG_MEASURED_SHARES)
         return;
-    KG_EACH (item, study->items)
-        study->contenders += item->row.gated && item->row.sides[KG_BASELINE].judged > study->floor;
+
     kg_control control;
     kg_control_find(study, &control);
     decide_on_drift(study, &control);
     double chance = FALSE_ALARM_CHANCE / KG_MAX(study->comparison->looks, 1);
-    double z = kg_normal_bound(chance / (double)KG_MAX(study->contenders, 1));
+    double z = share_chance(study, &control, chance);
     KG_EACH (item, study->items)
         weigh_row(study, &control, item, z);
     KG_EACH (part, study->parts)

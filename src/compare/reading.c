@@ -76,8 +76,10 @@ static double place_work(reader *in, const kg_series *series, bool loose) {
     return judged;
 }
 
-static bool stands_out(const reader *in, double duration, double ordinary) {
-    return duration > ordinary * (1 + STALL_EXCESS) + (double)in->study->tick_ns;
+/* `longest` are the longest ordinary launches, whose own range a stall must also clear. */
+static bool stands_out(const reader *in, const kg_sample *launch, const kg_sample **longest, size_t count) {
+    double ordinary = (double)longest[0]->duration, range = ordinary - (double)longest[count - 1]->duration;
+    return (double)launch->duration > ordinary * (1 + STALL_EXCESS) + range + (double)in->study->tick_ns;
 }
 
 /* The longest judged launches, from the samples when those are all of them. */
@@ -106,23 +108,26 @@ static bool is_first_launch(const kg_series *series, const kg_sample *launch) {
 
 /* Returns the longest ordinary duration. A launch that recurs in every step is never a stall. */
 static double find_stalls(reader *in, const kg_series *series, bool loose, double judged) {
-    const kg_sample *longest[KG_SERIES_EDGE];
+    const kg_sample *longest[KG_SERIES_EDGE] = {0};
     size_t count = find_longest(in, series, loose, longest);
     if (count < 2)
         return INFINITY;
-    size_t most = KG_MIN(count - 1, in->run->judged_steps > 1 && in->study->stepped && !loose
-                                        ? (size_t)in->run->judged_steps - 1
-                                        : count);
-    size_t allowed = KG_MIN(KG_MAX((size_t)judged / STALL_RARITY, 1), most);
+    size_t most = count - 1, steps = in->study->stepped && !loose ? (size_t)in->run->judged_steps : 0;
+    if (steps > 1 && steps <= most)
+        most = steps - 1;
+    size_t allowed = KG_MAX((size_t)judged / STALL_RARITY, 1);
+    if (allowed >= count || allowed > most)
+        allowed = most;
     const kg_sample *cold = NULL;
     for (size_t i = 0; i <= allowed && in->study->settings->warmup != 0; i++)
         cold = is_first_launch(series, longest[i]) ? longest[i] : cold;
-    allowed += cold && allowed < most;
+    if (cold && allowed < most && stands_out(in, cold, longest + allowed + 1, count - allowed - 1))
+        allowed++;
     double ordinary = (double)longest[allowed]->duration, bound = ordinary;
     for (size_t i = 0; i < allowed; i++) {
         double duration = (double)longest[i]->duration;
         uint32_t step = loose ? 0 : longest[i]->step;
-        if (!stands_out(in, duration, ordinary)) {
+        if (!stands_out(in, longest[i], longest + allowed, count - allowed)) {
             bound = fmax(bound, duration);
         } else if (longest[i] == cold) {
             in->reading->cold += duration - ordinary;

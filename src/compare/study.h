@@ -82,7 +82,7 @@ typedef struct {
     double shift;       /* their common change */
     bool drift;         /* it is put down to the machine */
     bool past_drift;    /* it is more than limits.drift lets the machine explain */
-    size_t contenders;  /* rows that are large enough to fail */
+    size_t contenders;  /* rows that noise could make fail */
     double floor;
     kg_arena scratch;
 } kg_study;

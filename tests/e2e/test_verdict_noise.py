@@ -181,7 +181,8 @@ def test_a_summary_is_judged_by_its_statistics(kerngate):
         mixed = [1000.0 * factor] * 30 + [90000.0 * factor] * 19 + [90000.0 * factor + stall]
         mean = sum(mixed) / 50
         deviation = math.sqrt(sum((time - mean) ** 2 for time in mixed) / 49)
-        return head + f"100.0,{sum(mixed):.0f},50,{mean:.1f},{mixed[0]},{mixed[0]:.0f},{mixed[-1]:.0f},{deviation:.1f},k\n"
+        figures = f"{mean:.1f},{mixed[0]},{mixed[0]:.0f},{mixed[-1]:.0f},{deviation:.1f}"
+        return head + f"100.0,{sum(mixed):.0f},50,{figures},k\n"
     assert gate(kerngate, stats(1), stats(1.25)).failing == ["k"]
     assert gate(kerngate, stats(1), stats(1, stall=5e6)).failing == []
 
@@ -241,3 +242,18 @@ def test_shrinking_work_is_not_warmup(kerngate):
         return [("k", 100.0 + factor * 900 * 0.9 ** step, step) for step in range(40)]
     assert "warm-up steps" not in gate(kerngate, run(1), run(1)).method
     assert gate(kerngate, run(1), run(3)).failing == ["k"]
+
+
+def test_steps_whose_input_varies_are_a_small_sample(kerngate):
+    def run(*sizes):
+        return [(name, time * size if name == "norm" else time, step)
+                for step, size in enumerate(sizes) for name, time in MODEL.items()]
+    assert gate(kerngate, run(1, 0.92, 1.08), run(1.2, 1.3, 1.12)).row("norm")["verdict"] == "inconclusive"
+    assert gate(kerngate, run(1, 0.92, 1.08), run(1.25, 1.15, 1.35)).failing == ["norm"]
+
+
+def test_calm_short_kernels_vouch_for_each_other(kerngate):
+    def run(count, **factors):
+        return launches({f"k{index}": 5.0 + index / 10 for index in range(count)}, steps=1, **factors)
+    assert gate(kerngate, run(3), run(3, k0=1.3)).verdict == "inconclusive"
+    assert gate(kerngate, run(12), run(12, k0=1.3)).failing == ["k0"]

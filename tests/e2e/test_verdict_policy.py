@@ -143,7 +143,8 @@ def test_a_waiver_covers_no_other_row(kerngate):
     assert gate(kerngate, BASE, exact(gemm=1.3, norm=1.3), waiver).failing == ["norm"]
 
 
-@pytest.mark.parametrize("policy", ['rules: [{match: "typo", limit: 1%}]', 'pairs: [{baseline: "typo", candidate: "add"}]',
+@pytest.mark.parametrize("policy", ['rules: [{match: "typo", limit: 1%}]',
+                                    'pairs: [{baseline: "typo", candidate: "add"}]',
                                     'waivers: [{match: "typo", up_to: 9%, reason: x}]'])
 def test_a_pattern_that_matches_nothing_gets_a_warning(kerngate, policy):
     (warning,) = gate(kerngate, BASE, BASE, policy)["warnings"]
@@ -172,7 +173,7 @@ def test_other_hardware_is_refused_unless_allowed(kerngate, candidate):
 
 
 def test_unlike_measurements_are_refused(kerngate):
-    host = '{"schemaVersion":1,"traceEvents":[{"ph":"X","cat":"cpu_op","name":"aten::mm","pid":1,"tid":1,"ts":1,"dur":5}]}'
+    host = '{"traceEvents":[{"ph":"X","cat":"cpu_op","name":"aten::mm","pid":1,"tid":1,"ts":1,"dur":5}]}'
     for other in host, google_benchmark({"gemm": [900.0]}):
         assert gate(kerngate, BASE, other)["error"]["code"] == "different-measurement"
 

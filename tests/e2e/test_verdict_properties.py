@@ -22,7 +22,8 @@ def test_spread_within_a_run_is_not_the_noise(kerngate):
 def test_a_missing_benchmark_is_no_speed_up_and_no_pass(kerngate):
     sides = google_benchmark({"A": [100.0], "B": [10000.0]}), google_benchmark({"A": [100.0]})
     report = gate(kerngate, *sides)
-    assert (report.verdict, report.warnings, report.total["change_percent"]) == ("inconclusive", ["missing-benchmark"], 0)
+    assert (report.verdict, report.warnings) == ("inconclusive", ["missing-benchmark"])
+    assert report.total["change_percent"] == 0
     assert (report.row("A")["verdict"], report.row("B")["match"]) == ("pass", "removed")
     assert gate(kerngate, *sides, 'rules: [{match: "B", ignore: true}]').verdict == "pass"
     assert gate(kerngate, *reversed(sides)).verdict == "pass"
