@@ -2,7 +2,7 @@
 #ifndef KG_MATCH_WORDS_H
 #define KG_MATCH_WORDS_H
 
-#include "base/str.h"
+#include "base/word_lists.h"
 
 static inline bool kg_is_upper(char c) {
     return c >= 'A' && c <= 'Z';
@@ -28,11 +28,6 @@ kg_str kg_take_last_digits(kg_str *text);
 void kg_skip_brackets(kg_str *text, char open, char close);
 /* Where the brackets that end the text open, or KG_NOT_FOUND. */
 size_t kg_last_brackets(kg_str text, char open, char close);
-
-/* Lists of words are separated by `|`. */
-bool kg_is_one_of(kg_str text, const char *words);
-bool kg_has_one_of(kg_str text, const char *words);
-bool kg_starts_with_one_of(kg_str text, const char *words);
 
 /* Takes one of a compiler's marks, such as ".isra.0" or " [clone .cold]", off the end, and returns its
  * word. Empty when there is none. */
