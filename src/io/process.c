@@ -39,7 +39,7 @@ bool kg_program_exists(const char *name) {
     return found;
 }
 
-static double now_seconds(void) {
+double kg_steady_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
@@ -135,7 +135,7 @@ static bool drain(child *self, int wait_ms) {
 static void watch(child *self) {
     const kg_process *process = self->process;
     kg_process_end *end = self->end;
-    double started = now_seconds(), asked = 0;
+    double started = kg_steady_seconds(), asked = 0;
     int status = 0;
     pid_t ended;
     while ((ended = waitpid(self->pid, &status, WNOHANG)) == 0) {
@@ -143,19 +143,19 @@ static void watch(child *self) {
         if (asked == 0) {
             end->stopped = process->stop && *process->stop;
             end->timed_out =
-                process->timeout_seconds > 0 && now_seconds() - started > process->timeout_seconds;
+                process->timeout_seconds > 0 && kg_steady_seconds() - started > process->timeout_seconds;
         }
         if (asked == 0 && (end->stopped || end->timed_out)) {
-            asked = now_seconds();
+            asked = kg_steady_seconds();
             kill(-self->pid, SIGTERM);
-        } else if (asked != 0 && now_seconds() - asked > GRACE_SECONDS) {
+        } else if (asked != 0 && kg_steady_seconds() - asked > GRACE_SECONDS) {
             kill(-self->pid, SIGKILL);
         }
     }
     if (asked != 0)
         kill(-self->pid, SIGKILL);
     /* A child that it left behind may hold the pipes for ever, so take only what is there. */
-    for (double exited = now_seconds(); drain(self, 0) && now_seconds() - exited < GRACE_SECONDS;)
+    for (double exited = kg_steady_seconds(); drain(self, 0) && kg_steady_seconds() - exited < GRACE_SECONDS;)
         continue;
     end->exit_code = ended < 0           ? -1
                      : WIFEXITED(status) ? WEXITSTATUS(status)

@@ -21,6 +21,8 @@ typedef struct {
     char tail[768]; /* the end of what it printed */
 } kg_process_end;
 
+/* For timing a program: only differences mean anything. */
+double kg_steady_seconds(void);
 bool kg_program_exists(const char *name);
 /* Fails only when the program cannot be started; a nonzero exit is for the caller to judge. */
 kg_status kg_process_run(const kg_process *process, kg_process_end *end, kg_error *err);

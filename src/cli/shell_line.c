@@ -1,0 +1,49 @@
+#include "cli/shell_line.h"
+
+#include "match/words.h"
+
+enum { MOST_NESTING = 16 };
+
+/* A plain path is left bare, so that it also survives a second shell or a script's own quotes. */
+static bool is_plain(kg_str path) {
+    for (size_t i = 0; i < path.len; i++)
+        if (!kg_is_letter(path.data[i]) && !kg_is_digit(path.data[i]) && !strchr("/._-+", path.data[i]))
+            return false;
+    return true;
+}
+
+static void add_path(kg_buf *line, kg_str path, char quote) {
+    if (is_plain(path)) {
+        kg_buf_add(line, path);
+        return;
+    }
+    kg_buf_printf(line, "%.1s'", &quote);
+    for (size_t i = 0; i < path.len; i++)
+        kg_buf_add(line, path.data[i] == '\'' ? KG_STR("'\\''") : kg_str_slice(path, i, i + 1));
+    kg_buf_printf(line, "'%.1s", &quote);
+}
+
+void kg_fill_in_path(kg_buf *line, kg_str command, kg_str path) {
+    char quotes[MOST_NESTING] = {0}; /* the open one, if any, at each depth of $( ) */
+    size_t depth = 0;
+    while (command.len) {
+        char *quote = &quotes[depth], c = command.data[0];
+        size_t len = 1;
+        if (kg_str_take_prefix(&command, KG_OUT_MARK)) {
+            add_path(line, path, *quote);
+            continue;
+        }
+        if (*quote && c == *quote)
+            *quote = 0;
+        else if (!*quote && (c == '\'' || c == '"'))
+            *quote = c;
+        else if (*quote != '\'' && c == '\\')
+            len = 2;
+        else if (*quote != '\'' && kg_str_starts(command, "$(") && depth + 1 < MOST_NESTING)
+            quotes[++depth] = 0;
+        else if (!*quote && c == ')' && depth)
+            depth--;
+        kg_buf_add(line, kg_str_slice(command, 0, len));
+        command = kg_after(command, len);
+    }
+}

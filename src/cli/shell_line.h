@@ -1,0 +1,13 @@
+/* A user's shell command, with {out} filled in. */
+#ifndef KG_CLI_SHELL_LINE_H
+#define KG_CLI_SHELL_LINE_H
+
+#include "base/buffer.h"
+
+#define KG_OUT_MARK "{out}"
+
+/* Adds the command with each mark replaced by the path, which stays one word whether the mark stands bare
+ * or inside either kind of quotes. */
+void kg_fill_in_path(kg_buf *line, kg_str command, kg_str path);
+
+#endif
