@@ -257,7 +257,7 @@ static const kg_option options[] = {
 
 const kg_command kg_command_popcorn = {
     .name = "popcorn",
-    .summary = "Stand in for Intel's popcorn, with its flags and its tables.",
+    .summary = "stand in for Intel's popcorn, with its flags and its tables",
     .usage = "popcorn [options] FILE...",
     .details = "A difference is the first file minus the second, so the candidate goes first. Names that "
                "only one file "

@@ -119,7 +119,7 @@ static int run(const void *args, const kg_strs *paths, kg_error *err) {
 
 const kg_command kg_command_timeline = {
     .name = "timeline",
-    .summary = "Draw kernels and copies over time, as SVG or as a page that zooms.",
+    .summary = "draw kernels and copies over time, as SVG or a page that zooms",
     .usage = "timeline PATH... --output FILE",
     .details = "Each device and stream gets a lane. Several inputs are stacked on one scale, each from its "
                "own first "
