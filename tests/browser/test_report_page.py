@@ -105,6 +105,19 @@ def test_roofline(browser, kerngate):
     assert [cell.text for cell in browser.all(".key td")] == ["1", "stencil()", "4 → 2", "41.0 → 41.0"]
 
 
+def test_both_listings_of_a_sampled_function(browser, kerngate):
+    versions = [("a.txt", 1000, "vfmadd213ps (%rdx),%ymm1,%ymm0"), ("b.txt", 4000, "mulss  %xmm1,%xmm0")]
+    for name, samples, hot in versions:
+        kerngate.write(name, f" Percent |\tSource code & Disassembly of app for cpu-clock ({samples} samples, "
+                             f"percent: local period)\n{'-' * 80}\n         : 5    0000000000001370 <scale>:\n"
+                             f"   97.00 :   1370:   {hot}\n    3.00 :   1375:   jne    1370 <scale>\n")
+    browser.open(check(kerngate, "a.txt", "b.txt", expect=1))
+    assert [line.text.split()[:3] for line in browser.all(".listing .hot")] == [["97.0%", "1370", "vfmadd213ps"],
+                                                                                ["97.0%", "1370", "mulss"]]
+    assert all("<scale>" in line.text for line in browser.all(".listing .warm"))
+    assert "1 vector, 1 FMA" in browser.one(".detail figcaption").text
+
+
 def test_an_error_page(browser, kerngate):
     browser.open(check(kerngate, "gone.json", "lost.json", expect=2))
     assert "gone.json" in browser.one(".verdict.error").text

@@ -10,7 +10,8 @@ TIMED = ["nvprof-trace-csv/backprop_with_api_rows.csv", "nvprof-trace-csv/correl
          "kineto-cpu/cpu_only.json.gz", "onnxruntime/cnn_cpu_run1.json", "rocprof-v1/matmult-hip-hsa",
          "rocprofv3/matmult-trace", "rocprofv2/vcopy-mi300x.csv", "rpd/matmul_result.rpd",
          "omnitrace/2024-05-matmult-a.proto", "tf-timeline/mnist_gpu_step0.json"]
-UNTIMED = ["nsys-csv/ocr_cuda_gpu_kern_sum.csv", "ncu-csv/gemv_details_a.csv", "nvbench-json/ref.json"]
+UNTIMED = ["nsys-csv/ocr_cuda_gpu_kern_sum.csv", "ncu-csv/gemv_details_a.csv", "nvbench-json/ref.json",
+           "perf-report/probe_O2_run1.txt"]
 
 
 @pytest.mark.parametrize("name", TIMED)

@@ -193,7 +193,8 @@ static void write_counters(kg_sheet *sheet, const kg_row *row) {
 static void write_launches(kg_sheet *sheet, const kg_row *row) {
     kg_buf *out = sheet->out;
     size_t before = out->len;
-    kg_buf_lit(out, "<details><summary>Calls by launch shape and caller, over all runs</summary>");
+    kg_buf_printf(out, "<details><summary>%s caller, over all runs</summary>",
+                  sheet->is_sampled ? "Samples by" : "Calls by launch shape and");
     size_t empty = out->len;
     for (int side = 0; side < KG_SIDES; side++)
         write_shapes(sheet, row, side);

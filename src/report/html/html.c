@@ -15,11 +15,14 @@ extern const char kg_asset_report_css[], kg_asset_charts_js[], kg_asset_rows_js[
 
 static void write_sum_tile(const kg_workload *workload, const kg_row *row, const char *title, kg_buf *out) {
     kg_field_type unit = kg_workload_unit(workload);
-    kg_buf_printf(out, "<div class=\"%s\"><dt>%s</dt><dd>%s<small>%s &rarr; %s a %s",
+    kg_buf_printf(out, "<div class=\"%s\"><dt>%s</dt><dd>%s<small>%s &rarr; %s ",
                   kg_verdict_name(row->verdict), title,
                   kg_show_number(KG_FIELD_PERCENT, row->change_percent, true).text,
                   kg_show_number(unit, kg_judged(row, KG_BASELINE), false).text,
-                  kg_show_number(unit, kg_judged(row, KG_CANDIDATE), false).text, workload->per);
+                  kg_show_number(unit, kg_judged(row, KG_CANDIDATE), false).text);
+    if (unit == KG_FIELD_AMOUNT)
+        kg_html_wrap(out, "", workload->unit, " ");
+    kg_buf_printf(out, "a %s", workload->per);
     if (row->gated && isfinite(row->limit_percent))
         kg_buf_printf(out, "; limit %g%%", row->limit_percent);
     else

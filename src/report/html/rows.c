@@ -100,8 +100,6 @@ static void write_tools(const kg_sheet *sheet) {
 }
 
 static void write_header(kg_sheet *sheet) {
-    kg_measurement measured = sheet->sides[KG_CANDIDATE].runs->profiles.items[0]->origin.measurement;
-    bool sampled = measured == KG_MEASURED_SAMPLES || measured == KG_MEASURED_SHARES;
     kg_buf_printf(
         sheet->out,
         "<thead><tr><th aria-sort=\"descending\"><button>Verdict</button></th><th><button>%s</button></th>"
@@ -109,7 +107,7 @@ static void write_header(kg_sheet *sheet) {
         "side\"><button>Candidate</button></th>"
         "<th class=\"n wide\"><button>Difference</button></th><th class=\"n\"><button>Change</button></th>"
         "<th class=\"wide\">Interval</th><th class=\"n wide\"><button>%s a run</button></th></tr></thead>\n",
-        kg_capitalised(&sheet->arena, sheet->noun), sampled ? "Samples" : "Calls");
+        kg_capitalised(&sheet->arena, sheet->noun), sheet->is_sampled ? "Samples" : "Calls");
 }
 
 void kg_write_rows(kg_sheet *sheet, size_t most_detail_bytes) {

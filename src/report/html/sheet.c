@@ -64,6 +64,8 @@ kg_sheet kg_sheet_of(const kg_result *result, size_t number, kg_buf *out) {
                       .unit = kg_unit_of(kg_origin_of(candidate)),
                       .noun = kg_row_noun(kg_origin_of(candidate), kg_main_kind(candidate)),
                       .out = out};
+    kg_measurement measured = kg_origin_of(candidate)->measurement;
+    sheet.is_sampled = measured == KG_MEASURED_SAMPLES || measured == KG_MEASURED_SHARES;
     choose_rows(&sheet, KG_MAX(KG_MAX_HTML_ROWS / result->workloads.count, FEWEST_ROWS));
     for (int side = 0; side < KG_SIDES; side++)
         index_side(&sheet, &sheet.sides[side], workload->runs[side]);

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const kg_workload *workload;
     size_t number; /* keeps element ids apart */
-    bool is_alone;
+    bool is_alone, is_sampled;
     size_t top;
     kg_field_type unit;
     const char *noun;
