@@ -2,18 +2,14 @@
 #include <math.h>
 
 #include "compare/study.h"
+#include "ingest/work.h"
 
 static const char *path_of(const kg_profile *profile) {
     return profile->origin.path.data;
 }
 
-static bool has_device_work(const kg_profile *profile) {
-    return kg_catalog_has(&profile->catalog, KG_KIND_KERNEL) ||
-           kg_catalog_has(&profile->catalog, KG_KIND_GRAPH);
-}
-
 static kg_measurement measurement_of(const kg_profile *profile) {
-    return has_device_work(profile) ? profile->origin.measurement : KG_MEASURED_HOST;
+    return kg_has_device_work(&profile->catalog) ? profile->origin.measurement : KG_MEASURED_HOST;
 }
 
 static const char *describe(kg_measurement measurement) {
@@ -147,15 +143,6 @@ static kg_status check_devices(const kg_profile *first, const kg_profile *other,
     return KG_OK;
 }
 
-static bool has_time(const kg_profile *profile) {
-    bool device = has_device_work(profile);
-    KG_EACH (kernel, profile->catalog.kernels)
-        if ((device ? kernel->kind <= KG_KIND_GRAPH : kernel->kind == KG_KIND_HOST) &&
-            (kernel->total > 0 || kernel->fraction > 0))
-            return true;
-    return false;
-}
-
 static kg_status check_run(kg_study *study, const kg_profile *first, const kg_profile *run, kg_error *err) {
     if (run->origin.truncated && !study->settings->allow_truncated)
         return kg_fail(
@@ -163,9 +150,7 @@ static kg_status check_run(kg_study *study, const kg_profile *first, const kg_pr
             "record it again, or put 'allow: [truncated]' in the policy",
             "it was made from a recording that is cut off, and lost work would pass as a speed-up");
     KG_TRY(check_measurement(first, run, err));
-    if (!has_time(run) && has_time(first))
-        return kg_fail(err, KG_ERR_NO_KERNELS, path_of(run), KG_NOWHERE,
-                       "record it again, with timestamps switched on", "none of its kernels has a duration");
+
     kg_error unlike;
     if (check_devices(first, run, &unlike) == KG_OK)
         return KG_OK;

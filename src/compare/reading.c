@@ -115,7 +115,7 @@ static double find_stalls(reader *in, const kg_series *series, bool loose, doubl
     size_t most = count - 1, steps = in->study->stepped && !loose ? (size_t)in->run->judged_steps : 0;
     if (steps > 1 && steps <= most)
         most = steps - 1;
-    size_t allowed = KG_MAX((size_t)judged / STALL_RARITY, 1);
+    size_t allowed = (size_t)fmax(judged / STALL_RARITY, 1);
     if (allowed >= count || allowed > most)
         allowed = most;
     const kg_sample *cold = NULL;
@@ -190,7 +190,7 @@ static int by_excess(const void *left, const void *right) {
 static void settle_stalls(reader *in) {
     kg_reading *reading = in->reading;
     KG_SORT(in->stalls, by_excess);
-    size_t allowed = KG_MAX((size_t)(reading->steady.calls + reading->loose.calls) / STALL_RARITY, 2);
+    size_t allowed = (size_t)fmax((reading->steady.calls + reading->loose.calls) / STALL_RARITY, 2);
     reading->stalls = KG_MIN(in->stalls.count, allowed);
     bool placed = true;
     for (size_t i = 0; i < in->stalls.count; i++) {

@@ -3,6 +3,7 @@
 #include "ingest/digest_steps.h"
 
 #include "base/hash.h"
+#include "ingest/work.h"
 
 #define ANCHORS 8
 #define MOST_STRIDE 32 /* launches of the anchor in one step */
@@ -31,7 +32,7 @@ typedef struct {
 
 kg_ids kg_work_launches(const kg_trace *trace) {
     const kg_catalog *catalog = &trace->catalog;
-    bool device = kg_catalog_has(catalog, KG_KIND_KERNEL) || kg_catalog_has(catalog, KG_KIND_GRAPH);
+    bool device = kg_has_device_work(catalog);
     kg_ids work = {0};
     KG_RESERVE(work, trace->launches.count);
     for (size_t i = 0; i < trace->launches.count; i++) {
