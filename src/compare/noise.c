@@ -15,6 +15,8 @@
 /* Page faults and the allocator's state move this share of a host's time from one process to the next, and
  * any operator may get it. */
 #define HOST_WANDER 0.02
+#define STRAY_SAMPLES 10
+#define MOST_STRAY_SHARE 0.03
 
 static double *side_values(const kg_study *study, const kg_item *item, int side) {
     return item->values + kg_side_start(study, side);
@@ -94,6 +96,15 @@ static double find_floor(const kg_study *study) {
     return limits->floor_percent / 100 * study->total.row.sides[KG_BASELINE].judged;
 }
 
+/* Every recording has stray samples in the system's code, so a handful more is under the floor. */
+static double stray_floor(const kg_study *study) {
+    const kg_row_side *before = &study->total.row.sides[KG_BASELINE];
+    double runs = (double)study->counts[KG_BASELINE];
+    if (study->measurement != KG_MEASURED_SAMPLES || !study->settings->noise || !before->calls)
+        return 0;
+    return before->judged * fmin(STRAY_SAMPLES * sqrt(runs) / (double)before->calls, MOST_STRAY_SHARE);
+}
+
 void kg_add_up_total(kg_study *study) {
     kg_item *total = &study->total;
     total->values = KG_ARENA_NEW(&study->scratch, double, study->runs.count);
@@ -110,7 +121,7 @@ void kg_add_up_total(kg_study *study) {
     for (int side = 0; side < KG_SIDES; side++)
         total->row.sides[side] = (kg_row_side){.calls = sums[side].calls, .total = sums[side].total};
     find_change(study, total);
-    study->floor = find_floor(study);
+    study->floor = fmax(find_floor(study), stray_floor(study));
 }
 
 static kg_variance history_variance(const kg_study *study, const kg_item *item, double expected) {

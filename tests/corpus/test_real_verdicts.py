@@ -15,6 +15,7 @@ REACHED = {
         ("busy-cpu", "1"): {"false": 0},
         ("busy-cpu", "3"): {"false": 0},
     },
+    "^perf": {("busy-cpu", "1"): {"false": 0}, ("busy-cpu", "3"): {"false": 0}},
 }
 
 

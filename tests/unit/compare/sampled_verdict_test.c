@@ -68,6 +68,13 @@ static void few_samples_are_weak_evidence(void **state) {
                      KG_INCONCLUSIVE);
 }
 
+static void a_handful_of_stray_samples_passes(void **state) {
+    (void)state;
+    assert_int_equal(judge_samples((function[]){{"matmul", 300}, {"page_fault", 2}},
+                                   (function[]){{"matmul", 300}, {"page_fault", 7}}),
+                     KG_PASS);
+}
+
 static void added_and_removed_functions_are_judged_by_their_net(void **state) {
     (void)state;
     assert_int_equal(judge_samples(usual, (function[]){{"matmul", 3000}, {"unrelated", 990}}), KG_PASS);
@@ -123,6 +130,7 @@ static void looking_after_every_round_adds_no_false_alarms(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(few_samples_are_weak_evidence),
+        cmocka_unit_test(a_handful_of_stray_samples_passes),
         cmocka_unit_test(added_and_removed_functions_are_judged_by_their_net),
         cmocka_unit_test(other_events_and_bare_shares_are_refused),
         cmocka_unit_test(looking_after_every_round_adds_no_false_alarms),
