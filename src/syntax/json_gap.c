@@ -108,6 +108,33 @@ kg_gap_outcome kg_parse_gap(const kg_record_scan *scan, const kg_gap *previous, 
     return outcome;
 }
 
+static bool repeats(const kg_record_scan *scan, unsigned field) {
+    for (const kg_record_key *key = scan->keys; key->name; key++)
+        if (key->field == field)
+            return key->repeats;
+    return false;
+}
+
+void kg_widen_gap(const kg_record_scan *scan, kg_str text, kg_gap *gap) {
+    const char *end = text.data + text.len, *problem = NULL;
+    while (gap->len < text.len && gap->value_count < KG_GAP_VALUES && gap->then <= KG_THEN_WORD &&
+           repeats(scan, gap->field)) {
+        const char *value = text.data + gap->len;
+        const char *after = gap->then == KG_THEN_WORD ? kg_json_word_end(value, end)
+                                                      : memchr(value, '"', (size_t)(end - value));
+        kg_gap next;
+        if (!after || memchr(value, '\\', (size_t)(after - value)) ||
+            kg_parse_gap(scan, gap, kg_str_between(after, end), &next, &problem) != KG_GAP_FOUND)
+            return;
+        gap->values[gap->value_count++] =
+            (kg_gap_value){gap->field, (uint8_t)gap->len, (uint8_t)(after - value)};
+        gap->len = (size_t)(after - text.data) + next.len;
+        gap->then = next.then;
+        gap->field = next.field;
+        gap->depth = next.depth;
+    }
+}
+
 bool kg_swallowed_key(const kg_record_scan *scan, kg_str raw) {
     kg_str before = kg_str_split(&raw, '"');
     while (raw.len) {

@@ -6,7 +6,7 @@
 #include "syntax/json_text.h"
 #include "syntax/simd.h"
 
-enum { HALF = KG_BLOCK / 2, MOST_NODES = 2048, MOST_SIBLINGS = 12 };
+enum { HALF = KG_BLOCK / 2, MOST_NODES = 2048, MOST_SIBLINGS = 20 };
 /* A guess that fails this often, each time within so many bytes of the last, is given up. */
 enum { MOST_STRIKES = 8, STRIKE_BYTES = 8192 };
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -16,8 +16,9 @@ typedef struct node {
     char text[KG_BLOCK];
     uint32_t masks[2]; /* the bytes of each half that count */
     kg_gap gap;
-    uint64_t field_bit;
-    kg_str *value;
+    uint64_t field_bits;
+    kg_str *value, *inner_values[KG_GAP_VALUES];
+    bool crowded;
     struct node *child, *sibling;
     /* Most values are as long as the one before. Guessing so lets the processor start on the next gap
      * while it still checks the value. `guess_mask` has the bits up to `guess`, or none for no guess. */
@@ -75,25 +76,43 @@ static const char *take_hard_string(scanner *self, const char *text, unsigned fi
     return quote;
 }
 
+/* Returns where a new child goes. When there are too many, the values in them were too many to learn. */
+static node **make_room(node *parent) {
+    size_t count = 0;
+    for (const node *child = parent->child; child; child = child->sibling)
+        count++;
+    if (count == MOST_SIBLINGS) {
+        parent->child = NULL;
+        parent->crowded = true;
+    }
+    node **link = &parent->child;
+    while (*link)
+        link = &(*link)->sibling;
+    return link;
+}
+
 static node *remember(scanner *self, node *parent, const char *text, kg_gap gap) {
     /* Whatever is not listed is parsed again each time; the list is emptied between records. */
     bool listed = gap.len <= KG_BLOCK && self->node_count < MOST_NODES && parent != &self->unlisted[0] &&
                   parent != &self->unlisted[1];
     node *added = listed ? &self->nodes[self->node_count++] : &self->unlisted[parent == &self->unlisted[0]];
+    if (listed && !parent->crowded)
+        kg_widen_gap(self->scan, (kg_str){text, KG_MIN((size_t)(self->window->end - text), (size_t)KG_BLOCK)},
+                     &gap);
     *added =
-        (node){.gap = gap, .field_bit = UINT64_C(1) << gap.field, .value = &self->record.values[gap.field]};
+        (node){.gap = gap, .field_bits = UINT64_C(1) << gap.field, .value = &self->record.values[gap.field]};
+    for (unsigned i = 0; i < KG_GAP_VALUES; i++) {
+        unsigned field = i < gap.value_count ? gap.values[i].field : KG_RECORD_FIELDS;
+        added->field_bits |= UINT64_C(1) << field;
+        added->inner_values[i] = &self->record.values[field];
+    }
     if (!listed)
         return added;
     memcpy(added->text, text, gap.len);
     uint64_t mask = gap.len == KG_BLOCK ? UINT64_MAX : (UINT64_C(1) << gap.len) - 1;
     added->masks[0] = (uint32_t)mask;
     added->masks[1] = (uint32_t)(mask >> HALF);
-    node **link = &parent->child;
-    for (size_t count = 1; *link; link = &(*link)->sibling)
-        if (++count > MOST_SIBLINGS)
-            parent->child = parent->child->sibling;
-    *link = added;
-    return added;
+    return *make_room(parent) = added;
 }
 
 /* The slow step: parses the gap at *at, after the value at `value`. It moves *at if the value goes on. */
@@ -159,7 +178,7 @@ KG_SIMD_VARIANTS(const char *, skip_nested, (scanner * self, const char *at), se
 KG_KERNEL bool gap_is_at(kg_simd simd, const scanner *self, const node *known, const char *at) {
     if (simd.differ_half(at, known->text) & known->masks[0])
         return false;
-    if (UNLIKELY(known->masks[1]) && simd.differ_half(at + HALF, known->text + HALF) & known->masks[1])
+    if (known->masks[1] && simd.differ_half(at + HALF, known->text + HALF) & known->masks[1])
         return false;
     return known->gap.then == KG_THEN_STRING ||
            self->follows[(unsigned char)at[known->gap.len]] & known->gap.then;
@@ -224,7 +243,11 @@ KG_KERNEL const char *scan_record(kg_simd simd, scanner *self, const char *at) {
             at = moved;
         }
         value = at + known->gap.len;
-        present |= known->field_bit;
+        present |= known->field_bits;
+        if (known->gap.value_count)
+            for (unsigned i = 0; i < KG_GAP_VALUES; i++)
+                *known->inner_values[i] =
+                    (kg_str){at + known->gap.values[i].offset, known->gap.values[i].len};
         if (known->gap.then == KG_THEN_WORD) {
             at = take_word(simd, self, known, value);
         } else if (known->gap.then == KG_THEN_STRING) {

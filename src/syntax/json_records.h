@@ -16,6 +16,7 @@ typedef struct {
     const char *name;
     bool inner; /* a key of the inner object, not of the record */
     unsigned field;
+    bool repeats; /* it takes few values, so they are learnt along with the text around them */
 } kg_record_key;
 
 /* Strings are unescaped; numbers, arrays and objects are as written. KG_WINDOW_PADDING bytes may be loaded

@@ -10,11 +10,11 @@
 enum { STRETCHES_PER_THREAD = 4, LEAST_CHUNKS = 16, GUESS_BYTES = 1 << 20 };
 
 static const kg_record_key keys[] = {
-    {"ph", false, KG_EVENT_PHASE},
-    {"cat", false, KG_EVENT_CATEGORY},
+    {"ph", false, KG_EVENT_PHASE, .repeats = true},
+    {"cat", false, KG_EVENT_CATEGORY, .repeats = true},
     {"name", false, KG_EVENT_NAME},
-    {"pid", false, KG_EVENT_PID},
-    {"tid", false, KG_EVENT_TID},
+    {"pid", false, KG_EVENT_PID, .repeats = true},
+    {"tid", false, KG_EVENT_TID, .repeats = true},
     {"ts", false, KG_EVENT_START},
     {"dur", false, KG_EVENT_DURATION},
     {"name", true, KG_ARG_NAME},

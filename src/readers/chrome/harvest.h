@@ -4,6 +4,7 @@
 #define KG_READERS_CHROME_HARVEST_H
 
 #include "readers/chrome/events.h"
+#include "readers/chrome/recent.h"
 #include "readers/reader.h"
 
 /* What a span's category says. */
@@ -68,6 +69,7 @@ typedef struct {
     kg_ids launch_operators;               /* the external id of each launch */
     KG_VEC(uint8_t) api_traits;            /* by kernel id */
     kg_intern unknown_categories;
+    kg_recent_names recent_operators, recent_calls;
     uint32_t last_pid, last_tid;
     uint64_t span_count, skipped, untimed_operators;
     unsigned roles_seen, marks_seen;
@@ -81,6 +83,12 @@ void kg_harvest_start(kg_harvest *harvest, const kg_read_options *options, kg_tr
 kg_status kg_harvest_event(void *harvest, const kg_record *event, kg_error *err);
 /* Moves in the stretch that follows, with its trace. */
 void kg_harvest_join(kg_harvest *harvest, kg_harvest *next);
+/* For a category that is not empty, and not one of the commonest, which kg_harvest_event tests itself. */
+kg_role kg_role_of_category(kg_str category);
+/* Keeps the first few unknown categories, for the message that suggests --category. */
+void kg_note_category(kg_harvest *harvest, kg_str category);
+/* Once a kernel is seen, the host's spans are no longer needed. */
+void kg_drop_operators(kg_harvest *harvest);
 /* Leaves the trace. */
 void kg_harvest_free(kg_harvest *harvest);
 

@@ -1,7 +1,7 @@
 #include "readers/chrome/shapes.h"
 
 /* The next run of digits, whatever precedes it. */
-static uint64_t next_number(kg_str *text) {
+static inline uint64_t next_number(kg_str *text) {
     size_t at = 0;
     uint64_t value = 0;
     while (at < text->len && !kg_is_digit(text->data[at]))
@@ -24,7 +24,7 @@ static void count_blocks(kg_shape *shape) {
             shape->grid[i] = (uint32_t)(((uint64_t)shape->grid[i] + shape->block[i] - 1) / shape->block[i]);
 }
 
-static void take_size(kg_shape *shape, uint32_t *size, uint32_t known, kg_str text) {
+static inline void take_size(kg_shape *shape, uint32_t *size, uint32_t known, kg_str text) {
     if (text.len && kg_is_digit(text.data[0])) {
         *size = (uint32_t)next_number(&text);
         shape->known |= known;
@@ -63,7 +63,7 @@ static void take_kernel_details(kg_shape *shape, kg_str details) {
 }
 
 static void take_work_items(kg_shape *shape, kg_str items, kg_str group) {
-    uint64_t size = next_number(&group);
+    uint64_t size = group.len ? next_number(&group) : 0;
     if (!size)
         return;
     shape->grid[0] = (uint32_t)((next_number(&items) + size - 1) / size);
