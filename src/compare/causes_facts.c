@@ -84,6 +84,7 @@ static void add_listing(kg_side_facts *facts, kg_listing listing) {
     for (size_t i = 0; i < KG_MIX_COUNT; i++) {
         facts->mix.written[i] += mix.written[i];
         facts->mix.percent[i] += mix.percent[i];
+        facts->mix.percent_with_next[i] += mix.percent_with_next[i];
     }
     facts->has_listing |= listing.count > 0;
 }

@@ -25,8 +25,8 @@ static const char *const class_names[KG_MIX_COUNT] = {
 
 /* A vector loop that never runs, beside a scalar one that does, is not vectorised. */
 bool kg_is_vectorised(const kg_mix *mix) {
-    return mix->written[KG_MIX_VECTOR] &&
-           !(mix->percent[KG_MIX_VECTOR] < COLD && mix->percent[KG_MIX_SCALAR_FLOAT] >= HOT);
+    return mix->written[KG_MIX_VECTOR] && !(mix->percent_with_next[KG_MIX_VECTOR] < COLD &&
+                                            mix->percent_with_next[KG_MIX_SCALAR_FLOAT] >= HOT);
 }
 
 /* KG_MIX_VECTOR for widths that only the processor knows, such as SVE's. */

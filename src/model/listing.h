@@ -36,6 +36,8 @@ typedef struct {
 typedef struct {
     uint32_t written[KG_MIX_COUNT];
     double percent[KG_MIX_COUNT]; /* weighted by samples */
+    /* With the samples of the instruction that follows, which is where the processor often reports them. */
+    double percent_with_next[KG_MIX_COUNT];
 } kg_mix;
 
 kg_mix kg_listing_mix(kg_listing listing);
