@@ -85,12 +85,15 @@ static kg_status end_section(reading *self, kg_error *err) {
         return kg_fail(err, KG_ERR_MALFORMED, path_of(self), KG_NOWHERE,
                        "write one report to a file, with its comments: `perf report --stdio --no-children`",
                        "its shares add up to %.1f%%", part->listed_percent);
+    if (self->unended_line && missing > slack)
+        return kg_fail(err, KG_ERR_TRUNCATED, path_of(self), KG_AT_LINE(self->unended_line),
+                       "write the report again", "it ends inside a line, with %.2f%% of the samples missing",
+                       missing);
+    if (self->unended_line)
+        kg_notes_add(&self->tally.trace->notes, "unended-line",
+                     "%s ends without a line break, so its coldest functions may be cut off", path_of(self));
     if (!part->rows || !(missing > NEGLIGIBLE_PERCENT + slack))
         return KG_OK;
-    if (self->unended_line)
-        return kg_fail(err, KG_ERR_TRUNCATED, path_of(self), KG_AT_LINE(self->unended_line),
-                       "write the report again", "it ends inside a line, with %.1f%% of the samples missing",
-                       missing);
     kg_weight_kind weights = weight_kind(part);
     double whole = weights == KG_WEIGHT_MILLIONTHS ? 100 * MILLIONTHS_IN_A_PERCENT
                    : weights == KG_WEIGHT_SAMPLES  ? sample_count(part)
