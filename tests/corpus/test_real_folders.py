@@ -85,6 +85,8 @@ def test_the_resnet_snapshot_is_small(kerngate, corpus):
     ("ncu-csv/gemv_details_a.csv", "ncu-csv/gemv_details_b.csv"),
     ("nvbench-json/ref.json", "nvbench-json/cmp.json"),
     ("busy-cpu/base-0[024].json.gz", "busy-cpu/wide-*.json.gz"),
+    ("perf-report/probe_O2_run[123].txt", "perf-report/probe_O0.txt"),
+    ("perf-annotate/probe_O2.txt", "perf-annotate/probe_O0.txt"),
 ])
 def test_snapshots_give_the_same_verdicts_figures_and_causes(kerngate, corpus, baseline, candidate):
     sides = [sorted(corpus.glob(pattern)) for pattern in (baseline, candidate)]
