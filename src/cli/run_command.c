@@ -172,7 +172,7 @@ const kg_command kg_command_run = {
                 "kerngate run --time-budget 10m --keep runs --junit report.xml \\\n"
                 "    --baseline-command 'rocprofv3 --kernel-trace -d {out} -- old/app' \\\n"
                 "    --candidate-command 'rocprofv3 --kernel-trace -d {out} -- new/app'",
-    .order = 15,
+    .order = 80,
     .groups = {{options, 0}, KG_JUDGE_GROUPS(AT(judge))},
     .arguments_size = sizeof(arguments),
     .run = run,
