@@ -18,11 +18,22 @@ static void inherit_entries(kg_settings *own, const kg_settings *shared) {
         KG_PUSH(own->pairs, *pair);
 }
 
-static kg_place place_of_workload(const kg_yaml *root, size_t index) {
-    size_t key = 0;
-    while (!kg_str_is_any_case(root->items[key].text, "workloads"))
-        key += 2;
-    return root->items[key + 1].items[index].at;
+static const kg_yaml *value_of(const kg_yaml *map, const char *key) {
+    for (size_t i = 0; i < map->count; i += 2)
+        if (kg_str_is_any_case(map->items[i].text, key))
+            return &map->items[i + 1];
+    return NULL;
+}
+
+static kg_waiver_list describe_waivers(const kg_yaml *list) {
+    if (!list)
+        return (kg_waiver_list){KG_WAIVERS_ABSENT, 2};
+    if (!list->count)
+        return (kg_waiver_list){list->in_brackets || list->text.len ? KG_WAIVERS_EMPTY : KG_WAIVERS_AS_LINES,
+                                2};
+    if (list->in_brackets)
+        return (kg_waiver_list){KG_WAIVERS_IN_BRACKETS, 2};
+    return (kg_waiver_list){KG_WAIVERS_AS_LINES, (int)KG_MIN(list->at.column - 1, 32)};
 }
 
 static kg_status finish_workloads(const kg_policy_reader *reader, const kg_yaml *root) {
@@ -42,9 +53,9 @@ static kg_status finish_workloads(const kg_policy_reader *reader, const kg_yaml 
         kg_workload_policy *workload = &policy->workloads.items[i];
         inherit_entries(&workload->settings, &policy->settings);
         if (kg_intern_add(&names, workload->name) != i)
-            status = kg_fail(reader->err, KG_ERR_POLICY, reader->file, place_of_workload(root, i),
-                             "give each workload its own name", "two workloads are named '%.80s'",
-                             workload->name.data);
+            status = kg_fail(reader->err, KG_ERR_POLICY, reader->file,
+                             value_of(root, "workloads")->items[i].at, "give each workload its own name",
+                             "two workloads are named '%.80s'", workload->name.data);
     }
     kg_intern_free(&names);
     return status;
@@ -58,6 +69,7 @@ static kg_status read_policy(const kg_policy_reader *reader, kg_str yaml, kg_are
                        "write 'version: 1' in it to take the defaults", "the policy is empty");
     KG_TRY(kg_apply_presets(reader, &kg_policy_section, reader->policy));
     KG_TRY(kg_read_section(reader, &kg_policy_section, &root, reader->policy));
+    reader->policy->waiver_list = describe_waivers(value_of(&root, "waivers"));
     return finish_workloads(reader, &root);
 }
 
@@ -84,8 +96,10 @@ kg_status kg_policy_load(const char *path, kg_policy **out, kg_error *err) {
         status = kg_source_read_all(in, KG_MAX_POLICY_BYTES, &yaml, err);
     if (status) {
         kg_error cause = *err;
+        kg_str why = kg_str_of(cause.cause);
+        kg_str_take_prefix(&why, "cannot read it: ");
         status = kg_fail(err, KG_ERR_POLICY, path, cause.at, "check that this path leads to the policy file",
-                         "the policy cannot be read: %s", cause.cause);
+                         "the policy cannot be read: %.*s", KG_FMT(why));
     } else {
         status = kg_policy_parse(path, kg_buf_str(&yaml), out, err);
     }

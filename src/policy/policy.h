@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/vec.h"
 #include "model/scope.h"
+#include "model/waiver_list.h"
 
 typedef struct {
     kg_str text;
@@ -72,6 +73,7 @@ typedef struct kg_policy {
     kg_str path; /* empty for the built-in policy */
     kg_settings settings;
     KG_VEC(kg_workload_policy) workloads;
+    kg_waiver_list waiver_list;
     kg_arena arena;
 } kg_policy;
 

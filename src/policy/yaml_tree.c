@@ -147,6 +147,8 @@ static kg_status read_collection(builder *b, unsigned depth, kg_yaml *out) {
         return kg_fail(b->err, KG_ERR_POLICY, b->name, out->at, "check the brackets and the indentation",
                        "the policy is nested more than %d deep", KG_MAX_POLICY_NESTING);
     out->type = b->event.type == YAML_MAPPING_START_EVENT ? KG_YAML_MAP : KG_YAML_LIST;
+    out->in_brackets =
+        out->type == KG_YAML_LIST && b->event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
     yaml_values items = {0};
     kg_status status = read_items(b, depth, out->type, &items);
     out->items = KG_ARENA_NEW(b->arena, kg_yaml, items.count);

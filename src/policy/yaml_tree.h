@@ -17,7 +17,8 @@ typedef struct kg_yaml {
     kg_str text;           /* NUL-terminated */
     struct kg_yaml *items; /* a map's keys and values take turns; `<<` is already merged */
     size_t count;
-    size_t weight; /* this value and all below it */
+    bool in_brackets; /* a list that is written as [a, b] */
+    size_t weight;    /* this value and all below it */
     kg_place at;
 } kg_yaml;
 
