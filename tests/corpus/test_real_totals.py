@@ -1,6 +1,7 @@
 """Every real recording gives its right totals, and a damaged copy never passes for a whole one."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -49,7 +50,13 @@ def quiet_changes(kerngate, path):
 
 
 def test_damage_is_never_a_crash_or_a_quiet_change(kerngate, corpus):
-    paths = [corpus / entry["file"] for entry in json.loads((corpus / "manifest.json").read_text())]
+    """One file of each format and layout; with KERNGATE_EVERY_FILE=1, all of them."""
+    chosen = {}
+    for entry in json.loads((corpus / "manifest.json").read_text()):
+        path = corpus / entry["file"]
+        kind = entry["file"].split("/")[0], entry.get("rule"), tuple(path.suffixes)
+        if path.is_file():
+            chosen.setdefault(path if os.environ.get("KERNGATE_EVERY_FILE") else kind, path)
     with ThreadPoolExecutor(2) as pool:
-        found = pool.map(lambda path: quiet_changes(kerngate, path), filter(lambda path: path.is_file(), paths))
+        found = pool.map(lambda path: quiet_changes(kerngate, path), chosen.values())
     assert sum(found, []) == []
