@@ -119,6 +119,16 @@ static int64_t missing_rank(const kg_profile *with, const kg_profile *without) {
     return missing;
 }
 
+/* Whose GPUs a format's profiler records; NULL for one that serves several. */
+static const char *vendor_of(const kg_profile *profile) {
+    static const char *const prefixes[][2] = {{"rocp", "AMD"},      {"rpd", "AMD"},     {"omni", "AMD"},
+                                              {"nvprof", "NVIDIA"}, {"nsys", "NVIDIA"}, {"ncu", "NVIDIA"}};
+    for (size_t i = 0; i < KG_COUNT(prefixes) && kg_has_device_work(&profile->catalog); i++)
+        if (kg_str_starts(profile->origin.format, prefixes[i][0]))
+            return prefixes[i][1];
+    return NULL;
+}
+
 static kg_status check_devices(const kg_profile *first, const kg_profile *other, kg_error *err) {
     const char *fix =
         "record both sides on the same hardware, or put 'allow: [different-device]' in the policy";
@@ -128,6 +138,11 @@ static kg_status check_devices(const kg_profile *first, const kg_profile *other,
     if (ours && theirs)
         return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
                        "it ran on %s, but %s ran on %s", model_of(theirs), path_of(first), model_of(ours));
+    const char *our_vendor = vendor_of(first), *their_vendor = vendor_of(other);
+    if (our_vendor && their_vendor && strcmp(our_vendor, their_vendor) != 0)
+        return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
+                       "it is from a profiler for %s GPUs, but %s from one for %s", their_vendor,
+                       path_of(first), our_vendor);
     size_t had = devices_used(first), has = devices_used(other);
     if (had && has && had != has)
         return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,

@@ -156,7 +156,8 @@ static void explain_launches(kg_cause_list *list, const kg_evidence *evidence, c
     if (row->match != KG_MATCH_REPLACED || row->sides[KG_BASELINE].names.count == 1 ||
         row->sides[KG_CANDIDATE].names.count == 1)
         kg_explain_resources(list, facts);
-    if (only_slower)
+    /* These are plain means, so warm-up and stalls can turn them against the change that was judged. */
+    if (only_slower && !(parts.slower * row->change_percent < 0))
         explain_slower(list, &parts, show_part(0, false));
     for (size_t i = 1; i < counted.causes.count; i++)
         KG_PUSH(row->causes, counted.causes.items[i]);

@@ -1,6 +1,7 @@
 /* Turns pairs of kernels into items, under the policy's rules. */
 #include <math.h>
 
+#include "base/buffer.h"
 #include "compare/study.h"
 
 typedef struct {
@@ -148,11 +149,49 @@ static void apply_waivers(matcher *with, kg_item *item) {
     }
 }
 
+static bool is_part_of_a_name(const kg_study *study, const kg_pattern *pattern) {
+    if (pattern->regex)
+        return false;
+    kg_buf around = {0};
+    kg_buf_printf(&around, "*%.*s*", KG_FMT(pattern->text));
+    bool found = false;
+    KG_EACH (item, study->items)
+        found = found || (item->pair && pair_matches(&(kg_pattern){kg_buf_str(&around)}, item->pair));
+    kg_buf_free(&around);
+    return found;
+}
+
 static void warn_unmatched(kg_study *study, const char *what, const kg_pattern *pattern) {
     kg_str name = study->comparison->name;
-    kg_notes_add(&study->result->warnings, "unmatched-rule",
-                 "the %s for '%.*s' (line %llu) matches nothing%s%.*s", what, KG_FMT(pattern->text),
-                 (unsigned long long)pattern->line, name.len ? " in " : "", KG_FMT(name));
+    kg_buf text = {0};
+    kg_buf_printf(&text, "the %s for '%.*s' (line %llu) matches nothing", what, KG_FMT(pattern->text),
+                  (unsigned long long)pattern->line);
+    if (name.len && !kg_str_is(name, "default"))
+        kg_buf_printf(&text, " in %.*s", KG_FMT(name));
+    if (is_part_of_a_name(study, pattern))
+        kg_buf_printf(&text, "; a glob must match the whole name, so try '*%.*s*'", KG_FMT(pattern->text));
+    kg_notes_add(&study->result->warnings, "unmatched-rule", "%s", text.data);
+    kg_buf_free(&text);
+}
+
+static bool shares_a_name(const kg_pair *pair) {
+    kg_intern names = {0};
+    bool shared = false;
+    KG_EACH (member, pair->members[KG_BASELINE])
+        kg_intern_add(&names, member->clean);
+    KG_EACH (member, pair->members[KG_CANDIDATE])
+        shared |= kg_intern_find(&names, member->clean) != KG_NO_ID;
+    kg_intern_free(&names);
+    return shared;
+}
+
+static void warn_if_unrelated(kg_study *study) {
+    KG_EACH (item, study->items)
+        if (item->pair && item->row.kind != KG_KIND_COPY && item->row.kind != KG_KIND_API &&
+            (item->row.match <= KG_MATCH_RENAMED || shares_a_name(item->pair)))
+            return;
+    kg_notes_add(&study->result->warnings, "no-common-kernel",
+                 "no kernel has the same name on both sides; check that these are recordings of one program");
 }
 
 static void report_unused(const matcher *with) {
@@ -251,6 +290,7 @@ void kg_make_items(kg_study *study, kg_pairs *pairs) {
         if (pair->kind != KG_KIND_HOST || study->measurement == KG_MEASURED_HOST)
             add_item(&with, pair);
     report_unused(&with);
+    warn_if_unrelated(study);
     for (size_t at = 0; at < study->runs.count; at++)
         index_run(study, at);
 }

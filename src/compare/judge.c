@@ -206,6 +206,7 @@ static void apply_bounds(kg_study *study, const kg_evidence *evidence, kg_item *
         item->row.waiver_percent = NAN;
         decide(item, KG_FAIL, broken);
     } else if (unanswered && item->row.verdict != KG_FAIL && item->row.verdict != KG_INCONCLUSIVE) {
+        item->unanswered = true;
         decide(item, KG_INCONCLUSIVE, "the files cannot answer one of its bounds");
     }
 }

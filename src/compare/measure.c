@@ -103,7 +103,9 @@ static double better_error(double unpaired, double paired) {
     return paired < PAIRING_GAIN * unpaired ? paired : unpaired;
 }
 
-static void find_scatter(const kg_study *study, const kg_reading *readings, kg_texture *texture) {
+/* Slow outliers only add time, so only those of the slower side can have made the difference. */
+static void find_scatter(const kg_study *study, const kg_reading *readings, kg_item *item) {
+    kg_texture *texture = &item->texture;
     size_t runs = kg_judged_runs(study);
     kg_errors paired = paired_errors(readings, &readings[study->counts[KG_BASELINE]]);
     double tails[KG_SIDES] = {0, 0};
@@ -114,16 +116,19 @@ static void find_scatter(const kg_study *study, const kg_reading *readings, kg_t
                             better_error(reading->errors.plain, paired.plain)};
         double plain = errors.plain, count = (double)study->counts[side];
         bool few_steps = reading->by_step && reading->pieces.count < KG_LEAST_FOR_QUARTILES;
-        texture->error += pow(few_steps ? plain : errors.robust, 2) / (double)runs;
+        double error = few_steps ? plain : errors.robust;
+        texture->error += error * error / (double)runs;
         texture->steps += reading->by_step ? (double)reading->pieces.count / (double)runs : 0;
         tails[side] += plain * plain / count;
         texture->unrest +=
-            reading->by_step ? plain * plain * (double)reading->pieces.count / (double)runs : 0;
+            reading->by_step ? error * error * (double)reading->pieces.count / (double)runs : 0;
         texture->repetitions.squares += reading->repetitions.squares;
         texture->repetitions.freedom += reading->repetitions.freedom;
     }
     texture->error = sqrt(texture->error);
-    texture->tail = sqrt(fmax(tails[KG_BASELINE], tails[KG_CANDIDATE]));
+    size_t before = study->counts[KG_BASELINE];
+    texture->tail =
+        sqrt(tails[kg_mean(item->values + before, runs - before) >= kg_mean(item->values, before)]);
     texture->unrest = sqrt(texture->unrest);
     double weight = fmin(1, MOST_REPETITION_FREEDOM / fmax(texture->repetitions.freedom, 1));
     texture->repetitions =
@@ -252,7 +257,7 @@ static void measure_item(kg_study *study, kg_item *item, kg_reading *readings) {
     fill_impossible(study, item, readings);
     item->warmup_only &= !item->impossible && item->pair;
     item->texture.launches = fmax(2 / (1 / fmax(launches[0], 1) + 1 / fmax(launches[1], 1)), 1);
-    find_scatter(study, readings, &item->texture);
+    find_scatter(study, readings, item);
     if (item->calls[KG_BASELINE] > 0)
         item->texture.duration = kg_mean(item->values, study->counts[KG_BASELINE]) / item->calls[KG_BASELINE];
     item->texture.rounding = find_rounding(study, readings);
@@ -294,7 +299,7 @@ static void measure_step(kg_study *study, kg_reading *readings) {
         timed &= item->values[at] > 0;
     }
     study->workload->has_step = timed && (study->marked || !isnan(study->settings->limits.step));
-    find_scatter(study, readings, &item->texture);
+    find_scatter(study, readings, item);
     item->texture.launches = study->runs.items[0].judged_steps;
 }
 

@@ -84,14 +84,17 @@ static void tell_set_aside(kg_study *study) {
 static const char *advise(kg_study *study) {
     unsigned runs = 0;
     double largest_gain = 0;
-    bool timing_failed = study->total.row.verdict == KG_FAIL;
+    bool timing_failed = study->total.row.verdict == KG_FAIL, unanswered = false;
+    bool waivable = !isnan(study->total.row.waiver_percent);
     KG_EACH (item, study->items) {
         double gain = item->row.sides[KG_CANDIDATE].judged - item->row.sides[KG_BASELINE].judged;
         if (item->row.runs_needed && gain > largest_gain) {
             runs = item->row.runs_needed;
             largest_gain = gain;
         }
-        timing_failed |= item->row.verdict == KG_FAIL && item->change > item->margin;
+        waivable |= !isnan(item->row.waiver_percent);
+        timing_failed |= !isnan(item->row.waiver_percent) && item->change > item->margin;
+        unanswered |= item->unanswered;
     }
     runs = runs ? runs : KG_MAX(study->total.row.runs_needed, study->step.row.runs_needed);
     bool unchecked =
@@ -101,7 +104,10 @@ static const char *advise(kg_study *study) {
         return "With one run a side, a slower machine looks the same as slower code. If the code should not "
                "have slowed, repeat the runs: three a side, on one machine.";
     if (study->workload->verdict == KG_FAIL)
-        return "Fix the regression, or accept it with a waiver or a new limit in the policy.";
+        return waivable ? "Fix the regression, or accept it with a waiver or a new limit in the policy."
+                        : "Fix the regression, or change its bound in the policy.";
+    if (unanswered)
+        return "Record what the bound needs, or correct it in the policy.";
     if (study->workload->verdict != KG_INCONCLUSIVE || !runs)
         return NULL;
     return kg_arena_printf(&study->result->arena,

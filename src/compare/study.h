@@ -46,6 +46,7 @@ typedef struct kg_item {
     bool ignored, missing; /* by a rule; though a rule requires it */
     bool warmup_only, impossible;
     bool same_launches;
+    bool unanswered;        /* the files cannot answer one of its bounds */
     double *values;         /* by run: the judged time */
     double calls[KG_SIDES]; /* in that time */
     uint64_t stalls;

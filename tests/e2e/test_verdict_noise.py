@@ -257,3 +257,8 @@ def test_calm_short_kernels_vouch_for_each_other(kerngate):
         return launches({f"k{index}": 5.0 + index / 10 for index in range(count)}, steps=1, **factors)
     assert gate(kerngate, run(3), run(3, k0=1.3)).verdict == "inconclusive"
     assert gate(kerngate, run(12), run(12, k0=1.3)).failing == ["k0"]
+
+
+def test_a_disturbed_baseline_hides_no_large_regression(kerngate):
+    disturbed = changed(launches(steps=30), "cast", 25, lambda index: index % 8 == 5)
+    assert gate(kerngate, disturbed, launches(steps=30, cast=8)).failing == ["cast"]

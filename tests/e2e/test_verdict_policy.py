@@ -181,3 +181,20 @@ def test_unlike_measurements_are_refused(kerngate):
 def test_history_from_other_hardware_is_left_out(kerngate):
     report = gate(kerngate, BASE, BASE, history=(kineto(BASE, model="NVIDIA H100"),))
     assert (report.verdict, report.warnings) == ("pass", ["history-skipped"])
+
+
+def test_a_glob_that_is_part_of_a_name_gets_a_hint(kerngate):
+    (warning,) = gate(kerngate, BASE, BASE, 'rules: [{match: "soft", limit: 1%}]')["warnings"]
+    assert warning["message"].endswith("matches nothing; a glob must match the whole name, so try '*soft*'")
+
+
+def test_the_advice_fits_a_bound(kerngate):
+    assert "waiver" not in gate(kerngate, BASE, BASE, 'rules: [{match: "norm", max_calls: 0}]').workload["advice"]
+    assert "bound needs" in gate(kerngate, BASE, BASE, 'rules: [{match: "norm", max_scratch: 0}]').workload["advice"]
+
+
+def test_unrelated_recordings_do_not_pass_silently(kerngate):
+    assert gate(kerngate, BASE, exact(kernels={"other": 5.0})).warnings == ["no-common-kernel"]
+    amd = "Index,KernelName,BeginNs,EndNs\n0,k,1000,9000\n"
+    nvidia = "Time (%),Total Time (ns),Instances,Avg (ns),Name\n100.0,80,1,80.0,k\n"
+    assert gate(kerngate, amd, nvidia)["error"]["code"] == "different-device"
