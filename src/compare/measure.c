@@ -11,6 +11,7 @@
 #define LEAST_OWN_STALLS 0.2
 
 #define PAIRING_GAIN 0.25
+#define SPELLS 5
 
 /* How an item's work is read, decided once for all runs. */
 typedef struct {
@@ -103,6 +104,18 @@ static double better_error(double unpaired, double paired) {
     return paired < PAIRING_GAIN * unpaired ? paired : unpaired;
 }
 
+/* How much long stretches of the run differ. Steps that are disturbed one by one average out within them. */
+static double spell_deviation(const kg_doubles *steps) {
+    double means[SPELLS], mean = kg_mean(steps->items, steps->count);
+    if (steps->count < 2 * SPELLS || mean <= 0)
+        return INFINITY;
+    for (size_t i = 0; i < SPELLS; i++) {
+        size_t begin = i * steps->count / SPELLS, end = (i + 1) * steps->count / SPELLS;
+        means[i] = kg_mean(steps->items + begin, end - begin);
+    }
+    return kg_deviation(means, SPELLS) / mean;
+}
+
 /* Slow outliers only add time, so only those of the slower side can have made the difference. */
 static void find_scatter(const kg_study *study, const kg_reading *readings, kg_item *item) {
     kg_texture *texture = &item->texture;
@@ -120,8 +133,10 @@ static void find_scatter(const kg_study *study, const kg_reading *readings, kg_i
         texture->error += error * error / (double)runs;
         texture->steps += reading->by_step ? (double)reading->pieces.count / (double)runs : 0;
         tails[side] += plain * plain / count;
-        texture->unrest +=
-            reading->by_step ? error * error * (double)reading->pieces.count / (double)runs : 0;
+        if (reading->by_step)
+            texture->unrest +=
+                pow(fmin(error * sqrt((double)reading->pieces.count), spell_deviation(&reading->pieces)), 2) /
+                (double)runs;
         texture->repetitions.squares += reading->repetitions.squares;
         texture->repetitions.freedom += reading->repetitions.freedom;
     }
