@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "readers/tabular/rows.h"
-
 void kg_record_process(kg_recorder *recorder, int64_t process) {
     kg_origin *origin = &recorder->trace->origin;
     if (process == KG_UNKNOWN || process == origin->process)
@@ -79,9 +77,13 @@ void kg_shape_from_work_items(kg_shape *shape, const int64_t items[3], const int
     shape->known |= KG_HAS_GRID;
 }
 
+bool kg_call_launches_kernel(kg_str name) {
+    return (kg_str_has(name, "Launch") && !kg_str_has(name, "HostFunc")) || kg_str_has(name, "NDRangeKernel");
+}
+
 void kg_count_launch_calls(kg_trace *trace) {
     trace->gpu_launch_calls = 0;
     KG_EACH (call, trace->catalog.kernels)
-        if (call->kind == KG_KIND_API && kg_names_kernel_launch(call->name))
+        if (call->kind == KG_KIND_API && kg_call_launches_kernel(call->name))
             trace->gpu_launch_calls += call->calls;
 }

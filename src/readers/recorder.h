@@ -45,6 +45,8 @@ static inline uint32_t kg_narrow(int64_t size) {
 
 /* AMD's tools give a grid in work-items. Does nothing when a size is missing. */
 void kg_shape_from_work_items(kg_shape *shape, const int64_t items[3], const int64_t group[3]);
+/* Whether an API call of this name starts kernels. */
+bool kg_call_launches_kernel(kg_str name);
 /* Sets gpu_launch_calls from the API calls in the catalog. */
 void kg_count_launch_calls(kg_trace *trace);
 

@@ -103,3 +103,38 @@ def test_a_table_without_timed_kernels_never_passes(kerngate, samples, content):
     candidate = kerngate.write("t.csv", content)
     report = kerngate.json("check", samples / "plain-csv/launches.csv", candidate, expect=2)
     assert report["error"]["code"] == "no-kernels"
+
+
+def warning_codes(kerngate, path):
+    return [warning["code"] for warning in kerngate.json("hotspots", path)["warnings"]]
+
+
+@pytest.mark.parametrize("sample", TABLES)
+def test_a_last_row_without_a_line_break_is_read(kerngate, samples, sample):
+    text = (samples / sample).read_text().rstrip("\n")
+    path = kerngate.write("table.csv", text)
+    assert totals(kerngate, path) == (3, 2545500)
+    assert ("unended-line" in warning_codes(kerngate, path)) == (text[-1] != '"')
+
+
+@pytest.mark.parametrize("sample, kept", [
+    ("rocprof-csv/results.csv", ",5000003050000,455"),
+    ("rocprof-csv/results.stats.csv", ",70.5"),
+    ("nsys-stats/cuda_gpu_kern_sum.csv", "0.0,sca"),
+])
+def test_a_cut_that_shows_in_the_numbers_is_refused(kerngate, samples, sample, kept):
+    text = (samples / sample).read_text().replace("98.2,", "58.2,")
+    path = kerngate.write("table.csv", text[:text.index(kept) + len(kept)])
+    assert "middle of a row" in kerngate("hotspots", path, expect=2).stderr
+
+
+def test_a_cut_in_a_last_stamp_is_refused(kerngate):
+    text = "Index,KernelName,BeginNs,EndNs,CompleteNs\n0,a,50100,50200,50300\n1,b,50400,50500,5060"
+    assert "middle of a row" in kerngate("hotspots", kerngate.write("cut.csv", text), expect=2).stderr
+    assert totals(kerngate, kerngate.write("whole.csv", text + "0")) == (2, 200)
+
+
+def test_percentages_show_that_rows_are_missing(kerngate, samples):
+    lines = (samples / "rocprof-csv/results.stats.csv").read_text().splitlines(keepends=True)
+    assert warning_codes(kerngate, kerngate.write("whole.csv", "".join(lines))) == []
+    assert warning_codes(kerngate, kerngate.write("short.csv", "".join(lines[:2]))) == ["missing-rows"]

@@ -1,6 +1,7 @@
 #include "readers/amd/call_tree.h"
 
 #include "readers/amd/commands.h"
+#include "readers/recorder.h"
 #include "readers/tabular/rows.h"
 
 typedef struct kg_tree_node {
@@ -41,7 +42,7 @@ void kg_tree_add(kg_call_tree *tree, const kg_tree_row *row) {
     if (tree->path.count) {
         node *parent = &tree->nodes.items[KG_LAST(tree->path)];
         parent->has_children = true;
-        added.launched = kg_names_kernel_launch(parent->name);
+        added.launched = kg_names_api_call(parent->name) && kg_call_launches_kernel(parent->name);
         /* A device or another thread runs beside its parent, not inside it. */
         if (!is_device_work(&added) && kg_str_equal(parent->thread, added.thread))
             parent->self -= KG_MIN(parent->self, added.self);

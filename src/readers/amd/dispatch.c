@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/number.h"
 #include "base/quantity.h"
 #include "readers/recorder.h"
 #include "readers/tabular/values.h"
@@ -121,6 +122,22 @@ kg_status kg_read_dispatch(kg_table *table, bool is_new, kg_launch *launch, kg_e
         launch->shape = read_shape(table);
     kg_trace_add_launch(table->to, launch);
     return KG_OK;
+}
+
+bool kg_dispatch_is_cut(kg_table *table) {
+    uint32_t last = (uint32_t)table->columns.count - 1;
+    uint64_t start = 0, end = 0, value = 0;
+    if (!kg_parse_unsigned(kg_table_text(table, KG_AMD_START), &start) ||
+        !kg_parse_unsigned(kg_table_text(table, KG_AMD_END), &end))
+        return false;
+    kg_str cell = kg_cell(&table->cells, last);
+    if (cell.len && !kg_parse_unsigned(cell, &value))
+        return false;
+    if (last == table->column_of[KG_AMD_DURATION])
+        return end > start && value <= (end - start) / 10;
+    /* rocprofv2 writes 0 for CompleteNs. */
+    bool is_stamp = last == table->column_of[KG_AMD_END] || kg_str_starts(KG_LAST(table->columns).key, "complete");
+    return is_stamp && !kg_str_is(cell, "0") && value < start / 5;
 }
 
 kg_status kg_finish_dispatches(kg_table *table, uint64_t dispatches, bool read_counters, kg_error *err) {

@@ -100,7 +100,4 @@ static inline bool kg_saw_role(const kg_harvest *harvest, kg_role role) {
     return harvest->roles_seen >> role & 1;
 }
 
-/* Whether an API call of this name launches a kernel. */
-bool kg_call_launches_kernel(kg_str name);
-
 #endif

@@ -3,6 +3,7 @@
 
 #include "readers/chrome/shapes.h"
 #include "readers/chrome/stamps.h"
+#include "readers/recorder.h"
 
 enum { TRAITS_KNOWN = 1, ISSUES_WORK = 2, LAUNCHES_KERNEL = 4 };
 
@@ -36,12 +37,6 @@ static bool has_any(kg_str name, const char *const *parts) {
         if (kg_str_has(name, *parts))
             return true;
     return false;
-}
-
-bool kg_call_launches_kernel(kg_str name) {
-    static const char *const parts[] = {"LaunchKernel", "LaunchCooperative", "KernelLaunch",
-                                        "GraphLaunch",  "NDRangeKernel",     NULL};
-    return has_any(name, parts) || IS(name, "cudaLaunch");
 }
 
 static unsigned traits_of(kg_harvest *harvest, uint32_t call) {

@@ -1,6 +1,7 @@
 #include "readers/chrome/settle.h"
 
 #include "readers/chrome/nesting.h"
+#include "readers/recorder.h"
 
 typedef struct {
     kg_harvest *harvest;

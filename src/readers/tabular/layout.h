@@ -48,6 +48,7 @@ typedef struct {
     bool other_tables; /* the producer also prints tables that are none of these */
     kg_status (*other_line)(kg_table *table, kg_str line, kg_error *err); /* neither a header nor a row */
     kg_status (*end)(kg_table *table, kg_error *err);                     /* also after a cut */
+    bool (*last_cell_is_cut)(kg_table *table); /* asked of a row that the file ends in */
 } kg_table_format;
 
 typedef struct {
@@ -98,6 +99,8 @@ struct kg_table {
         kg_str device, stream;
     } lane;
     KG_VEC(kg_held_summary) held;
+    double shares, share_slack; /* the sum of the summary rows' percentages, and what rounding may hide */
+    bool unended;               /* the last row has no line break, and could have been longer */
 };
 
 /* KG_SURE when a line of the head is the header of a layout, and KG_MAYBE when that layout is weak. */

@@ -30,7 +30,7 @@ static kg_status read_rows(kg_table *table, part *mine, kg_error *err) {
     uint64_t end = mine->to;
     for (mine->to = mine->from; mine->to < end; mine->to = position(&table->lines)) {
         KG_TRY(kg_csv_next(&table->lines, table->separator, &table->cells, err));
-        if (kg_is_whole_row(table) && !kg_is_totals_row(&table->cells)) {
+        if (kg_is_whole_row(table) && !kg_is_totals_row(&table->cells) && !table->lines.unended) {
             KG_TRY(table->layout->row(table, err));
             if (table->to->broken_limit)
                 return KG_ERR_LIMIT;

@@ -21,10 +21,6 @@ bool kg_names_api_call(kg_str name) {
     return kg_str_starts(name, "hsa_") || kg_str_starts(name, "hip_init");
 }
 
-bool kg_names_kernel_launch(kg_str name) {
-    return kg_str_has(name, "Launch") && !kg_str_has(name, "HostFunc") && kg_names_api_call(name);
-}
-
 void kg_add_named_api_call(kg_trace *to, kg_str name, const kg_launch *call) {
     kg_trace_add_api_call(to, kg_trace_kernel(to, KG_KIND_API, name), call->start, call->duration,
                           call->correlation);

@@ -8,8 +8,6 @@
 bool kg_mentions(kg_str text, const char *word);
 /* hipMalloc, hsa_init, cudaFree, cuInit; not hipblasKernel or cudaAdd(int). */
 bool kg_names_api_call(kg_str name);
-/* An API call that starts kernels. */
-bool kg_names_kernel_launch(kg_str name);
 
 void kg_add_named_api_call(kg_trace *to, kg_str name, const kg_launch *call);
 

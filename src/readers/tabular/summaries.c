@@ -1,6 +1,22 @@
 #include "readers/tabular/summaries.h"
 
+#include <math.h>
+
 #include "readers/tabular/values.h"
+
+static void add_share(kg_table *table) {
+    for (uint32_t i = 0; i < table->columns.count; i++) {
+        const kg_column *column = &table->columns.items[i];
+        if (!kg_str_is(column->unit, "%") && !kg_str_has(column->title, "%") && !kg_str_is(column->key, "percentage"))
+            continue;
+        double share = 100; /* an unreadable one may be of any size */
+        kg_table_number(table, kg_cell(&table->cells, i), &share);
+        table->shares += share;
+        /* Some versions of nsys drop the fraction, and still print ".0". */
+        table->share_slack += share == floor(share) ? 1 : 0.1;
+        return;
+    }
+}
 
 kg_status kg_read_summary(kg_table *table, kg_str unit, kg_held_summary *row, kg_error *err) {
     *row = (kg_held_summary){.kind = KG_KIND_KERNEL, .view = table->header_count};
@@ -15,6 +31,7 @@ kg_status kg_read_summary(kg_table *table, kg_str unit, kg_held_summary *row, kg
     summary->least = kg_table_statistic(table, KG_SUM_LEAST, unit);
     summary->most = kg_table_statistic(table, KG_SUM_MOST, unit);
     summary->deviation = kg_table_statistic(table, KG_SUM_DEVIATION, unit);
+    add_share(table);
     return KG_OK;
 }
 

@@ -63,6 +63,9 @@ static kg_status take_row(kg_table *table, kg_error *err) {
         table->skipped_lines += table->loose_lines;
     }
     table->loose_lines = 0;
+    table->unended = table->lines.unended && !kg_str_ends(table->lines.text, "\"");
+    if (table->unended && table->format->last_cell_is_cut && table->format->last_cell_is_cut(table))
+        return refuse_cut(table, err);
     kg_status status = table->layout->row(table, err);
     if (status == KG_ERR_MALFORMED && table->lines.unended && table->row_count)
         return refuse_cut(table, err);
@@ -131,11 +134,27 @@ static kg_status take_line(kg_table *table, kg_error *err) {
     return taken || !table->format->other_line ? KG_OK : table->format->other_line(table, line, err);
 }
 
+/* Profilers end their last line, but an editor or a script may not, so that alone is only a warning. */
+static kg_status check_whole(kg_table *table, kg_error *err) {
+    const char *file = kg_source_name(table->in);
+    bool lacks_rows = table->share_slack > 0 && table->shares + table->share_slack < 99;
+    if (lacks_rows && table->unended)
+        return refuse_cut(table, err);
+    if (lacks_rows)
+        kg_notes_add(&table->to->notes, "missing-rows",
+                     "%s: its percentages add up to %.1f, so rows were cut off or taken out", file,
+                     table->shares);
+    if (table->unended)
+        kg_notes_add(&table->to->notes, "unended-line",
+                     "%s: its last row has no line break, so the file may be cut off", file);
+    return KG_OK;
+}
+
 static kg_status walk(kg_table *table, kg_error *err) {
     for (;;) {
         KG_TRY(next_line(table, err));
         if (table->lines.done)
-            return KG_OK;
+            return check_whole(table, err);
         KG_TRY(take_line(table, err));
     }
 }
