@@ -37,7 +37,7 @@ kg_status kg_gate_workload(kg_comparison comparison, kg_result *result, kg_error
 
 void kg_gate_finish(const kg_policy *policy, kg_result *result) {
     result->policy_path = policy->path;
-    result->policy_has_waivers = policy->settings.waivers.count > 0;
+    result->waiver_list = policy->waiver_list;
     result->top = policy->settings.top;
 }
 

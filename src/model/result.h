@@ -3,6 +3,7 @@
 #define KG_MODEL_RESULT_H
 
 #include "model/profile.h"
+#include "model/waiver_list.h"
 
 typedef enum { KG_PASS, KG_FAIL, KG_INCONCLUSIVE, KG_ERROR, KG_IMPROVED, KG_IGNORED, KG_WAIVED } kg_verdict;
 typedef enum {
@@ -69,7 +70,7 @@ typedef struct kg_result {
     KG_VEC(kg_workload) workloads;
     kg_notes warnings;
     kg_str policy_path; /* empty for the built-in policy */
-    bool policy_has_waivers;
+    kg_waiver_list waiver_list;
     size_t top; /* hotspots to show */
     kg_arena arena;
 } kg_result;

@@ -17,6 +17,8 @@ PAIRS = [
     ("nvbench-json/ref.json", "nvbench-json/cmp.json"),
     ("ncu-csv/gemv_details_a.csv", "ncu-csv/gemv_details_b.csv"),
     ("busy-cpu/base-02.json.gz", "busy-cpu/wide-02.json.gz"),
+    ("perf-report/probe_O2_run1.txt", "perf-report/probe_O0.txt"),
+    ("perf-annotate/probe_O2.txt", "perf-annotate/probe_O0.txt"),
     ("kineto-cuda/alexnet_a100_a.json.gz", "kineto-cuda/bert_small_h100.json.gz"),
 ]
 

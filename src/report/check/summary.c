@@ -65,9 +65,14 @@ static kg_str explanation(const writer *w, const kg_row *row) {
     const kg_row *total = &w->workload->total;
     bool as_total = row != total && row->verdict == KG_INCONCLUSIVE && total->verdict == KG_INCONCLUSIVE &&
                     kg_str_equal(kg_str_of(row->reason), kg_str_of(total->reason));
-    if (as_total || row->verdict == KG_PASS || row->verdict == KG_IGNORED)
+    if (row->verdict == KG_PASS || row->verdict == KG_IGNORED)
         return KG_STR("");
-    return kg_row_explanation(&w->document->arena, row, SHOWN_CAUSES);
+    kg_row shown = *row;
+    if (as_total) {
+        shown.reason = NULL;
+        shown.runs_needed = row->runs_needed == total->runs_needed ? 0 : row->runs_needed;
+    }
+    return kg_row_explanation(&w->document->arena, &shown, SHOWN_CAUSES);
 }
 
 static void put_row(const writer *w, kg_table *table, const kg_row *row, unsigned with) {
@@ -240,8 +245,8 @@ static const char *next_step(const kg_result *result) {
         if (workload->verdict == result->verdict && workload->advice)
             return workload->advice;
     if (result->verdict == KG_INCONCLUSIVE)
-        return "record more runs of each side, and check again";
-    return result->verdict == KG_FAIL ? "fix the slowdown, or accept it in the policy" : "";
+        return "Record more runs of each side, and check again.";
+    return result->verdict == KG_FAIL ? "Fix the slowdown, or accept it in the policy." : "";
 }
 
 static void add_opening(kg_document *document, const kg_result *result) {

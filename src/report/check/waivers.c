@@ -61,12 +61,38 @@ static bool find_short_glob(kg_buf *glob, kg_str name, kg_strs *rivals) {
     return false;
 }
 
+static bool owns(const kg_workload *workload, const kg_row *row) {
+    KG_EACH (own, workload->rows)
+        if (own == row)
+            return true;
+    return false;
+}
+
+/* A waiver is matched against kernels, and a row of several has a name of its own. */
+static kg_str heaviest_kernel(const kg_result *result, const kg_row *row) {
+    const kg_strs *names = &row->sides[KG_CANDIDATE].names;
+    kg_str heaviest = names->items[0];
+    int64_t most = 0;
+    KG_EACH (workload, result->workloads) {
+        if (!owns(workload, row))
+            continue;
+        const kg_catalog *catalog = &workload->runs[KG_CANDIDATE]->profiles.items[0]->catalog;
+        KG_EACH (name, *names) {
+            uint32_t id = kg_catalog_find_kernel(catalog, row->kind, *name);
+            if (id != KG_NO_ID && catalog->kernels.items[id].total > most) {
+                most = catalog->kernels.items[id].total;
+                heaviest = *name;
+            }
+        }
+    }
+    return heaviest;
+}
+
 /* A glob that matches the row, and no other row of any workload. */
 static kg_str glob_for(kg_arena *arena, const kg_result *result, const kg_row *row) {
     kg_buf glob = {0};
     kg_strs rivals = {0};
-    /* A waiver is matched against kernels, and a row of several has a name of its own. */
-    kg_str name = kg_clean_name(arena, row->sides[KG_CANDIDATE].names.items[0]);
+    kg_str name = kg_clean_name(arena, heaviest_kernel(result, row));
     bool is_long = name.len > SHORT_NAME;
     KG_EACH (workload, result->workloads)
         for (size_t i = 0; is_long && i < workload->rows.count; i++)
@@ -157,10 +183,25 @@ static wanted find_wanted(const kg_result *result) {
     return want;
 }
 
-static void add_line(kg_document *document, kg_block *yaml, const char *glob, double needed,
-                     const char *remark) {
-    kg_add_item(document, yaml, "  - {match: \"%s\", up_to: %.0f%%, reason: \"accepted\"}%s", glob,
-                with_margin(needed), remark);
+static void add_line(kg_document *document, kg_block *yaml, kg_waiver_list list, const char *glob,
+                     double needed, const char *remark) {
+    bool in_brackets = list.spelling == KG_WAIVERS_IN_BRACKETS;
+    kg_add_item(document, yaml, "%*s%s{match: \"%s\", up_to: %.0f%%, reason: \"accepted\"}%s%s", list.indent,
+                "", in_brackets ? "" : "- ", glob, with_margin(needed), in_brackets ? "," : "", remark);
+}
+
+/* New waivers go first, since the first that matches is the one that applies. */
+static kg_block *add_invitation(kg_document *document, const kg_result *result) {
+    static const struct {
+        const char *place, *key;
+    } ways[] = {[KG_WAIVERS_ABSENT] = {"at the end of", "waivers:"},
+                [KG_WAIVERS_AS_LINES] = {"right under the line waivers: in", ""},
+                [KG_WAIVERS_EMPTY] = {"in place of the empty waivers: line in", "waivers:"},
+                [KG_WAIVERS_IN_BRACKETS] = {"right after the bracket that opens waivers: in", ""}};
+    kg_add_block(document, KG_BLOCK_TEXT, "To accept it, paste this %s %s, with your reason:",
+                 ways[result->waiver_list.spelling].place,
+                 result->policy_path.len ? result->policy_path.data : ".kerngate.yml");
+    return kg_add_block(document, KG_BLOCK_YAML, "%s", ways[result->waiver_list.spelling].key);
 }
 
 void kg_add_waivers(kg_document *document, const kg_result *result) {
@@ -172,15 +213,12 @@ void kg_add_waivers(kg_document *document, const kg_result *result) {
         needed[id] = fmax(needed[id], needed_for(*row));
     }
     if (want.named.count || !isnan(want.all_up_to)) {
-        kg_add_block(document, KG_BLOCK_TEXT, "To accept it, paste this %s %s, with your reason:",
-                     result->policy_has_waivers ? "right under the line waivers: in" : "at the end of",
-                     result->policy_path.len ? result->policy_path.data : ".kerngate.yml");
-        kg_block *yaml =
-            kg_add_block(document, KG_BLOCK_YAML, "%s", result->policy_has_waivers ? "" : "waivers:");
+        kg_block *yaml = add_invitation(document, result);
         for (size_t id = 0; id < globs.keys.count; id++)
-            add_line(document, yaml, globs.keys.items[id].data, needed[id], "");
+            add_line(document, yaml, result->waiver_list, globs.keys.items[id].data, needed[id], "");
         if (!isnan(want.all_up_to))
-            add_line(document, yaml, "*", want.all_up_to, " # every kernel: remove it after the merge");
+            add_line(document, yaml, result->waiver_list, "*", want.all_up_to,
+                     " # every kernel: remove it after the merge");
     }
     kg_intern_free(&globs);
     KG_FREE(want.named);

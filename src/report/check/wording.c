@@ -64,15 +64,25 @@ static const char *counted_rows(kg_arena *arena, const kg_workload *workload, kg
     return noun ? kg_counted(arena, kg_count_rows(workload, verdict), noun) : NULL;
 }
 
-static const char *steepest_failure(kg_arena *arena, const kg_workload *workload) {
+/* Among the rows that share the workload's verdict. */
+static const char *steepest_change(kg_arena *arena, const kg_workload *workload) {
     double steepest = NAN;
     KG_EACH (row, workload->rows)
-        if (row->verdict == KG_FAIL && row->change_percent > row->limit_percent)
+        if (row->verdict == workload->verdict && row->change_percent > row->limit_percent)
             steepest = fmax(steepest, row->change_percent);
-    return isnan(steepest)
-               ? ""
-               : kg_arena_printf(arena, " (%s%s)", kg_count_rows(workload, KG_FAIL) > 1 ? "up to " : "",
-                                 kg_show_number(KG_FIELD_PERCENT, steepest, true).text);
+    return isnan(steepest) ? ""
+                           : kg_arena_printf(arena, " (%s%s)",
+                                             kg_count_rows(workload, workload->verdict) > 1 ? "up to " : "",
+                                             kg_show_number(KG_FIELD_PERCENT, steepest, true).text);
+}
+
+/* Such as a budget or a bound on registers, while the change in time is within its limit. */
+static bool only_rules_fail(const kg_workload *workload) {
+    KG_EACH (row, workload->rows)
+        if (row->verdict == KG_FAIL &&
+            (!isnan(row->waiver_percent) || row->change_percent > row->limit_percent))
+            return false;
+    return true;
 }
 
 static const char *finding(kg_arena *arena, const kg_workload *workload) {
@@ -80,13 +90,14 @@ static const char *finding(kg_arena *arena, const kg_workload *workload) {
     bool step_decides = workload->has_step && workload->step.verdict == workload->verdict &&
                         workload->total.verdict != workload->verdict;
     const char *sum = step_decides ? "the step time" : "the total";
+    if (workload->verdict == KG_FAIL && rows && only_rules_fail(workload))
+        return kg_arena_printf(arena, "a rule of the policy fails %s", rows);
     if (workload->verdict == KG_FAIL)
-        return rows ? kg_arena_printf(arena, "%s over the limit%s", rows, steepest_failure(arena, workload))
+        return rows ? kg_arena_printf(arena, "%s over the limit%s", rows, steepest_change(arena, workload))
                     : kg_arena_printf(arena, "%s is over its limit", sum);
-    if (workload->verdict == KG_INCONCLUSIVE && workload->total.verdict == KG_INCONCLUSIVE)
-        return "these runs cannot settle the total";
     if (workload->verdict == KG_INCONCLUSIVE)
-        return kg_arena_printf(arena, "these runs cannot settle %s", rows ? rows : sum);
+        return kg_arena_printf(arena, "%s may be over %s limit%s", rows ? rows : sum, rows ? "the" : "its",
+                               steepest_change(arena, workload));
     if (kg_count_rows(workload, KG_WAIVED))
         return kg_arena_printf(arena, "%s waived, and no other regression",
                                counted_rows(arena, workload, KG_WAIVED));
@@ -121,7 +132,7 @@ const char *kg_result_sentence(kg_arena *arena, const kg_result *result) {
     if (result->verdict == KG_FAIL)
         return kg_arena_printf(arena, "%zu of %s regressed", alike, all);
     if (result->verdict == KG_INCONCLUSIVE)
-        return kg_arena_printf(arena, "these runs cannot settle %zu of %s", alike, all);
+        return kg_arena_printf(arena, "%zu of %s may have regressed", alike, all);
     return kg_arena_printf(arena, "no regression in %s", all);
 }
 
@@ -145,7 +156,9 @@ kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes
         KG_PUSH(parts, kg_str_of(row->reason));
     if (row->runs_needed)
         KG_PUSH(parts, kg_str_of(kg_arena_printf(arena, "%u runs a side would settle it", row->runs_needed)));
-    if (row->match == KG_MATCH_RENAMED || row->match == KG_MATCH_REPLACED)
+    bool cause_says_it =
+        most_causes && row->causes.count && strcmp(row->causes.items[0].kind, "replaced") == 0;
+    if ((row->match == KG_MATCH_RENAMED || row->match == KG_MATCH_REPLACED) && !cause_says_it)
         KG_PUSH(parts, kg_str_of(kg_match_name(row->match)));
     for (size_t i = 0; i < KG_MIN(row->causes.count, most_causes); i++)
         KG_PUSH(parts, kg_str_of(row->causes.items[i].message));

@@ -29,12 +29,13 @@ static const char *title_of(kg_arena *arena, const kg_diff *diff, size_t input) 
 
 static void add_input_columns(kg_arena *arena, kg_table *table, const kg_diff *diff, size_t input) {
     bool lone = diff->input_count == 2, has_calls = lone && diff->unit != KG_FIELD_MILLIONTHS;
+    const char *calls = kg_origin_of(diff->inputs)->measurement == KG_MEASURED_SAMPLES ? "Samples" : "Calls";
     const char *side = !input ? "baseline"
                        : lone ? "candidate"
                               : kg_arena_printf(arena, "candidate%zu", input);
     const kg_column columns[] = {
         {title_of(arena, diff, input), kg_arena_printf(arena, "%s_per_run", side), input && !lone, true},
-        {has_calls ? "Calls" : NULL, kg_arena_printf(arena, "%s_calls_per_run", side), 3},
+        {has_calls ? calls : NULL, kg_arena_printf(arena, "%s_calls_per_run", side), 3},
         {lone ? "Difference" : NULL, kg_arena_printf(arena, "%s_difference", side), 2, true},
         {lone ? "Change" : kg_arena_printf(arena, "Change %zu", input)},
         {NULL, kg_arena_printf(arena, "%s_change_percent", side)},
