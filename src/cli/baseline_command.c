@@ -78,6 +78,9 @@ static void describe_baseline(fetching *f, const kg_baseline *baseline) {
             "between show here too.",
             branch, baseline->commit, baseline->distance, baseline->distance == 1 ? "" : "s", base->role,
             base->commit);
+    if (baseline->damaged_commit)
+        add_note(f, "The artifact of %.10s cannot be unpacked, and is left out of the history.",
+                 baseline->damaged_commit);
     if (baseline->history_count < f->args->history_count)
         kg_say("brought %zu of the %zu earlier snapshots%s", baseline->history_count, f->args->history_count,
                baseline->only_newest ? ": history needs GITLAB_TOKEN" : "");
@@ -231,7 +234,8 @@ const kg_command kg_command_baseline = {
                 "kerngate check base trace.json.gz\n"
                 "# With five older snapshots, which show the runner's noise\n"
                 "kerngate baseline --artifact kerngate-baseline --output-dir base --history-count 5\n"
-                "kerngate check --baseline base --history base/.history/* --candidate trace.json.gz",
+                "kerngate check --baseline base --history base/.history/* --skip-bad-history --candidate "
+                "trace.json.gz",
     .order = 90,
     .groups = {{options, 0}, {kg_ci_options, offsetof(baseline_arguments, ci)}},
     .arguments_size = sizeof(baseline_arguments),

@@ -95,6 +95,10 @@ static kg_status judge_workload(kg_judge *judge, const kg_planned *workload, kg_
     kg_load_options load = kg_judge_load_options(judge, comparison.settings);
     KG_TRY(kg_judge_load(judge, &load, &workload->paths[KG_BASELINE], &comparison.baseline, err));
     KG_TRY(kg_judge_load(judge, &load, &workload->paths[KG_CANDIDATE], &comparison.candidate, err));
+    if (!workload->name.len && kg_named_like_workloads(workload->paths, comparison.baseline->profiles.count))
+        kg_notes_add(&judge->result.warnings, "named-like-workloads",
+                     "the files of a side were read as repeat runs; if they are different workloads, add "
+                     "--pair-by-name");
     KG_TRY(kg_judge_load_history(judge, comparison.settings, &workload->paths[KG_HISTORY],
                                  &comparison.history, err));
     return kg_gate_workload(comparison, &judge->result, err);

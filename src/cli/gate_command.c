@@ -4,6 +4,7 @@
 #include "cli/ci_job.h"
 #include "cli/console.h"
 #include "cli/gate_snapshots.h"
+#include "cli/judge.h"
 #include "cli/options.h"
 #include "cli/subcommand.h"
 #include "forge/baseline.h"
@@ -76,7 +77,7 @@ static void add_option(gate *g, kg_words *words, const char *name, const char *v
 }
 
 static kg_status write_snapshots(gate *g, kg_error *err) {
-    return kg_write_gate_snapshots(&g->args->traces, g->args->pair_by_name, g->policy,
+    return kg_write_gate_snapshots(&g->args->traces, g->args->pair_by_name, g->policy, g->passed_on,
                                    in_folder(g, "snapshot"), err);
 }
 
@@ -127,6 +128,7 @@ static kg_status add_sides(gate *g, kg_words *words, kg_error *err) {
     KG_EACH (folder, older)
         add_option(g, words, "history", folder->data);
     KG_FREE(older);
+    KG_WORDS(words, "--skip-bad-history");
     add_option(g, words, "baseline", in_folder(g, "baseline"));
     KG_EACH (path, g->args->traces)
         add_option(g, words, "candidate", path->data);
@@ -199,14 +201,14 @@ static kg_status pass_without_baseline(gate *g, kg_error *err) {
     return kg_print(kg_buf_str(&g->notes), err);
 }
 
-static void post_comment(gate *g) {
+static void post_comment(gate *g, const kg_error *earlier) {
     kg_words words = {0};
     kg_error problem;
     KG_WORDS(&words, "comment");
     add_option(g, &words, "markdown", in_folder(g, "report/summary.md"));
     add_option(g, &words, "id", g->args->id);
     add_option(g, &words, "author", g->args->author);
-    if (kg_run_words(&words, &problem))
+    if (kg_run_words(&words, &problem) && !(earlier->code && strcmp(earlier->cause, problem.cause) == 0))
         kg_say("warning: no comment was posted, and the verdict stands: %s. Fix: %s", problem.cause,
                problem.fix);
 }
@@ -222,7 +224,7 @@ static int check_change(gate *g, kg_error *err) {
     if (err->code)
         summarise_error(g, err);
     if (!g->args->no_comment)
-        post_comment(g);
+        post_comment(g, err);
     return exit_code;
 }
 
@@ -253,11 +255,15 @@ static kg_status prepare_folder(gate *g, kg_error *err) {
 }
 
 static int run_gate(const void *arguments, const kg_strs *operands, kg_error *err) {
-    const gate_arguments *args = arguments;
+    gate_arguments given = *(const gate_arguments *)arguments;
+    const gate_arguments *args = &given;
     if (!args->baseline_command != !args->candidate_command || !args->traces.count == !args->baseline_command)
         return kg_bad_usage(err, "gate",
                             "give either --traces, or --baseline-command and --candidate-command");
-    bool built_in = strcmp(args->policy, DEFAULT_POLICY) == 0 && access(args->policy, F_OK) != 0;
+    bool is_default = strcmp(args->policy, DEFAULT_POLICY) == 0,
+         built_in = is_default && !kg_default_policy_path();
+    if (is_default && !built_in)
+        given.policy = kg_default_policy_path();
     gate g = {
         .args = args, .passed_on = operands, .policy = built_in ? NULL : args->policy, .verdict = "error"};
     int exit_code = KG_EXIT_ERROR;

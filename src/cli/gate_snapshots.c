@@ -1,5 +1,6 @@
 #include "cli/gate_snapshots.h"
 
+#include "cli/input.h"
 #include "cli/subcommand.h"
 #include "cli/workloads.h"
 #include "io/folder.h"
@@ -7,8 +8,21 @@
 
 typedef struct {
     const char *policy, *folder;
+    const kg_strs *check_options;
     kg_arena arena;
 } writer;
+
+static void add_input_options(kg_words *words, const kg_strs *given) {
+    for (size_t i = 0; i < given->count; i++)
+        for (const kg_option *option = kg_input_options; option->name; option++) {
+            kg_str rest = given->items[i];
+            if (!kg_str_take_prefix(&rest, "--") || !kg_str_take_prefix(&rest, option->name))
+                continue;
+            KG_WORDS(words, given->items[i].data);
+            if (!rest.len && i + 1 < given->count)
+                KG_WORDS(words, given->items[i + 1].data);
+        }
+}
 
 static kg_status write_one(writer *w, const kg_strs *paths, kg_str name, const char *workload,
                            kg_error *err) {
@@ -18,6 +32,7 @@ static kg_status write_one(writer *w, const kg_strs *paths, kg_str name, const c
                         kg_arena_printf(&w->arena, "%s/%.*s", w->folder, KG_FMT(name)));
     kg_words_add_option(&words, &w->arena, "policy", w->policy);
     kg_words_add_option(&words, &w->arena, "workload", workload);
+    add_input_options(&words, w->check_options);
     KG_WORDS(&words, "--");
     kg_words_add_all(&words, paths);
     kg_run_words(&words, err);
@@ -50,9 +65,9 @@ static kg_status write_each(writer *w, const kg_strs *traces, kg_error *err) {
 }
 
 kg_status kg_write_gate_snapshots(const kg_strs *traces, bool pair_by_name, const char *policy,
-                                  const char *folder, kg_error *err) {
+                                  const kg_strs *check_options, const char *folder, kg_error *err) {
     KG_TRY(kg_make_folder(folder, err));
-    writer w = {.policy = policy, .folder = folder};
+    writer w = {.policy = policy, .folder = folder, .check_options = check_options};
     kg_status status =
         pair_by_name ? write_each(&w, traces, err) : write_one(&w, traces, KG_STR("baseline.kgs"), NULL, err);
     if (status)

@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "cli/console.h"
+#include "cli/judge.h"
 #include "cli/options.h"
 #include "forge/payload.h"
 #include "io/folder.h"
@@ -52,7 +53,8 @@ static bool file_mentions(const char *path, const char *word) {
 
 static kg_status write_new(kg_arena *arena, const char *path, const char *content, kg_error *err) {
     if (exists(path)) {
-        kg_say("kept %s, which exists", path);
+        kg_say("kept %s, which exists%s", path,
+               file_mentions(path, content) ? "" : " and differs; remove it to have it written anew");
         return KG_OK;
     }
     kg_str folder = kg_str_slice(kg_str_of(path), 0, strlen(path) - kg_file_name(kg_str_of(path)).len);
@@ -123,6 +125,8 @@ static kg_status write_gitlab(kg_arena *arena, const init_arguments *args, kg_er
     KG_TRY(write_new(arena, path, fill_in(arena, kg_asset_gitlab_pipeline_yml, args), err));
     if (beside)
         kg_say("next: add `- local: %s` under `include:` in .gitlab-ci.yml", path);
+    if (beside && file_mentions(".gitlab-ci.yml", "stages:"))
+        kg_say("next: the new jobs are in the stages build and test; if `stages:` lacks one, edit %s", path);
     if (!args->source_url && !args->tarball_url)
         kg_say("next: use an image that has kerngate, or add the input source-url or tarball-url");
     kg_say("next: for the comment, add the CI/CD variable GITLAB_TOKEN (scope api, masked, not protected)");
@@ -133,7 +137,10 @@ static kg_status write_all(kg_arena *arena, const init_arguments *args, bool git
     const char *policy = kg_arena_printf(
         arena, "# When kerngate fails a change. These are its defaults; keep what you change.%s",
         strchr(kg_asset_starter_policy_yml, '\n'));
-    KG_TRY(write_new(arena, ".kerngate.yml", policy, err));
+    if (kg_default_policy_path())
+        kg_say("kept %s, which exists", kg_default_policy_path());
+    else
+        KG_TRY(write_new(arena, ".kerngate.yml", policy, err));
     KG_TRY((gitlab ? write_gitlab : write_github)(arena, args, err));
     if (!args->profile)
         kg_say("next: put your profiling command in the pipeline; it must write %s", args->traces);
@@ -149,7 +156,7 @@ static int run_init(const void *arguments, const kg_strs *operands, kg_error *er
         service = KG_STR("gitlab");
     bool gitlab = kg_str_is(service, "gitlab");
     if (operands->count > 1 || !(gitlab || kg_str_is(service, "github")))
-        return kg_bad_usage(err, "init", "name one service: github or gitlab");
+        return kg_bad_usage(err, "init", "name one service: github (also for Gitea) or gitlab");
     if (gitlab ? args->action || args->branch || args->forks : args->source_url != NULL)
         return kg_bad_usage(err, "init", "%s",
                             gitlab ? "--action, --branch and --forks are for github"

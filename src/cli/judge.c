@@ -6,11 +6,15 @@
 #include "cli/console.h"
 #include "report/check/check.h"
 
+enum { MOST_PARENTS = 16 };
+
 #define AT(field) offsetof(kg_judge_arguments, field)
 
 const kg_option kg_judge_options[] = {
     {"history", "PATH...", KG_OPTION_PATHS, AT(history), NULL,
      "Earlier runs of the baseline's branch. They show how noisy each kernel is."},
+    {"skip-bad-history", NULL, KG_OPTION_FLAG, AT(skip_bad_history), NULL,
+     "Leave out an earlier run that cannot be read, with a warning."},
     {"policy", "FILE", KG_OPTION_PATH, AT(policy), NULL,
      "The policy. Default: .kerngate.yml if there is one, else the built-in policy."},
     {"policy-name", "TEXT", KG_OPTION_TEXT, AT(policy_name), NULL,
@@ -29,13 +33,42 @@ const kg_option kg_judge_options[] = {
 };
 
 /* A link that leads nowhere still counts, so that it fails instead of giving way to the defaults. */
-static const char *policy_path(const kg_judge *judge) {
-    static const char *const names[] = {".kerngate.yml", ".kerngate.yaml"};
+static bool exists_in(const char *folder, const char *name) {
+    char path[MOST_PARENTS * sizeof "../" + 32];
     struct stat about;
-    for (size_t i = 0; i < KG_COUNT(names) && !judge->arguments->policy; i++)
-        if (lstat(names[i], &about) == 0)
+    snprintf(path, sizeof path, "%s%s", folder, name);
+    return lstat(path, &about) == 0;
+}
+
+static const char *policy_in(const char *folder) {
+    static const char *const names[] = {".kerngate.yml", ".kerngate.yaml"};
+    for (size_t i = 0; i < KG_COUNT(names); i++)
+        if (exists_in(folder, names[i]))
             return names[i];
-    return judge->arguments->policy;
+    return NULL;
+}
+
+const char *kg_default_policy_path(void) {
+    return policy_in("");
+}
+
+static const char *policy_path(const kg_judge *judge) {
+    return judge->arguments->policy ? judge->arguments->policy : kg_default_policy_path();
+}
+
+/* From a subfolder, the repository's limits would be passed over without a word. */
+static void warn_of_policy_above(kg_notes *warnings) {
+    kg_buf folder = {0};
+    const char *up = "", *name = NULL;
+    for (int level = 0; level < MOST_PARENTS && !name && !exists_in(up, ".git"); level++) {
+        kg_buf_lit(&folder, "../");
+        up = kg_buf_str(&folder).data;
+        name = policy_in(up);
+    }
+    if (name)
+        kg_notes_add(warnings, "policy-above",
+                     "the built-in policy was used; to use %s%s, give it as --policy", up, name);
+    kg_buf_free(&folder);
 }
 
 static void add_own_inputs(kg_judge *judge) {
@@ -71,6 +104,10 @@ kg_status kg_judge_load(kg_judge *judge, const kg_load_options *options, const k
 }
 
 /* History only informs, so a change of profiler or of scope along the way does not stop the gate. */
+static bool may_skip(const kg_judge *judge, kg_status status) {
+    return status == KG_ERR_DIFFERENT_MEASUREMENT || (status && judge->arguments->skip_bad_history);
+}
+
 static kg_status load_apart(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
                             const kg_runs **runs, kg_error *err) {
     kg_runs *all = KG_ARENA_NEW(&judge->arena, kg_runs, 1);
@@ -79,7 +116,7 @@ static kg_status load_apart(kg_judge *judge, const kg_load_options *options, con
     KG_EACH (path, *paths) {
         const kg_runs *loaded = NULL;
         kg_status status = kg_judge_load(judge, options, &(kg_strs){.items = path, .count = 1}, &loaded, err);
-        if (status == KG_ERR_DIFFERENT_MEASUREMENT) {
+        if (may_skip(judge, status)) {
             kg_notes_add(&judge->result.warnings, "history-skipped", "%s is left out of the history: %s",
                          path->data, err->cause);
             continue;
@@ -99,7 +136,7 @@ kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, co
     options.read.listing_count = 0;
     options.allow_different_device = true; /* the comparison leaves out each run that does not fit */
     kg_status status = kg_judge_load(judge, &options, paths, runs, err);
-    return status == KG_ERR_DIFFERENT_MEASUREMENT ? load_apart(judge, &options, paths, runs, err) : status;
+    return may_skip(judge, status) ? load_apart(judge, &options, paths, runs, err) : status;
 }
 
 static void print_annotations(const kg_judge *judge, const kg_result *result) {
@@ -119,6 +156,8 @@ int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err) {
         kg_gate_finish(judge->policy, result);
         if (given->policy_name)
             result->policy_path = kg_str_of(given->policy_name);
+        if (!policy_path(judge))
+            warn_of_policy_above(&result->warnings);
         kg_add_user_notes(result, &given->notes);
         status = kg_write_outputs(&given->outputs, &kg_check_report, result, err);
     }

@@ -71,7 +71,7 @@ static kg_status dispatch(void *context, kg_error *err) {
                        "try 'kerngate check BASELINE CANDIDATE'; 'kerngate --help' lists the commands",
                        "no command given");
     kg_str first = kg_str_of(self->argv[1]);
-    if (kg_str_is(first, "--version") || kg_str_is(first, "-V"))
+    if (kg_str_is(first, "--version") || kg_str_is(first, "-V") || kg_str_is(first, "version"))
         return kg_print(KG_STR("kerngate " KG_VERSION "\n"), err);
     if (kg_str_is(first, "--help") || kg_str_is(first, "-h") || kg_str_is(first, "help")) {
         command = NULL;

@@ -136,7 +136,10 @@ static void take_option(parser *p, const char *word, kg_error *err) {
             take_value(p, option, field_of(p->call, group, option), equals ? equals + 1 : NULL, err);
             return;
         }
-        kg_spelling_offer(&nearest, option->name);
+        if (name.len != 1)
+            kg_spelling_offer(&nearest, option->name);
+        else if (!nearest.best && option->name[0] == name.data[0])
+            nearest.best = option->name;
     }
     kg_spelling_offer(&nearest, "help");
     kg_bad_usage(err, p->call->command->name, "unknown option '%.*s'", KG_FMT(spelled));

@@ -262,7 +262,7 @@ const kg_command kg_command_popcorn = {
     .details = "A difference is the first file minus the second, so the candidate goes first. Names that "
                "only one file "
                "has are listed on standard error. A link named popcorn to this program runs this command.",
-    .examples = "kerngate popcorn new.json base.json -cat gpu_op\n"
+    .examples = "kerngate popcorn new.json base.json -cat kernel\n"
                 "kerngate popcorn new.json base.json -a kdiff -ot csv -o tables",
     .order = 120,
     .groups = {{options, 0}},

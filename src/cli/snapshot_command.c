@@ -127,7 +127,8 @@ const kg_command kg_command_snapshot = {
     .examples = "kerngate snapshot run1.json.gz run2.json.gz run3.json.gz --output main.kgs\n"
                 "kerngate check main.kgs new.json.gz\n"
                 "# Each rank reduces its own trace, where it ran\n"
-                "kerngate snapshot prof/ --rank $SLURM_PROCID --output small/$SLURM_PROCID.kgs",
+                "mkdir -p small\n"
+                "kerngate snapshot prof/$SLURM_PROCID --rank $SLURM_PROCID --output small/$SLURM_PROCID.kgs",
     .order = 60,
     .groups = {{options, 0}, {kg_input_options, offsetof(arguments, judging.input)}},
     .arguments_size = sizeof(arguments),

@@ -193,3 +193,31 @@ kg_status kg_plan_by_name(kg_plan *plan, const kg_strs *given, kg_error *err) {
     kg_intern_free(&names);
     return status ? status : require_both_sides(plan, given, err);
 }
+
+/* Repeat runs differ in numbers and single letters, so those are left out. */
+static kg_str lettered_words(kg_arena *arena, kg_str name) {
+    kg_buf kept = {0};
+    kg_strs words = words_of(name);
+    KG_EACH (word, words)
+        for (size_t i = 0; word->len > 1 && i < word->len; i++)
+            if (!kg_is_digit(word->data[i]))
+                kg_buf_char(&kept, word->data[i]);
+    kg_str copy = kg_arena_copy(arena, kg_buf_str(&kept));
+    KG_FREE(words);
+    kg_buf_free(&kept);
+    return copy;
+}
+
+bool kg_named_like_workloads(const kg_strs *given, size_t run_count) {
+    kg_plan plan = {0};
+    kg_error ignored;
+    bool differ = false;
+    const kg_strs sides[KG_ROLES] = {given[KG_BASELINE], given[KG_CANDIDATE]};
+    if (run_count > 1 && !kg_plan_by_name(&plan, sides, &ignored) && plan.workloads.count == run_count) {
+        kg_str first = lettered_words(&plan.arena, plan.workloads.items[0].name);
+        KG_EACH (workload, plan.workloads)
+            differ |= !kg_str_equal(first, lettered_words(&plan.arena, workload->name));
+    }
+    kg_plan_free(&plan);
+    return differ;
+}

@@ -38,7 +38,16 @@ static kg_status try_commit(search *s, const char *commit, size_t distance, kg_e
     if (result->found)
         folder = kg_arena_printf(&s->forge->arena, "%s/" KG_BASELINE_HISTORY_FOLDER "/%03zu-%.12s",
                                  s->staging, result->history_count + 1, commit);
-    KG_TRY(keep_download(s, folder, &found, err));
+    kg_error problem;
+    if (keep_download(s, folder, &found, &problem)) {
+        if (!result->found || problem.code == KG_ERR_OUTPUT) {
+            *err = problem;
+            return problem.code;
+        }
+        kg_remove_folder(folder);
+        result->damaged_commit = commit;
+        return KG_OK;
+    }
     if (found && result->found)
         result->history_count++;
     else if (found)

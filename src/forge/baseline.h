@@ -22,6 +22,7 @@ typedef struct {
     size_t distance;    /* commits before the base */
     bool only_newest;   /* the token could ask for nothing else */
     size_t history_count;
+    const char *damaged_commit; /* the last whose artifact was left out of the history, or NULL */
 } kg_baseline;
 
 /* The folder is replaced whole; a failure leaves it as it was. */

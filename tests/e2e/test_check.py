@@ -195,6 +195,61 @@ def test_a_waiver_joins_those_that_the_policy_has(kerngate):
     kerngate("check", *pair, "--policy", policy)
 
 
+@pytest.mark.parametrize("before, replaced, after, place", [
+    ("waivers:\n", "", "# none yet\nnoise: auto\n", "right under the line"),
+    ("waivers:\n", "", "- {match: gemm, up_to: 1%, reason: earlier}\n", "right under the line"),
+    ("waivers:\n", "", "    - match: gemm\n      up_to: 1%\n      reason: earlier\n", "right under the line"),
+    ("", "waivers: []\n", "noise: auto\n", "in place of the empty"),
+    ("", "waivers: null\n", "", "in place of the empty"),
+    ("waivers: [", "", "{match: gemm, up_to: 1%, reason: earlier}]\n", "right after the bracket")])
+def test_a_waiver_fits_the_list_however_it_is_spelled(kerngate, before, replaced, after, place):
+    pair, policy = write_pair(kerngate, gemm=5200), kerngate.write(".kerngate.yml", before + replaced + after)
+    text = kerngate("check", *pair, "--markdown=-", expect=1).stdout
+    assert place in text
+    policy.write_text(f"{before}{waiver_in(text)}\n{after}")
+    kerngate("check", *pair)
+
+
+def test_the_waiver_for_several_kernels_names_the_heaviest(kerngate):
+    kerngate.write("policy.yml", "rules: [{regex: 'add|gemm', group: both}]\n")
+    pair = write_pair(kerngate, dict(sorted(KERNELS.items())), gemm=6000)
+    assert '"gemm"' in waiver_in(kerngate("check", *pair, "--policy=policy.yml", "--markdown=-", expect=1).stdout)
+
+
+def test_a_policy_in_a_folder_above_is_pointed_out(kerngate):
+    kerngate.write(".kerngate.yml", "limits: {kernel: 1%}\n")
+    kerngate.folder = kerngate.write("bench/out/notes", "").parent
+    pair = write_pair(kerngate)
+    assert "to use ../../.kerngate.yml, give it as --policy" in kerngate("check", *pair).stdout
+    kerngate.write("../.git/config", "")
+    assert "--policy" not in kerngate("check", *pair).stdout
+
+
+def test_unreadable_history_stops_the_check_unless_it_may_be_skipped(kerngate):
+    pair = write_pair(kerngate)
+    history = ["--history", kerngate.write("1.json", trace()), kerngate.write("2.json", trace()[:-99])]
+    kerngate("check", *pair, *history, expect=2)
+    summary = kerngate("check", *pair, *history, "--skip-bad-history").stdout
+    assert "left out of the history" in " ".join(summary.split()) and "history: 1 earlier run" in summary
+
+
+@pytest.mark.parametrize("names, warned", [(("add_{}", "matmul_{}"), True), (("run1", "run2"), False),
+                                           (("run-a", "run-b"), False)])
+def test_workloads_that_were_read_as_repeat_runs_are_pointed_out(kerngate, names, warned):
+    for version in "v1", "v2":
+        for name in names:
+            kerngate.write(f"{version}/{name.format(version)}.json", trace())
+    assert ("--pair-by-name" in kerngate("check", "v1", "v2").stdout) == warned
+
+
+def test_the_headline_tells_a_broken_rule_and_a_doubt_from_a_slowdown(kerngate):
+    doubt = kerngate("check", *write_pair(kerngate, scale=110)).stdout
+    assert doubt.startswith("INCONCLUSIVE: 1 kernel may be over the limit (+10.0%)")
+    kerngate.write(".kerngate.yml", "rules: [{match: gemm, max_registers: 16}]\n")
+    assert kerngate("check", *write_pair(kerngate), expect=1).stdout.startswith(
+        "FAIL: a rule of the policy fails 1 kernel; total 0.0%")
+
+
 def test_no_waiver_is_offered_for_a_budget(kerngate):
     kerngate.write(".kerngate.yml", "rules: [{match: gemm, budget: 1ms}]\n")
     summary = kerngate("check", *write_pair(kerngate), expect=1).stdout

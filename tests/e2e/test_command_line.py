@@ -42,6 +42,7 @@ def test_every_command_has_help_with_examples(kerngate):
     (["xyzzy"], "lists the commands"),
     (["hotspots"], "no recording given"),
     (["hotspots", "t", "--mark", "m"], "did you mean --markdown?"),
+    (["timeline", "t", "-o", "t.svg"], "did you mean --output?"),
     (["hotspots", "t", "-top", "3"], "did you mean --top?"),
     (["hotspots", "t", "--top"], "--top needs a value: N"),
     (["hotspots", "t", "--json", "--top", "3"], "--json needs a value"),

@@ -116,6 +116,38 @@ def test_history_from_another_machine_does_not_block(workflow, kerngate):
     assert workflow.verdict() == "pass"
 
 
+@pytest.mark.parametrize("artifact", [{"baseline.kgs": b"\x89KGSNAP\n cut"}, b"not a zip"])
+def test_damaged_history_is_left_out_but_a_damaged_baseline_is_an_error(workflow, artifact):
+    workflow.store("opened")
+    workflow.forge.store(sha("later"), artifact)
+    workflow.store("tip")
+    workflow.check(200, expect=1)
+    assert "left out of the history" in workflow.comment() and "history: 1 earlier run" in workflow.comment()
+    workflow.forge.store(sha("tip"), artifact)
+    workflow.check(100, expect=2)
+
+
+def test_an_edit_to_a_policy_named_yaml_is_pointed_out_too(workflow, kerngate):
+    workflow.store("tip")
+    kerngate.write(".kerngate.yaml", "limits: {kernel: off, total: off}\n")
+    workflow.check(200)
+    assert "edits the policy" in workflow.comment()
+
+
+@pytest.mark.parametrize("flags", [["--category", "work"], ["--category=work"]])
+def test_the_snapshot_is_read_as_the_check_will_read(workflow, kerngate, flags):
+    spans = [{"ph": "X", "cat": "work", "name": "solve", "pid": 1, "tid": 1, "ts": 100 * n, "dur": 50} for n in range(9)]
+    kerngate.write("own.json", json.dumps({"traceEvents": spans}))
+    workflow.store("tip", "--", "--note", "mine", *flags, traces="own.json")
+    workflow.check(100, "--", *flags, traces="own.json")
+    assert workflow.verdict() == "pass"
+
+
+def test_outside_a_job_the_reason_is_given_once(kerngate):
+    kerngate.write("trace.json", generated_trace())
+    assert kerngate("gate", "--traces", "trace.json", expect=2).stderr.count("the environment is not") == 1
+
+
 def test_the_commands_in_the_manual(workflow, kerngate, root):
     start, by_hand = re.findall(r"```sh\n(.*?)```", (root / "docs/ci.md").read_text(), re.S)
     workflow.store("tip")

@@ -52,3 +52,16 @@ def test_an_existing_gitlab_pipeline_is_told_what_to_include(kerngate, root):
 def test_bad_usage_writes_nothing(kerngate, words):
     kerngate("init", *words, expect=2)
     assert not files(kerngate.folder)
+
+
+def test_it_warns_a_pipeline_that_has_its_own_stages(kerngate):
+    kerngate.write(".gitlab-ci.yml", "stages: [compile]\n")
+    assert "stages build and test" in kerngate("init").stderr
+
+
+def test_it_says_when_a_kept_file_lacks_the_new_options(kerngate):
+    kerngate.write(".kerngate.yaml", "version: 1\n")
+    kerngate("init", "github")
+    assert "differs" not in kerngate("init", "github").stderr
+    assert "differs; remove it" in kerngate("init", "github", "--profile-command", "python bench.py").stderr
+    assert not (kerngate.folder / ".kerngate.yml").exists()

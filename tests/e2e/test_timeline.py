@@ -69,6 +69,10 @@ def test_a_summary_says_why_it_has_no_timeline(kerngate):
     assert earlier.read_text() == "earlier"
 
 
+def test_samples_have_no_timeline(kerngate, samples):
+    assert "samples and no launches" in kerngate("timeline", samples / "perf/script.txt", "--output=-", expect=2).stderr
+
+
 @pytest.mark.parametrize("args, message", [
     ([], "--output"),
     (["--output", "t.png"], "SVG or as HTML"),
