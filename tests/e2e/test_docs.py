@@ -1,0 +1,185 @@
+"""The manual's commands and policies run as written, on stand-in files, and its links lead somewhere."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from forge_mock import sha
+from ingest_fixtures import span
+from report_fixtures import KERNELS, trace
+
+pytest_plugins = ["forge_fixtures"]
+
+ROOT = Path(__file__).resolve().parents[2]
+SAMPLES = ROOT / "tests/samples"
+PAGES = {str(path.relative_to(ROOT)): path.read_text()
+         for pattern in ("README.md", "docs/*.md", "examples/*/README.md") for path in sorted(ROOT.glob(pattern))}
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.S | re.M)
+
+# Blocks that build, or run other tests, by how they start: the file that runs each.
+RUN_ELSEWHERE = {"ci/demo": "tests/package/run", "ci/setup build": "tests/package/run",
+                 "../shared/tools/score_verdicts.py": "tests/corpus/test_real_verdicts.py"}
+
+# Other people's programs. The profilers copy a sample to where their output was asked for.
+TOOLS = {
+    "kerngate": '"$REAL_KERNGATE" "$@"; code=$?; echo "$1 $code" >> "$EXITS"; exit $code',
+    "perf": 'out=perf.data; while [ $# -gt 1 ]; do [ "$1" = -o ] && out=$2; shift; done\n'
+            'cp "$SAMPLES/perf/annotate-vectorised.txt" "$out"',
+    "rocprofv3": 'while [ "$1" != -d ]; do shift; done; mkdir -p "$2"; cp "$SAMPLES"/rocprofv3-csv/77_*trace.csv "$2"',
+    "cc": "true",
+    "srun": 'for rank in 0 1; do SLURM_PROCID=$rank "$@" || exit; done',
+    "man": "grep -q '^.TH KERNGATE'",
+}
+
+
+def blocks(language):
+    return [pytest.param(found[2], id=f"{page}:{text.count(chr(10), 0, found.start()) + 1}")
+            for page, text in PAGES.items() for found in FENCE.finditer(text) if found[1] == language]
+
+
+def stand_in_trace(rank=0, **changed):
+    """It has every kernel and range that the manual's policies name."""
+    names = ["flash_fwd", "debug_dump", "laplacian", "layer_norm", "naive_attention", "conv", "gemm_1", "vector_add"]
+    document = json.loads(trace(KERNELS | dict.fromkeys(names, 500), **changed))
+    for step in [event for event in document["traceEvents"] if event["name"].startswith("ProfilerStep")]:
+        document["traceEvents"] += [span("user_annotation", name, step["ts"], step["dur"])
+                                    for name in ("iteration 1", "decode")]
+    return json.dumps({"distributedInfo": {"rank": rank}} | document)
+
+
+def write_stand_ins(kerngate):
+    same = ["base.json", "base.json.gz", "trace.json.gz"]
+    same += [f"{folder}/run{n}.json{end}" for n in (1, 2, 3)
+             for folder, end in ((".", ".gz"), ("runs", ".gz"), ("base", ""), ("new", ""))]
+    same += [f"{side}/{name}.json.gz" for side in ("base", "new") for name in ("prefill", "decode")]
+    for name in same:
+        kerngate.write(name, stand_in_trace(copy=50))
+    for rank in 0, 1:
+        kerngate.write(f"prof/{rank}/trace.json", stand_in_trace(rank))
+    for name in "new.json", "new.json.gz":
+        kerngate.write(name, stand_in_trace(copy=50, softmax=5000))
+    copies = {"plain-csv/launches.csv": ["v1.csv", "v2.csv", "v3.csv", "trace.csv"],
+              "nsys-sqlite/sample.db": ["report.sqlite"],
+              "rocprof-csv/results.csv": ["rocprof-out/results.csv"],
+              "perf/annotate-vectorised.txt": ["perf.data", "before.data", "v1/matmul_v1.data", "recordings/a.data"],
+              "perf/annotate-scalar.txt": ["after.data", "v2/matmul_v2.data", "recordings/b.data"]}
+    for sample, names in copies.items():
+        for name in names:
+            kerngate.write(name, (SAMPLES / sample).read_bytes())
+    kerngate.write("summary.md", "### PASS\n")
+    (kerngate.folder / "examples").symlink_to(ROOT / "examples")
+    kerngate("snapshot", "base.json", "--output", "main.kgs")
+
+
+def job_environment(kerngate, github):
+    github.store(sha("tip"), {"baseline.kgs": (kerngate.folder / "main.kgs").read_bytes()})
+    for name, script in TOOLS.items():
+        kerngate.write(f".tools/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+    return github.job(kerngate.folder, PATH=f"{kerngate.folder}/.tools:{os.environ['PATH']}", SAMPLES=str(SAMPLES),
+                      REAL_KERNGATE=str(kerngate.program), EXITS=str(kerngate.folder / ".exits"), SLURM_PROCID="0")
+
+
+@pytest.mark.parametrize("script", blocks("sh"))
+def test_the_commands_run(kerngate, github, script):
+    for start, runner in RUN_ELSEWHERE.items():
+        if script.startswith(start):
+            assert Path(start).name.split()[0] in (ROOT / runner).read_text()
+            return
+    if "| jq" in script and not shutil.which("jq"):
+        pytest.skip("jq is not installed")
+    write_stand_ins(kerngate)
+    environment = job_environment(kerngate, github)
+    if "--output-dir base" in script:
+        shutil.rmtree(kerngate.folder / "base")
+    if "srun" in script:
+        kerngate("snapshot", "prof", "--output", "main.kgs")
+    # A regression is the one failure that a block may meet, and the exits tell that apart.
+    guard = """trap '[ $? = 1 ] && [[ $BASH_COMMAND = kerngate* ]] || exit 99' ERR\n"""
+    done = subprocess.run(["bash", "-c", guard + script], cwd=kerngate.folder, env=environment, text=True,
+                          capture_output=True, stdin=subprocess.DEVNULL, timeout=300)
+    assert done.returncode in (0, 1) and "Sanitizer" not in done.stderr, done.stderr
+    exits = (kerngate.folder / ".exits").read_text().splitlines()
+    assert all(re.fullmatch(r"\w+ 0|(check|run|gate) 1", each) for each in exits), done.stderr
+    stated = re.findall(r"# exit (\d)", script)
+    assert not stated or stated == [each[-1] for each in exits]
+
+
+def action_inputs_in(steps):
+    return {name for step in steps if "kerngate" in step.get("uses", "") for name in step["with"]}
+
+
+@pytest.mark.parametrize("text", blocks("yaml"))
+def test_the_policies_apply_and_the_pipelines_use_real_inputs(kerngate, text):
+    document = yaml.safe_load(text)
+    if isinstance(document, list) or "steps" in document:
+        used = action_inputs_in(document if isinstance(document, list) else document["steps"])
+        assert used and used <= yaml.safe_load((ROOT / "action.yml").read_text())["inputs"].keys()
+    elif "include" in document:
+        header = next(yaml.safe_load_all((ROOT / "ci/gitlab/kerngate.yml").read_text()))
+        assert document["include"][0]["inputs"].keys() <= header["spec"]["inputs"].keys()
+    else:
+        write_stand_ins(kerngate)
+        kerngate.write(".kerngate.yml", text)
+        report = kerngate.json("check", *([] if "workloads" in document else ["base.json", "new.json"]), expect=None)
+        assert report["error"] is None and report["workloads"]
+
+
+@pytest.mark.parametrize("text", blocks("csv"))
+def test_the_tables_are_read(kerngate, text):
+    assert kerngate.json("hotspots", kerngate.write("table", text))["calls"] == text.count("\n") - 1
+
+
+def test_no_block_escapes_by_its_language():
+    assert {found[1] for text in PAGES.values() for found in FENCE.finditer(text)} <= {"sh", "yaml", "csv", "text"}
+
+
+def help_pages(kerngate):
+    commands = re.findall(r"^## (\w+)$", PAGES["docs/commands.md"], re.M)
+    return {command: kerngate(command, "--help").stdout for command in commands}
+
+
+def test_the_examples_of_help_are_among_those_that_run(kerngate):
+    scripts = "".join(block.values[0] for block in blocks("sh"))
+    for command, text in help_pages(kerngate).items():
+        examples = [line.strip() for line in text.split("Examples:\n")[1].split("\n\n")[0].splitlines()]
+        assert examples and all(line in scripts for line in examples), command
+
+
+def code_spans(text):
+    return re.findall(r"`([^`\n]+)`", FENCE.sub("", text))
+
+
+def test_commands_in_running_text_have_their_options(kerngate):
+    pages = help_pages(kerngate)
+    for page, text in PAGES.items():
+        for words in map(str.split, code_spans(text)):
+            if words[:1] == ["kerngate"] and len(words) > 1:
+                words = words[1:]
+                assert words[0] in pages or words[0].startswith("-"), f"{page}: {words}"
+            for option in [word for word in words[1:] if re.fullmatch(r"--[\w-]+", word) and words[0] in pages]:
+                assert re.search(rf"{option}\b", pages[words[0]]), f"{page}: {words}"
+
+
+def anchors(text):
+    titles = re.findall(r"^#+ (.*)", FENCE.sub("", text), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_paths_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", FENCE.sub("", PAGES[page])):
+        name, _, anchor = target.partition("#")
+        path = (ROOT / page).parent / name if name else ROOT / page
+        assert path.exists() and (not anchor or anchor in anchors(path.read_text())), target
+    for text in code_spans(PAGES[page]):
+        for path in re.findall(r"(?<!\S)(?:src|tests|ci|config|docs|examples)/[a-z0-9_./-]*(?!\S)", text):
+            assert (ROOT / path).exists(), path
+
+
+def test_the_readme_lists_every_page():
+    assert all(f"]({page})" in PAGES["README.md"] for page in PAGES if page.startswith("docs/"))
