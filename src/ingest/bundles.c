@@ -44,6 +44,12 @@ static bool adds_to_joined_passes(kg_str path) {
     return false;
 }
 
+/* perf keeps the recording that it overwrote, which is of an earlier build. Under --threads, it finds data.0
+ * and the rest from `data`. */
+static bool is_perf_extra(kg_str path, bool has_threads) {
+    return kg_str_ends(path, ".data.old") || (has_threads && kg_str_starts(kg_file_name(path), "data."));
+}
+
 static void add_file(search *walk, kg_str path, layout kind, bool named) {
     kg_buf key = {0};
     kg_str folder = kg_folder_of(path);
@@ -98,8 +104,9 @@ static kg_status add_folder(search *walk, const char *path, int depth, kg_error 
         sort_entries(walk, &entries, &files, &folders);
     layout kind = layout_of(&files);
     bool joined = kind == OMNIPERF && has_file(&files, "pmc_perf.csv");
+    bool has_threads = kg_is_perf_folder(path);
     KG_EACH (file, files)
-        if (!joined || adds_to_joined_passes(*file))
+        if ((!joined || adds_to_joined_passes(*file)) && !is_perf_extra(*file, has_threads))
             add_file(walk, *file, kind, false);
     for (size_t i = 0; !status && !joined && i < folders.count; i++)
         status = add_folder(walk, folders.items[i].data, depth + 1, err);

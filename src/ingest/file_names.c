@@ -1,5 +1,7 @@
 #include "ingest/file_names.h"
 
+#include <unistd.h>
+
 #include "base/number.h"
 #include "io/folder.h"
 #include "model/origin.h"
@@ -71,7 +73,7 @@ static kg_str without_extension(kg_str path) {
     return name;
 }
 
-/* The words by which rocprof and nsys name the kind of table, in any of their versions. */
+/* The words by which rocprof, nsys and perf's users name the kind of table, in any of their versions. */
 static bool names_a_table(kg_str word) {
     return is_one_of(
         word, "agent allocation api async collection copy counter cpu cuda cudaapisum cudaapitrace domain "
@@ -79,7 +81,7 @@ static bool names_a_table(kg_str word) {
               "hip hsa info kern kernel kernexecsum kfd khr marker mem memory nvtx nvtxppsum nvtxsum "
               "openacc openaccsum opengl openmp ops osrt osrtsum page pix proj pushpop queue range rccl "
               "results rocdecode rocjpeg roctx scratch size startend stats sum summary syscall sysinfo "
-              "time total trace um vulkan wddm ");
+              "time total trace um vulkan wddm annotate folded report script ");
 }
 
 void kg_add_stem(kg_buf *stem, kg_str path) {
@@ -150,4 +152,12 @@ bool kg_names_a_repeat(kg_str name) {
         (kg_str){word, len},
         "attempt base baseline candidate exp first iter iteration new old out output pass pmc prof "
         "profile rep repeat run sample second test third trace trial try ");
+}
+
+bool kg_is_perf_folder(const char *path) {
+    kg_arena arena = {0};
+    bool found = access(kg_arena_printf(&arena, "%s/data", path), F_OK) == 0 &&
+                 access(kg_arena_printf(&arena, "%s/data.0", path), F_OK) == 0;
+    kg_arena_free(&arena);
+    return found;
 }

@@ -19,6 +19,8 @@ int64_t kg_rank_in_name(kg_str name);
 int64_t kg_process_in_name(kg_str path);
 int64_t kg_last_number_in_name(kg_str path);
 
+/* What `perf record --threads` writes: one recording, in the files data, data.0 and so on. */
+bool kg_is_perf_folder(const char *path);
 /* Such as "pmc_3". */
 bool kg_names_a_counter_pass(kg_str name);
 /* Such as "run2", "b" or a date, as opposed to a host. */

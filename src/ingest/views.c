@@ -35,7 +35,8 @@ int kg_view_richness(const kg_trace *trace) {
         trace->catalog.shapes.keys.count > 0,
         kg_catalog_has(&trace->catalog, KG_KIND_API),
         kg_str_ends(origin->format, "-db") || kg_str_ends(origin->format, "-sqlite") ||
-            kg_str_is(origin->format, "rocpd"),
+            kg_str_is(origin->format, "rocpd") || kg_str_is(origin->format, "perf-data"),
+        !kg_str_is(origin->unit, "samples") && !kg_str_is(origin->unit, "weight"),
         kg_str_starts(kg_file_name(origin->path), "pmc_perf"),
     };
     int richness = 1;

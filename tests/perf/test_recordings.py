@@ -135,6 +135,24 @@ def test_any_name_a_pipe_and_gzip_work_and_a_cut_is_refused(kerngate, pair):
     assert kerngate.json("hotspots", "cut", expect=2)["error"]["code"] == "truncated"
 
 
+def test_a_folder_of_one_recordings_files_is_one_run(kerngate, recorded, pair):
+    kerngate.write("in/perf.data", pair[0].read_bytes())
+    kerngate.write("in/perf.data.old", pair[1].read_bytes())
+    for command in ("annotate --stdio --dsos vectorised", "report --stdio", "script"):
+        text = recorded.run("perf", *command.split(), "-i", pair[0]).stdout
+        kerngate.write(f"in/perf_{command.split()[0]}.txt", text)
+    report = kerngate.json("hotspots", "in")
+    assert (report["format"], report["total_ns"]) == ("perf-data", kerngate.json("hotspots", pair[0])["total_ns"])
+
+
+def test_a_recording_in_threads_is_one_recording(kerngate, bench):
+    bench.build("app", *SCALAR)
+    if bench.run(*RECORD.split(), "--threads", "-o", "threads", "./app", "30", check=False).returncode:
+        pytest.skip("this perf has no --threads")
+    report = kerngate.json("annotate", "threads", env=bench.env)
+    assert by_kernel(report["profiles"][0]["functions"])["reduce"]["instructions"] and not report["warnings"]
+
+
 def test_run_reads_each_recording_before_the_next_build(kerngate, recorded, bench):
     commands = [f"cp {recorded.folder / name} app && {RECORD} -N -o {{out}} ./app 100"
                 for name in ("vectorised", "scalar")]

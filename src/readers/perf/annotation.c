@@ -131,9 +131,9 @@ static bool lacks_samples(const reading *self) {
            (!last->code.count || (self->local_percent && last->samples && sum_of(last) < 100 - slack));
 }
 
-kg_status kg_read_annotation(kg_source *in, kg_annotation *annotation, kg_error *err) {
+kg_status kg_read_annotation(kg_source *in, kg_annotation *annotation, kg_notes *notes, kg_error *err) {
     reading self = {in, annotation};
-    kg_status status = kg_each_perf_line(in, take_line, &self, err);
+    kg_status status = kg_each_perf_line(in, take_line, &self, notes, err);
     if (!status && lacks_samples(&self))
         status = fail_as_cut(&self, KG_NOWHERE, err);
     if (!status)

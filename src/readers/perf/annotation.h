@@ -6,6 +6,7 @@
 #include "base/vec.h"
 #include "io/source.h"
 #include "model/listing.h"
+#include "model/notes.h"
 
 #define KG_ANNOTATION_TITLE "Source code & Disassembly of "
 
@@ -23,7 +24,7 @@ typedef struct {
 } kg_annotation;
 
 /* After a failure, it holds the functions that were whole. */
-kg_status kg_read_annotation(kg_source *in, kg_annotation *annotation, kg_error *err);
+kg_status kg_read_annotation(kg_source *in, kg_annotation *annotation, kg_notes *notes, kg_error *err);
 void kg_annotation_free(kg_annotation *annotation);
 
 #endif

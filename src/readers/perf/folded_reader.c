@@ -104,7 +104,7 @@ static kg_status take_line(void *context, const kg_lines *line, kg_error *err) {
 static kg_status read_stacks(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
     (void)options;
     reading self = {{.trace = to}};
-    kg_status status = kg_each_perf_line(in, take_line, &self, err);
+    kg_status status = kg_each_perf_line(in, take_line, &self, &to->notes, err);
     double period = self.total > MOST_SAMPLES ? USUAL_PERIOD : 1;
     if (self.divisor >= LEAST_PERIOD)
         period = self.stacks >= STACKS_FOR_A_DIVISOR ? (double)self.divisor

@@ -61,7 +61,7 @@ static kg_status read_listings(kg_source *in, const kg_read_options *options, kg
             "it is perf's --stdio2 or screen layout, which has no addresses and no samples by function");
     kg_annotation annotation = {0};
     kg_sample_tally tally = {.trace = to};
-    kg_status status = kg_read_annotation(in, &annotation, err);
+    kg_status status = kg_read_annotation(in, &annotation, &to->notes, err);
     kg_status added = !status || status == KG_ERR_TRUNCATED ? add_functions(&tally, &annotation, err) : KG_OK;
     status = kg_tally_finish(&tally, added ? added : status, err);
     add_listings(to, &annotation);

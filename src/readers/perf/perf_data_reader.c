@@ -177,7 +177,7 @@ static kg_status add_listing(reading *self, const hot_function *function) {
     kg_error ignored;
     kg_status status = run_perf(self, "annotate", options, (kg_process){.output = &text});
     if (!status && !kg_source_open_bytes(name, kg_buf_str(&text), NULL, &source, &ignored))
-        kg_read_annotation(source, &annotation, &ignored);
+        kg_read_annotation(source, &annotation, &trace->notes, &ignored);
     const kg_annotated *best = best_listing(&annotation, trace->origin.event);
     if (best)
         kg_catalog_set_listing(&trace->catalog, function->kernel,

@@ -89,9 +89,6 @@ static kg_status end_section(reading *self, kg_error *err) {
         return kg_fail(err, KG_ERR_TRUNCATED, path_of(self), KG_AT_LINE(self->unended_line),
                        "write the report again", "it ends inside a line, with %.2f%% of the samples missing",
                        missing);
-    if (self->unended_line)
-        kg_notes_add(&self->tally.trace->notes, "unended-line",
-                     "%s ends without a line break, so its coldest functions may be cut off", path_of(self));
     if (!part->rows || !(missing > NEGLIGIBLE_PERCENT + slack))
         return KG_OK;
     kg_weight_kind weights = weight_kind(part);
@@ -182,7 +179,7 @@ static kg_status take_line(void *context, const kg_lines *line, kg_error *err) {
 static kg_status read_report(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
     (void)options;
     reading self = {{.trace = to}, {.member_count = 1}};
-    kg_status status = kg_each_perf_line(in, take_line, &self, err);
+    kg_status status = kg_each_perf_line(in, take_line, &self, &to->notes, err);
     status = kg_tally_finish(&self.tally, status ? status : end_section(&self, err), err);
     kg_sample_tally_free(&self.tally);
     kg_arena_free(&self.arena);

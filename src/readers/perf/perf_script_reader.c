@@ -9,6 +9,7 @@ enum { LEAF, OBJECT, CALLER, PARTS };
 #define FIRST_KERNEL_ADDRESS 0xffff000000000000u
 
 typedef struct {
+    uint64_t address;
     kg_str symbol, object;
     bool in_kernel;
 } frame;
@@ -25,7 +26,9 @@ typedef struct {
     kg_sampled sample;
     kg_buf parts[PARTS];
     bool open, headed, located; /* a sample is being read; it had a heading; its heading named the leaf */
-    size_t frames;
+    size_t frames;              /* at different addresses */
+    uint64_t address;
+    bool inlined; /* of the last frame */
     bool names_objects;
     uint64_t skipped, first_skipped;
 } reading;
@@ -47,12 +50,12 @@ static kg_str take_object(kg_str *text) {
 }
 
 static bool parse_frame(kg_str text, frame *out) {
-    uint64_t address = 0, offset = 0;
-    if (!kg_parse_hex(kg_take_word(&text), &address))
+    uint64_t offset = 0;
+    if (!kg_parse_hex(kg_take_word(&text), &out->address))
         return false;
     out->symbol = kg_str_trim(text);
     out->object = take_object(&out->symbol);
-    out->in_kernel = address >= FIRST_KERNEL_ADDRESS || kg_str_starts(out->object, "[kernel");
+    out->in_kernel = out->address >= FIRST_KERNEL_ADDRESS || kg_str_starts(out->object, "[kernel");
     const char *plus = kg_str_last(out->symbol, '+'), *end = out->symbol.data + out->symbol.len;
     if (plus && kg_str_starts(kg_str_between(plus, end), "+0x") &&
         kg_parse_hex(kg_str_between(plus + 1, end), &offset))
@@ -130,14 +133,15 @@ static void set_leaf(reading *self, const frame *place) {
     self->names_objects |= place->object.len > 0;
 }
 
-/* An inlined frame is part of the function below it, which is where `perf annotate` shows its code. */
+/* Inlined frames precede their function, at its address. A compiler's clone is itself marked as inlined. */
 static void add_frame(reading *self, const frame *place) {
-    bool inlined = kg_str_is(place->object, "inlined");
-    if (!self->frames)
+    self->frames += !(self->frames && self->inlined && place->address == self->address);
+    self->inlined = kg_str_is(place->object, "inlined");
+    self->address = place->address;
+    if (self->frames == 1)
         set_leaf(self, place);
-    else if (self->frames == 1 && !inlined)
+    else if (self->frames == 2)
         keep(self, CALLER, place->symbol);
-    self->frames += !inlined;
 }
 
 static kg_status close_sample(reading *self, kg_error *err) {
@@ -213,7 +217,7 @@ static kg_status take_line(void *context, const kg_lines *line, kg_error *err) {
 
 kg_status kg_tally_script(kg_source *in, kg_sample_tally *tally, kg_error *err) {
     reading self = {tally};
-    kg_status status = kg_each_perf_line(in, take_line, &self, err);
+    kg_status status = kg_each_perf_line(in, take_line, &self, &tally->trace->notes, err);
     status = status ? status : close_sample(&self, err);
     if (self.skipped)
         kg_notes_add(&tally->trace->notes, "skipped-events", "%s: %s lines are no samples, from line %s on",

@@ -55,7 +55,9 @@ static uint32_t function_id(kg_sample_tally *tally, const kg_sampled *sampled) {
 }
 
 kg_status kg_tally_add(kg_sample_tally *tally, const kg_sampled *sampled, kg_error *err) {
-    kg_str caller = is_unnamed(sampled->caller) ? KG_STR("") : sampled->caller;
+    /* Without frame pointers, libc's start routine seems to call everything. */
+    bool is_false = kg_str_starts(sampled->caller, "__libc_start");
+    kg_str caller = is_false || is_unnamed(sampled->caller) ? KG_STR("") : sampled->caller;
     kg_tally_key key = {sampled->event, function_id(tally, sampled), kg_intern_add(&tally->callers, caller)};
     uint32_t id = kg_intern_add(&tally->keys, KG_BYTES_OF(key));
     if (id == tally->sums.count)

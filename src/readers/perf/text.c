@@ -22,7 +22,8 @@ static kg_str plain_line(kg_str line, kg_buf *scratch) {
     return line;
 }
 
-kg_status kg_each_perf_line(kg_source *in, kg_line_taker *take, void *context, kg_error *err) {
+kg_status kg_each_perf_line(kg_source *in, kg_line_taker *take, void *context, kg_notes *notes,
+                            kg_error *err) {
     kg_window window;
     kg_window_open(&window, in, 0);
     kg_lines lines = {.window = &window};
@@ -31,6 +32,10 @@ kg_status kg_each_perf_line(kg_source *in, kg_line_taker *take, void *context, k
     while (!status && !lines.done) {
         lines.text = plain_line(lines.text, &scratch);
         status = take(context, &lines, err);
+        if (!status && lines.unended && !kg_str_starts(lines.text, "#"))
+            kg_notes_add(notes, "unended-line",
+                         "%s: its last line has no line break, so the file may be cut off",
+                         kg_source_name(in));
         status = status ? status : kg_lines_next(&lines, err);
     }
     kg_buf_free(&scratch);

@@ -8,8 +8,10 @@
 
 typedef kg_status kg_line_taker(void *context, const kg_lines *line, kg_error *err);
 
-/* Gives each line to `take`, without colour codes and trailing spaces. */
-kg_status kg_each_perf_line(kg_source *in, kg_line_taker *take, void *context, kg_error *err);
+/* Gives each line to `take`, without colour codes and trailing spaces. A last line that may be cut gets a
+ * note. */
+kg_status kg_each_perf_line(kg_source *in, kg_line_taker *take, void *context, kg_notes *notes,
+                            kg_error *err);
 /* Whether `fits` holds for one of the first lines, which it sees in the same way. */
 bool kg_head_has_line(kg_str head, bool (*fits)(kg_str line));
 

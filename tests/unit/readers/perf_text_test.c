@@ -143,6 +143,8 @@ static void reads_a_script_whatever_the_thread_is_called(void **state) {
         {"a 1 1.1: 3 cycles:\n\t40 tiny (inlined)\n\t40 f (/a)\n  a.c:12\n\t50 main (/a)\n",
          "cycles: f 1 3 <main"},
         {"a 1 1.1: 3 cycles: 40 f (/a)\na 1 1.2: PERF_RECORD_LOST lost 9\n", "cycles: f 1 3 (lost-samples)"},
+        {"a 1 1.1: 3 cycles:\n\t40 f (inlined)\n\t50 g (inlined)\n\t50 main (/a)\n", "cycles: f 1 3 <main"},
+        {"a 1 1.1: 3 cycles:\n\t40 f (/a)\n\t50 __libc_start_call_main (/libc.so.6)\n", "cycles: f 1 3"},
         {"a 1 1.1: 3 cycles: 40 [unknown] (/a)\n", "no-symbols"},
         {"a 1 1.1: 3 cycles: 40 f (/a)\na 1 1.2: 3 cycles: 40 ma", "truncated"},
     };
@@ -153,7 +155,7 @@ static void reads_folded_stacks(void **state) {
     (void)state;
     static const reading_case cases[] = {
         {"a;main;ns::f(int, int) 30\na;main;read;copy_[k] 10\nb;main;ns::f(int, int) 5",
-         "weight: ns::f(int, int) 35 35 <main copy 10 10 <read"},
+         "weight: ns::f(int, int) 35 35 <main copy 10 10 <read (unended-line)"},
         {"main;f 750000\nmain;g 500000\n", "weight: f 3 750000 <main g 2 500000 <main"},
         {"f 3\ng 4\n", "weight: f 3 3 g 4 4"},
         {"a;[a] 9\na;f 1\n", "no-symbols"},
