@@ -33,7 +33,7 @@ const kg_command kg_command_calibrate = {
         "Prints a policy with wider limits for the noisy kernels. Its comments give the false-alarm rate on "
         "runs that were left out of the fit, and the smallest slowdown that the runner can detect. It needs "
         "three runs; ten, from separate jobs, are better.",
-    .examples = "kerngate calibrate runs/*.json.gz > .kerngate.yml",
+    .examples = "kerngate calibrate runs/*.json.gz > calibrated.yml",
     .order = 70,
     .groups = {{kg_input_options, 0}},
     .arguments_size = sizeof(kg_input_arguments),

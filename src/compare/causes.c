@@ -9,6 +9,8 @@
 #define CALLS_ERROR 0.02
 /* A row that passes is explained in full only from this change on. */
 #define NOTABLE_PERCENT 5.0
+/* Launches that moved less than this explain nothing. */
+#define SMALLEST_MOVE 0.01
 
 /* The change in time, in three parts that add up to it. */
 typedef struct {
@@ -157,7 +159,8 @@ static void explain_launches(kg_cause_list *list, const kg_evidence *evidence, c
         row->sides[KG_CANDIDATE].names.count == 1)
         kg_explain_resources(list, facts);
     /* These are plain means, so warm-up and stalls can turn them against the change that was judged. */
-    if (only_slower && !(parts.slower * row->change_percent < 0))
+    if (only_slower && !(parts.slower * row->change_percent < 0) &&
+        fabs(parts.after - parts.before) >= SMALLEST_MOVE * parts.before)
         explain_slower(list, &parts, show_part(0, false));
     for (size_t i = 1; i < counted.causes.count; i++)
         KG_PUSH(row->causes, counted.causes.items[i]);

@@ -6,7 +6,6 @@
 #include "compare/study.h"
 #include "match/names.h"
 
-#define MOST_RUNS 100
 #define DRIFT_RUNS 3
 #define NAME_WIDTH 60
 /* A change of exactly the limit passes, whatever rounding did to it. */
@@ -58,7 +57,7 @@ static void leave_open(const kg_study *study, kg_item *item, double change) {
     bool drifted = item->drifted && study->shift > 0;
     least = KG_MAX(least, drifted ? DRIFT_RUNS : 0);
     item->row.runs_needed = kg_runs_to_resolve(&item->noise, sqrt(change * change - blind * blind), item->z,
-                                               least, KG_MAX(least, MOST_RUNS));
+                                               least, KG_MAX(least, KG_MOST_RUNS_NEEDED));
     decide(item, KG_INCONCLUSIVE,
            drifted ? "over its limit, but the machine may have changed speed"
                    : "over its limit, but within the noise");

@@ -10,6 +10,7 @@
 #include "stats/margin.h"
 
 #define KG_STALL_WITNESSES 3
+#define KG_MOST_RUNS_NEEDED 100
 
 /* One run, with its kernels sorted into items. */
 typedef struct {
