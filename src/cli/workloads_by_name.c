@@ -213,7 +213,8 @@ bool kg_named_like_workloads(const kg_strs *given, size_t run_count) {
     kg_error ignored;
     bool differ = false;
     const kg_strs sides[KG_ROLES] = {given[KG_BASELINE], given[KG_CANDIDATE]};
-    if (run_count > 1 && !kg_plan_by_name(&plan, sides, &ignored) && plan.workloads.count == run_count) {
+    if (sides[KG_BASELINE].items && run_count > 1 && !kg_plan_by_name(&plan, sides, &ignored) &&
+        plan.workloads.count == run_count) {
         kg_str first = lettered_words(&plan.arena, plan.workloads.items[0].name);
         KG_EACH (workload, plan.workloads)
             differ |= !kg_str_equal(first, lettered_words(&plan.arena, workload->name));

@@ -136,7 +136,8 @@ def test_an_edit_to_a_policy_named_yaml_is_pointed_out_too(workflow, kerngate):
 
 @pytest.mark.parametrize("flags", [["--category", "work"], ["--category=work"]])
 def test_the_snapshot_is_read_as_the_check_will_read(workflow, kerngate, flags):
-    spans = [{"ph": "X", "cat": "work", "name": "solve", "pid": 1, "tid": 1, "ts": 100 * n, "dur": 50} for n in range(9)]
+    spans = [{"ph": "X", "cat": "work", "name": "solve", "pid": 1, "tid": 1, "ts": 100 * n, "dur": 50}
+             for n in range(9)]
     kerngate.write("own.json", json.dumps({"traceEvents": spans}))
     workflow.store("tip", "--", "--note", "mine", *flags, traces="own.json")
     workflow.check(100, "--", *flags, traces="own.json")
