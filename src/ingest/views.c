@@ -7,9 +7,9 @@
 #include "io/folder.h"
 
 bool kg_is_side_table(const kg_trace *trace) {
-    static const char *const formats[] = {"rocprof-api-",    "rocprof-copy-",    "rocprof-other-",
-                                          "rocprofv3-copy-", "rocprofv3-other-", "nsys-other",
-                                          "omnitrace-other", "omniperf-",        "rocprofv3-agents"};
+    static const char *const formats[] = {
+        "rocprof-api-", "rocprof-copy-",   "rocprof-other-", "rocprofv3-copy-",  "rocprofv3-other-",
+        "nsys-other",   "omnitrace-other", "omniperf-",      "rocprofv3-agents", "unitrace-api-"};
     for (size_t i = 0; i < KG_COUNT(formats); i++)
         if (kg_str_starts(trace->origin.format, formats[i]))
             return true;

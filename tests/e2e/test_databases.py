@@ -1,6 +1,7 @@
 """Databases as files: packed, piped, half written, and behind NVIDIA's closed reports."""
 
 import gzip
+import json
 import os
 import shlex
 import shutil
@@ -117,3 +118,12 @@ def test_without_the_program_the_error_gives_the_command(kerngate, name, content
     kerngate.write(name, content)
     error = kerngate.json("hotspots", name, env={"PATH": str(kerngate.folder)}, expect=2)["error"]
     assert shlex.split(error["fix"].split(": ", 1)[1]) == command
+
+
+def test_nvbench_from_before_2022(kerngate):
+    figures = {"Number of Samples (Cold)": "10", "Average GPU Time (Cold)": "2e-06", "Average CPU Time (Cold)": "9e-06"}
+    state = {"is_skipped": False, "summaries": {title: {"value": {"value": value}} for title, value in figures.items()}}
+    document = {"devices": [], "benchmarks": [{"name": "copy", "states": {"Device=0 N=4": state}}]}
+    report = kerngate.json("hotspots", kerngate.write("old.json", json.dumps(document)))
+    assert [(row["name"], row["calls"], row["total_ns"]) for row in report["kernels"]] == [
+        ("copy Device=0 N=4", 10, 20000)]

@@ -18,6 +18,13 @@ static const kg_field fields[] = {
     [WORK_DOMAIN] = {"domain"},
 };
 
+/* Omniperf's analysis writes pmc_kernel_top.csv. */
+static const kg_field top_kernel_fields[] = {
+    [KG_SUM_NAME] = {"kernelname", KG_NEEDED},      [KG_SUM_CALLS] = {"count", KG_NEEDED},
+    [KG_SUM_TOTAL] = {"sum", KG_NEEDED | KG_TIMED}, [KG_SUM_MEDIAN] = {"median", KG_NEEDED | KG_TIMED},
+    [AVERAGE] = {"mean", KG_NEEDED | KG_TIMED},
+};
+
 /* The rows of domain_stats.csv, and of the files on memory. */
 static bool names_other_work(kg_str name) {
     static const char *const prefixes[] = {"KERNEL_DISPATCH", "MEMORY_ALLOCATION", "SCRATCH_MEMORY", "KFD_"};
@@ -95,10 +102,16 @@ static bool has_spread(const kg_table *table) {
     return kg_table_has(table, KG_SUM_LEAST);
 }
 
+/* The analysis also prints this table, with its names broken over lines. */
+static bool is_csv(const kg_table *table) {
+    return table->separator != KG_ALIGNED && table->separator != KG_PIPED;
+}
+
 static const kg_layout layouts[] = {
     {"rocprofv3-summary", KG_FIELDS(fields), read_row, has_domains},
     {"rocprofv3-stats", KG_FIELDS(fields), read_row, has_spread},
     {"rocprof-stats", KG_FIELDS(fields), read_row},
+    {"rocprof-compute-top", KG_FIELDS(top_kernel_fields), read_row, is_csv},
 };
 static const kg_table_format format = {KG_FIELDS(layouts), .end = end};
 

@@ -44,6 +44,14 @@ static double nanoseconds(json_object *summaries, const char *prefix, const char
     return seconds > 0 && seconds < LONGEST_SECONDS ? seconds * 1e9 : 0;
 }
 
+static bool fill_summary(double calls, double mean_seconds, double spread, kg_summary *summary) {
+    if (calls < 1 || calls > UINT32_MAX || mean_seconds < 0)
+        return false;
+    *summary = (kg_summary){.calls = (uint64_t)calls, .mean = mean_seconds * 1e9};
+    summary->deviation = spread > 0 ? spread * summary->mean : 0;
+    return true;
+}
+
 /* Isolated launches where there are any, else back-to-back ones, else the time of a CPU-only benchmark. */
 static bool summarise(json_object *summaries, kg_summary *summary) {
     static const char *const families[][2] = {{"nv/cold/", "nv/cold/time/gpu/"},
@@ -53,20 +61,28 @@ static bool summarise(json_object *summaries, kg_summary *summary) {
         const char *time = families[i][1];
         if (!has_tag(summaries, time))
             continue;
-        double calls = tagged(summaries, families[i][0], "sample_size"),
-               mean = tagged(summaries, time, "mean");
-        if (calls < 1 || calls > UINT32_MAX || mean < 0)
+        if (!fill_summary(tagged(summaries, families[i][0], "sample_size"), tagged(summaries, time, "mean"),
+                          tagged(summaries, time, "stdev/relative"), summary))
             return false;
-        *summary = (kg_summary){.calls = (uint64_t)calls,
-                                .mean = mean * 1e9,
-                                .median = nanoseconds(summaries, time, "median"),
-                                .least = nanoseconds(summaries, time, "min"),
-                                .most = nanoseconds(summaries, time, "max")};
-        double spread = tagged(summaries, time, "stdev/relative");
-        summary->deviation = spread > 0 ? spread * summary->mean : 0;
+        summary->median = nanoseconds(summaries, time, "median");
+        summary->least = nanoseconds(summaries, time, "min");
+        summary->most = nanoseconds(summaries, time, "max");
         return true;
     }
     return false;
+}
+
+static double titled(json_object *summaries, const char *title) {
+    double value = 0;
+    return kg_number_in(kg_member(kg_member(kg_member(summaries, title), "value"), "value"), &value) ? value
+                                                                                                     : -1;
+}
+
+/* Before 2022, states and summaries were objects, keyed by their titles. */
+static bool summarise_titled(json_object *summaries, kg_summary *summary) {
+    double calls = titled(summaries, "Number of Samples (Cold)"),
+           mean = titled(summaries, "Average GPU Time (Cold)");
+    return fill_summary(calls, mean, titled(summaries, "GPU Relative Standard Deviation (Cold)"), summary);
 }
 
 static void read_counters(kg_trace *to, uint32_t kernel, json_object *summaries) {
@@ -96,7 +112,7 @@ static kg_status read_state(kg_harness *harness, kg_str name, json_object *state
         kg_add_unmeasured(harness, failed ? &harness->failed : &harness->skipped, name, reason);
         return KG_OK;
     }
-    if (!summarise(summaries, &summary)) {
+    if (!summarise(summaries, &summary) && !summarise_titled(summaries, &summary)) {
         kg_add_unmeasured(harness, &harness->failed, name, KG_STR("no mean time"));
         return KG_OK;
     }
@@ -106,23 +122,31 @@ static kg_status read_state(kg_harness *harness, kg_str name, json_object *state
     return kg_add_benchmark(harness, summary);
 }
 
+static kg_status read_named_state(kg_harness *harness, kg_str title, kg_str axes, json_object *state) {
+    kg_buf name = {0};
+    kg_buf_printf(&name, "%.*s%s%.*s", KG_FMT(title), axes.len ? " " : "", KG_FMT(axes));
+    kg_status status = read_state(harness, kg_buf_str(&name), state);
+    kg_buf_free(&name);
+    return status ? status : kg_trace_check(harness->to, KG_NOWHERE, harness->err);
+}
+
 static kg_status read_benchmark(kg_harness *harness, json_object *benchmark) {
     json_object *states = kg_member(benchmark, "states");
     kg_str title = kg_member_text(benchmark, "name");
-    if (states && !json_object_is_type(states, json_type_array))
-        return kg_harness_malformed(harness, title, "has its states in the layout of NVBench before 2022");
-    kg_buf name = {0};
-    kg_status status = KG_OK;
-    for (size_t i = 0; !status && i < kg_item_count(states); i++) {
-        json_object *state = json_object_array_get_idx(states, i);
-        kg_str axes = kg_member_text(state, "name");
-        kg_buf_set_len(&name, 0);
-        kg_buf_printf(&name, "%.*s%s%.*s", KG_FMT(title), axes.len ? " " : "", KG_FMT(axes));
-        status = read_state(harness, kg_buf_str(&name), state);
-        status = status ? status : kg_trace_check(harness->to, KG_NOWHERE, harness->err);
+    if (json_object_is_type(states, json_type_object)) {
+        struct json_object_iterator at = json_object_iter_begin(states), end = json_object_iter_end(states);
+        for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+            KG_TRY(read_named_state(harness, title, kg_str_of(json_object_iter_peek_name(&at)),
+                                    json_object_iter_peek_value(&at)));
+        return KG_OK;
     }
-    kg_buf_free(&name);
-    return status;
+    if (states && !json_object_is_type(states, json_type_array))
+        return kg_harness_malformed(harness, title, "has no list of states");
+    for (size_t i = 0; i < kg_item_count(states); i++) {
+        json_object *state = json_object_array_get_idx(states, i);
+        KG_TRY(read_named_state(harness, title, kg_member_text(state, "name"), state));
+    }
+    return KG_OK;
 }
 
 static int64_t integer(json_object *object, const char *key) {

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "readers/chrome/producers.h"
 #include "readers/chrome/shapes.h"
+#include "readers/intel/commands.h"
 
 static bool is_api_name(kg_str name) {
     return (kg_str_take_prefix(&name, "ze") || kg_str_take_prefix(&name, "cl")) && name.len &&
@@ -11,16 +12,9 @@ static bool is_api_name(kg_str name) {
 }
 
 static kg_use device_work(kg_span_view *view, bool from_opencl) {
-    static const char *const moves[] = {"Copy", "Fill", "Read", "Write", "Map", "Unmap", "Mem"};
+    kg_kind kind = kg_intel_kind(view->name);
     view->shape = kg_shape_in_name(view->name, from_opencl);
-    if (!kg_str_starts(view->name, "zeCommandListAppend") && !kg_str_starts(view->name, "clEnqueue"))
-        return KG_USE_KERNEL;
-    if (kg_str_has(view->name, "Barrier") || kg_str_has(view->name, "Timestamp"))
-        return KG_USE_NONE;
-    for (size_t i = 0; i < KG_COUNT(moves); i++)
-        if (kg_str_has(view->name, moves[i]))
-            return KG_USE_COPY;
-    return KG_USE_NONE;
+    return kind == KG_KIND_KERNEL ? KG_USE_KERNEL : kind == KG_KIND_COPY ? KG_USE_COPY : KG_USE_NONE;
 }
 
 /* Device pids count down from the largest 32-bit number. */

@@ -7,7 +7,8 @@
 static void add_share(kg_table *table) {
     for (uint32_t i = 0; i < table->columns.count; i++) {
         const kg_column *column = &table->columns.items[i];
-        if (!kg_str_is(column->unit, "%") && !kg_str_has(column->title, "%") && !kg_str_is(column->key, "percentage"))
+        if (!kg_str_is(column->unit, "%") && !kg_str_has(column->title, "%") &&
+            !kg_str_is(column->key, "percentage") && !kg_str_is(column->key, "pct"))
             continue;
         double share = 100; /* an unreadable one may be of any size */
         kg_table_number(table, kg_cell(&table->cells, i), &share);
