@@ -25,7 +25,7 @@ static bool has_file(const kg_strs *files, const char *prefix) {
 }
 
 static layout layout_of(const kg_strs *files) {
-    if (has_file(files, "pmc_perf.csv") ||
+    if (has_file(files, "pmc_perf.csv") || has_file(files, "pmc_perf_0.csv") ||
         (has_file(files, "sysinfo.csv") &&
          (has_file(files, "timestamps.csv") || has_file(files, "pmc_perf_"))))
         return OMNIPERF;

@@ -135,6 +135,20 @@ int64_t kg_last_number_in_name(kg_str path) {
                : KG_UNKNOWN;
 }
 
+bool kg_is_companion(kg_str path) {
+    static const char *const of_tensorboard[] = {".input_pipeline.pb", ".kernel_stats.pb",
+                                                 ".overview_page.pb", ".tensorflow_stats.pb",
+                                                 ".memory_profile.json"};
+    kg_str name = kg_unpacked_name(path), stem = without_extension(path);
+    if (kg_str_starts(name, "events.out.tfevents.") ||
+        take_any_suffix(&name, of_tensorboard, KG_COUNT(of_tensorboard)))
+        return true;
+    /* Omnitrace and rocprofiler-systems. */
+    if (kg_str_is(kg_file_name(kg_folder_of(path)), "instrumentation"))
+        return is_one_of(stem, "available coverage excluded instrumented overlapping ");
+    return is_one_of(kg_str_split(&stem, '-'), "functions metadata ") && kg_str_ends(name, ".json");
+}
+
 bool kg_names_a_counter_pass(kg_str name) {
     return (kg_str_take_prefix(&name, "pmc_") || kg_str_take_prefix(&name, "pass_")) && name.len &&
            leading_digits(name) == name.len;

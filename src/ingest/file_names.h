@@ -25,5 +25,7 @@ bool kg_is_perf_folder(const char *path);
 bool kg_names_a_counter_pass(kg_str name);
 /* Such as "run2", "b" or a date, as opposed to a host. */
 bool kg_names_a_repeat(kg_str name);
+/* A file that a profiler always writes beside its trace, and that holds no times. */
+bool kg_is_companion(kg_str path);
 
 #endif

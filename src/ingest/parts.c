@@ -154,9 +154,11 @@ static void note_passed_over(const loading *self) {
     kg_buf names = {0};
     size_t count = 0;
     for (size_t i = 0; i < self->bundles->count; i++)
-        KG_EACH (file, self->contents[i].passed_over)
-            if (count++ < NAMES_SHOWN)
+        KG_EACH (file, self->contents[i].passed_over) {
+            bool is_exported = self->contents[i].parts.count && kg_str_ends(*file, ".xplane.pb");
+            if (!is_exported && !kg_is_companion(*file) && count++ < NAMES_SHOWN)
                 kg_buf_printf(&names, "%s%s", names.len ? ", " : "", file->data);
+        }
     for (size_t i = 0; i < self->bundles->count; i++)
         self->bundles->files_used +=
             self->bundles->items[i].files.count - self->contents[i].passed_over.count;

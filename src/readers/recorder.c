@@ -61,7 +61,7 @@ kg_device *kg_record_device(kg_trace *trace, int64_t number, kg_str model, kg_st
     snprintf(id, sizeof id, "%" PRId64, number);
     uint32_t index = kg_catalog_device(&trace->catalog, kg_str_of(id));
     kg_device *device = &trace->catalog.devices.items[index];
-    device->model = kg_trace_keep(trace, model);
+    device->model = kg_trace_keep(trace, kg_known_model(model));
     device->architecture = kg_trace_keep(trace, architecture);
     return device;
 }

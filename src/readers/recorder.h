@@ -30,6 +30,10 @@ void kg_recorder_free(kg_recorder *recorder);
 
 /* An annotation, NVTX or ROCTx range; PyTorch's ProfilerStep ranges become steps. */
 void kg_record_range(kg_trace *trace, kg_str name, int64_t start, int64_t end);
+/* ROCm writes "unknown" for a card that its table lacks; the architecture then speaks for it. */
+static inline kg_str kg_known_model(kg_str model) {
+    return kg_str_is_any_case(model, "unknown") ? KG_STR("") : model;
+}
 /* Sets the model and architecture. The pointer is good until another device is added. */
 kg_device *kg_record_device(kg_trace *trace, int64_t number, kg_str model, kg_str architecture);
 

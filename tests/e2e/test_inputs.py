@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import tarfile
 import zipfile
@@ -217,3 +218,28 @@ def test_totals_stay_exact_past_the_kept_launches(kerngate):
 def test_a_folder_that_is_too_deep_is_refused(kerngate):
     kerngate.write("out/" + "d/" * 13 + "t.json", kineto())
     assert refusal(kerngate, "out")["code"] == "limit"
+
+
+def xla_trace(*events):
+    names = [{"ph": "M", "name": "process_name", "pid": 1, "args": {"name": "/device:GPU:0"}},
+             {"ph": "M", "name": "thread_name", "pid": 1, "tid": 7, "args": {"name": "Stream #7(Compute)"}},
+             {"ph": "M", "name": "process_name", "pid": 501, "args": {"name": "/host:CPU"}}]
+    return json.dumps({"traceEvents": names + [{"ph": "X", "tid": 7, "ts": 1, "dur": 5, **event} for event in events]})
+
+
+def test_a_tensorboard_folder_is_read_without_warnings(kerngate):
+    host = "logs/train/plugins/profile/2021_01_01/host"
+    report = b"\n\x04gemm\x32\x03\x01\x01\x01\x50\x02"
+    kerngate.write(f"{host}.trace.json", xla_trace({"pid": 1, "name": "gemm"}))
+    kerngate.write(f"{host}.kernel_stats.pb", (b"\n" + bytes([len(report)]) + report) * 5)
+    kerngate.write(f"{host}.memory_profile.json", "{}")
+    kerngate.write(f"{host}.xplane.pb", b"\x12\x00")
+    kerngate.write("logs/train/events.out.tfevents.1.host.v2", b"\x18\x00\x00")
+    result = kerngate.json("hotspots", "logs")
+    assert (result["calls"], result["total_ns"], result["warnings"]) == (1, 5000, [])
+
+
+def test_tensorflow_launches_without_kernels_are_a_broken_capture(kerngate):
+    trace = xla_trace({"pid": 501, "name": "MatMul", "args": {"long_name": "dense/MatMul:MatMul"}},
+                      {"pid": 501, "name": "_Z4gemmPf", "args": {"correlation_id": "3"}})
+    assert "capture is broken" in kerngate("hotspots", kerngate.write("trace.json", trace), expect=2).stderr

@@ -10,7 +10,7 @@ TABLES = ["rocprof-csv/results.csv", "rocprof-csv/results.stats.csv", "rocprofv3
           "nsys-stats/cuda_gpu_trace.csv", "nsys-stats/cuda_gpu_kern_sum.csv", "ncu-csv/raw.csv",
           "plain-csv/launches.csv"]
 TEXTS = ["nvprof-tables/trace.txt", "nvprof-tables/summary.txt", "nsys-stats/reports.txt",
-         "omnitrace-tables/roctracer.txt"]
+         "omnitrace-tables/roctracer.txt", "intel-summary/timing.txt"]
 
 
 def totals(kerngate, path, **options):
@@ -138,3 +138,31 @@ def test_percentages_show_that_rows_are_missing(kerngate, samples):
     lines = (samples / "rocprof-csv/results.stats.csv").read_text().splitlines(keepends=True)
     assert warning_codes(kerngate, kerngate.write("whole.csv", "".join(lines))) == []
     assert warning_codes(kerngate, kerngate.write("short.csv", "".join(lines[:2]))) == ["missing-rows"]
+
+
+def test_intel_summaries_give_copies_and_calls(kerngate, samples):
+    for kind, expected in (("copy", (4, 500000)), ("api", (2, 80000))):
+        report = kerngate.json("hotspots", samples / "intel-summary/timing.txt", "--kind", kind)
+        assert (report["calls"], report["total_ns"], report["warnings"]) == (*expected, [])
+
+
+def test_the_top_kernels_of_an_omniperf_analysis(kerngate):
+    text = 'Kernel_Name,Count,Sum(us),Mean(us),Median(us),Pct\n"f(int, int)",2,7.5,3.75,3.75,75\ng,1,2.5,2.5,2.5,25\n'
+    assert totals(kerngate, kerngate.write("pmc_kernel_top.csv", text)) == (3, 10000)
+
+
+def test_omniperf_passes_that_were_never_joined_count_once(kerngate):
+    for number, counter in enumerate(["SQ_WAVES", "TCC_HIT_sum"]):
+        kerngate.write(f"out/pmc_perf_{number}.csv", f"Index,KernelName,pid,{counter},BeginNs,EndNs\n"
+                                                     f"0,gemm,{4100 + number},64,50100,50200\n")
+    assert totals(kerngate, "out") == (1, 100)
+
+
+def test_a_card_that_rocm_calls_unknown_is_told_by_its_architecture(kerngate, samples):
+    agents = (samples / "rocprofv3-csv/77_agent_info.csv").read_text()
+    unknown = agents.replace("AMD Instinct MI300X", "unknown")
+    for side, text in (("named", agents), ("unknown", unknown), ("older", unknown.replace("gfx942", "gfx90a"))):
+        kerngate.write(f"{side}/77_agent_info.csv", text)
+        kerngate.write(f"{side}/77_kernel_trace.csv", (samples / "rocprofv3-csv/77_kernel_trace.csv").read_text())
+    kerngate("check", "named", "unknown")
+    assert kerngate.json("check", "unknown", "older", expect=2)["error"]["code"] == "different-device"

@@ -1,4 +1,5 @@
 /* Tables about devices: rocprofv3's agent_info.csv, and Omniperf's sysinfo.csv and roofline.csv. */
+#include "readers/recorder.h"
 #include "readers/tabular/values.h"
 
 /* Omniperf's device numbers are not those of its dispatch tables. */
@@ -32,7 +33,7 @@ static kg_device *device_named(kg_table *table, kg_str id) {
 }
 
 static void describe(kg_table *table, kg_device *device) {
-    device->model = kg_trace_keep(table->to, kg_table_text(table, MODEL));
+    device->model = kg_trace_keep(table->to, kg_known_model(kg_table_text(table, MODEL)));
     device->architecture = kg_trace_keep(table->to, kg_table_text(table, ARCHITECTURE));
     kg_table_size(table, UNITS, &device->compute_units);
     kg_table_size(table, DIES, &device->dies);

@@ -136,7 +136,8 @@ bool kg_dispatch_is_cut(kg_table *table) {
     if (last == table->column_of[KG_AMD_DURATION])
         return end > start && value <= (end - start) / 10;
     /* rocprofv2 writes 0 for CompleteNs. */
-    bool is_stamp = last == table->column_of[KG_AMD_END] || kg_str_starts(KG_LAST(table->columns).key, "complete");
+    bool is_stamp =
+        last == table->column_of[KG_AMD_END] || kg_str_starts(KG_LAST(table->columns).key, "complete");
     return is_stamp && !kg_str_is(cell, "0") && value < start / 5;
 }
 

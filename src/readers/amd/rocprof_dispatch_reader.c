@@ -111,7 +111,8 @@ static const kg_layout layouts[] = {
     {"rocprofv3-kernel-trace", KG_FIELDS(kg_dispatch_fields), read_row, is_kernel_trace, begin},
     {"rocprof-csv", KG_FIELDS(kg_dispatch_fields), read_row, is_wide_table, begin},
 };
-static const kg_table_format format = {KG_FIELDS(layouts), .end = end, .last_cell_is_cut = kg_dispatch_is_cut};
+static const kg_table_format format = {KG_FIELDS(layouts), .end = end,
+                                       .last_cell_is_cut = kg_dispatch_is_cut};
 
 static kg_score sniff(kg_str head) {
     return kg_table_sniff(&format, head);

@@ -57,7 +57,8 @@ static bool fits(const kg_table *table) {
 }
 
 static const kg_layout layouts[] = {{"rocprofv3-counters", KG_FIELDS(kg_dispatch_fields), read_row, fits}};
-static const kg_table_format format = {KG_FIELDS(layouts), .end = end, .last_cell_is_cut = kg_dispatch_is_cut};
+static const kg_table_format format = {KG_FIELDS(layouts), .end = end,
+                                       .last_cell_is_cut = kg_dispatch_is_cut};
 
 static kg_score sniff(kg_str head) {
     return kg_table_sniff(&format, head);

@@ -80,7 +80,7 @@ typedef struct {
 } kg_harvest;
 
 void kg_harvest_start(kg_harvest *harvest, const kg_read_options *options, kg_trace *trace);
-kg_status kg_harvest_event(void *harvest, const kg_record *event, kg_error *err);
+kg_status kg_harvest_event(void *context, const kg_record *event, kg_error *err);
 /* Moves in the stretch that follows, with its trace. */
 void kg_harvest_join(kg_harvest *harvest, kg_harvest *next);
 /* For a category that is not empty, and not one of the commonest, which kg_harvest_event tests itself. */

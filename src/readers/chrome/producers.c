@@ -102,8 +102,9 @@ static kg_use xla_use(kg_span_view *view) {
         return KG_USE_STEP;
     if (is_gpu_api(view->name))
         return KG_USE_API;
-    /* The host's side of a launch is named after its kernel. */
-    if (view->span->correlation && kg_str_has(view->process, "/host:") && marks & KG_MARK_KERNEL)
+    /* The host's side of a launch is named after its kernel. Older versions give it no details. */
+    bool names_kernel = marks & KG_MARK_KERNEL || kg_str_starts(view->name, "_Z");
+    if (view->span->correlation && kg_str_has(view->process, "/host:") && names_kernel)
         return KG_USE_DISPATCH;
     return marks & KG_MARK_OPERATOR ? KG_USE_HOST : KG_USE_NONE;
 }

@@ -29,7 +29,10 @@ static bool looks_like_packet(kg_str packet) {
     bool familiar = false;
     kg_proto field = {packet};
     while (kg_proto_next(&field))
-        if (field.type == KG_WIRE_BYTES)
+        if (field.number == 1)
+            return false; /* other lists of messages start each with a name, as TensorBoard's kernel_stats.pb
+                             does */
+        else if (field.type == KG_WIRE_BYTES)
             familiar |= field.number == 6 || field.number == 11 || field.number == 50 || field.number == 60;
         else
             familiar |= field.type == KG_WIRE_VARINT && field.number == 10;
