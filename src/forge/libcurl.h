@@ -6,11 +6,12 @@
 
 #include "base/error.h"
 
-#define KG_CURL_FUNCTIONS(X)                                                                        \
-    X(global_init)                                                                                  \
-    X(easy_init)                                                                                    \
-    X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_cleanup) X(easy_strerror) X(slist_append) \
-        X(slist_free_all) X(getdate) X(url) X(url_set) X(url_get) X(url_cleanup) X(free)
+/* clang-format off */
+#define KG_CURL_FUNCTIONS(X) \
+    X(global_init) X(easy_init) X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_cleanup) \
+    X(easy_strerror) X(slist_append) X(slist_free_all) X(getdate) X(url) X(url_set) X(url_get) \
+    X(url_cleanup) X(free)
+/* clang-format on */
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a declarator */
 #define KG_CURL_MEMBER(name) __typeof__(curl_##name) *name;

@@ -4,6 +4,7 @@
 
 #include "readers/chrome/harvest.h"
 
-kg_status kg_take_header_key(void *harvest, kg_json *json, kg_error *err);
+/* The context is a kg_harvest. */
+kg_status kg_take_header_key(void *context, kg_json *json, kg_error *err);
 
 #endif
