@@ -1,7 +1,7 @@
 #include "base/word_lists.h"
 #include "cli/listing.h"
 #include "cli/options.h"
-#include "ingest/file_names.h"
+#include "ingest/folders/file_names.h"
 #include "io/folder.h"
 #include "io/output.h"
 #include "report/annotate/annotate.h"

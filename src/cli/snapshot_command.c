@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/judge.h"
 #include "cli/options.h"
-#include "ingest/snapshot.h"
+#include "ingest/snapshot/snapshot.h"
 #include "io/output.h"
 
 typedef struct {

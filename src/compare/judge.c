@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/quantity.h"
-#include "compare/causes.h"
+#include "compare/causes/causes.h"
 #include "compare/study.h"
 #include "match/names.h"
 

@@ -1,11 +1,11 @@
 #include "ingest/load.h"
 
 #include "base/pool.h"
-#include "ingest/digest.h"
-#include "ingest/grouping.h"
+#include "ingest/digest/digest.h"
+#include "ingest/folders/grouping.h"
+#include "ingest/folders/neighbours.h"
+#include "ingest/folders/parts.h"
 #include "ingest/likeness.h"
-#include "ingest/neighbours.h"
-#include "ingest/parts.h"
 
 static kg_status keep_rank(kg_parts *parts, int64_t rank, kg_error *err) {
     bool found = false, any_known = false;

@@ -2,11 +2,11 @@
 
 #include "base/limits.h"
 #include "base/quantity.h"
-#include "ingest/digest.h"
-#include "ingest/impossible.h"
-#include "ingest/issue_times.h"
-#include "ingest/step_figures.h"
-#include "ingest/ties.h"
+#include "ingest/digest/digest.h"
+#include "ingest/digest/step_figures.h"
+#include "ingest/launches/impossible.h"
+#include "ingest/launches/issue_times.h"
+#include "ingest/launches/ties.h"
 #include "ingest/work.h"
 
 bool kg_needs_ties(const kg_load_options *options) {

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "compare/compare.h"
-#include "ingest/digest.h"
+#include "ingest/digest/digest.h"
 #include "support/unit.h"
 
 static double milliseconds_since(clock_t start) {

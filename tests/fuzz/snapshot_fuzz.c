@@ -1,9 +1,9 @@
 /* The input is a snapshot's unpacked content, since a checksum would stop every mutation at the door.
  * Seed it with `tail -c +25 FILE.kgs | zstd -d`. */
 #include "compare/compare.h"
-#include "ingest/digest.h"
-#include "ingest/snapshot.h"
-#include "ingest/snapshot_content.h"
+#include "ingest/digest/digest.h"
+#include "ingest/snapshot/content.h"
+#include "ingest/snapshot/snapshot.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

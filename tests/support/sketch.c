@@ -1,6 +1,6 @@
 #include "support/sketch.h"
 
-#include "ingest/digest.h"
+#include "ingest/digest/digest.h"
 
 static kg_launch launch_of(kg_trace *trace, const sketched *item) {
     kg_shape shape = item->shape;

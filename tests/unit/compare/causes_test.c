@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/buffer.h"
-#include "compare/causes.h"
+#include "compare/causes/causes.h"
 #include "support/sketch.h"
 #include "support/unit.h"
 

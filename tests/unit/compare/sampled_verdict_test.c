@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "compare/compare.h"
-#include "ingest/digest.h"
+#include "ingest/digest/digest.h"
 #include "support/unit.h"
 
 #define PERIOD 250000

@@ -1,4 +1,4 @@
-#include "ingest/digest.h"
+#include "ingest/digest/digest.h"
 
 #include <math.h>
 

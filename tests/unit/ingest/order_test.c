@@ -1,4 +1,4 @@
-#include "ingest/order.h"
+#include "ingest/launches/order.h"
 #include "support/unit.h"
 
 static int by_time_then_index(const void *left, const void *right) {

@@ -1,7 +1,7 @@
-#include "ingest/digest.h"
+#include "ingest/digest/digest.h"
 #include "ingest/reduce.h"
-#include "ingest/snapshot.h"
-#include "ingest/snapshot_content.h"
+#include "ingest/snapshot/content.h"
+#include "ingest/snapshot/snapshot.h"
 #include "support/unit.h"
 
 static void add_launches(kg_trace *trace) {

@@ -1,0 +1,20 @@
+/* From a trace to a profile. */
+#ifndef KG_INGEST_DIGEST_DIGEST_H
+#define KG_INGEST_DIGEST_DIGEST_H
+
+#include "model/profile.h"
+
+/* The trace's launches are in launch order, tied to steps, with impossible ones marked. Where it has no
+ * steps, a repeating launch pattern gives them, and they are written back to the trace. Of each kg_step
+ * only `count` is set. */
+kg_profile *kg_digest(kg_trace *trace);
+/* Adds another process of the same run, with its `ranks` and notes. Totals and series add up; the figures
+ * of a step become the mean over the processes. Of the origin, only `tick_ns` and `truncated` change. */
+void kg_profile_merge(kg_profile *into, const kg_profile *rank);
+
+/* A launch's step as the profile numbers it, in a trace that has `count` steps. 0 stays 0. */
+static inline uint32_t kg_pooled_step(uint32_t step, size_t count) {
+    return step && count > KG_MAX_STEPS ? (uint32_t)((uint64_t)(step - 1) * KG_MAX_STEPS / count) + 1 : step;
+}
+
+#endif

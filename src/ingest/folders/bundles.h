@@ -1,0 +1,31 @@
+/* From paths to bundles: the files that, going by their names, one process left behind. */
+#ifndef KG_INGEST_FOLDERS_BUNDLES_H
+#define KG_INGEST_FOLDERS_BUNDLES_H
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+#define KG_MAX_INPUT_FILES 100000
+#define KG_MAX_FOLDER_DEPTH 12
+
+typedef struct {
+    kg_strs files; /* NUL-terminated */
+    kg_str folder;
+    kg_str root;   /* the given folder that it was found in */
+    bool named;    /* its files were given one by one, and `root` is empty */
+    bool omniperf; /* a workload folder: one run, whatever the files' names and times */
+} kg_bundle;
+
+/* Zeroed means empty. */
+typedef struct {
+    kg_bundle *items;
+    size_t count, capacity;
+    size_t files_used; /* once they were read: those that were not passed over */
+    kg_arena arena;
+} kg_bundles;
+
+/* In the order of the paths, and within a folder by name. A folder with no file is an error. */
+kg_status kg_find_bundles(const kg_str *paths, size_t count, kg_bundles *bundles, kg_error *err);
+void kg_bundles_free(kg_bundles *bundles);
+
+#endif

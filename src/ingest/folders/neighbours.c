@@ -1,0 +1,150 @@
+#include "ingest/folders/neighbours.h"
+
+#include "ingest/folders/file_names.h"
+#include "ingest/folders/join.h"
+#include "ingest/work.h"
+#include "io/folder.h"
+
+/* What is offered to the parts in and below one folder. */
+typedef struct {
+    kg_catalog catalog;
+    bool has_plain_run, counters_taken;
+} offer;
+
+typedef struct {
+    kg_intern folders;
+    KG_VEC(offer) by_folder;
+} offers;
+
+bool kg_is_second_view(const kg_part *a, const kg_part *b) {
+    const kg_origin *one = &a->profile->origin, *other = &b->profile->origin;
+    if (one->rank != other->rank || (a->from_snapshot && b->from_snapshot) ||
+        (one->process != other->process && one->process != KG_UNKNOWN && other->process != KG_UNKNOWN))
+        return false;
+    bool jax_twins = kg_str_starts(kg_file_name(one->path), "perfetto_trace.") !=
+                     kg_str_starts(kg_file_name(other->path), "perfetto_trace.");
+    return (jax_twins || a->from_snapshot != b->from_snapshot || !kg_str_equal(one->format, other->format)) &&
+           kg_same_work(&a->profile->catalog, &b->profile->catalog, KG_MAX(one->tick_ns, other->tick_ns));
+}
+
+static void drop_second_views(kg_parts *parts) {
+    enum { REACH = 64 }; /* earlier parts that each is compared with */
+    for (size_t i = 0; i < parts->count; i++) {
+        kg_part *part = &parts->items[i];
+        for (size_t back = 1; part->profile && back <= KG_MIN(i, (size_t)REACH); back++) {
+            kg_part *earlier = part - back;
+            if (!earlier->profile || !kg_str_equal(earlier->bundle->folder, part->bundle->folder) ||
+                !kg_is_second_view(earlier, part))
+                continue;
+            kg_part *kept = part->richness > earlier->richness ? part : earlier,
+                    *view = kept == part ? earlier : part;
+            kg_join_counters(&kept->profile->catalog, &view->profile->catalog);
+            kg_join_devices(&kept->profile->catalog, &view->profile->catalog);
+            kg_part_drop(view);
+        }
+    }
+    kg_parts_compact(parts);
+}
+
+/* Steps from a bundle's folder towards the path that was given. False when it is there already. */
+static bool climb(const kg_bundle *bundle, kg_str *folder) {
+    if (folder->len <= bundle->root.len)
+        return false;
+    *folder = kg_folder_of(*folder);
+    return true;
+}
+
+bool kg_folder_of_passes(kg_str folder, kg_str *above) {
+    for (int level = 0; level < 2; level++, folder = kg_folder_of(folder))
+        if (kg_names_a_counter_pass(kg_file_name(folder))) {
+            *above = kg_folder_of(folder);
+            return true;
+        }
+    return false;
+}
+
+static offer *offer_at(offers *all, kg_str folder) {
+    uint32_t id = kg_intern_add(&all->folders, folder);
+    while (all->by_folder.count <= id)
+        KG_PUSH(all->by_folder, (offer){0});
+    return &all->by_folder.items[id];
+}
+
+static void add_to_offer(offer *to, const kg_catalog *catalog) {
+    kg_id_map map;
+    kg_catalog_merge(&to->catalog, catalog, &map);
+    kg_id_map_free(&map);
+}
+
+/* The nearest folder that has a part in or below it, or only a plain run; NULL when there is none. */
+static offer *nearest_offer(offers *all, const kg_bundle *bundle, bool plain_only) {
+    kg_str folder = bundle->folder;
+    do {
+        uint32_t id = kg_intern_find(&all->folders, folder);
+        if (id < all->by_folder.count && (!plain_only || all->by_folder.items[id].has_plain_run))
+            return &all->by_folder.items[id];
+    } while (climb(bundle, &folder));
+    return NULL;
+}
+
+static bool is_counter_pass(const kg_part *part) {
+    return part->profile->origin.measurement == KG_MEASURED_COUNTERS && !part->from_snapshot;
+}
+
+/* Derived counters need raw ones from several passes, so passes that stay as repeats share theirs. */
+static void offer_pass(offers *all, const kg_part *pass) {
+    offer *to = nearest_offer(all, pass->bundle, true);
+    kg_str above;
+    if (!to && kg_folder_of_passes(pass->bundle->folder, &above))
+        to = offer_at(all, above);
+    if (to)
+        add_to_offer(to, &pass->profile->catalog);
+}
+
+static void take_offers(offers *all, kg_part *part) {
+    kg_catalog *catalog = &part->profile->catalog;
+    kg_str folder = part->bundle->folder;
+    bool plain = part->profile->origin.measurement == KG_MEASURED_TRACE;
+    do {
+        offer *offered = offer_at(all, folder);
+        offered->counters_taken |=
+            kg_join_counters(catalog, &offered->catalog) && (plain || !offered->has_plain_run);
+        kg_join_devices(catalog, &offered->catalog);
+    } while (climb(part->bundle, &folder));
+}
+
+void kg_join_neighbours(kg_parts *parts, kg_side_files *files) {
+    drop_second_views(parts);
+    offers all = {0};
+    KG_EACH (part, *parts) {
+        kg_str folder = part->bundle->folder;
+        do
+            offer_at(&all, folder)->has_plain_run |= part->profile->origin.measurement == KG_MEASURED_TRACE;
+        while (climb(part->bundle, &folder));
+    }
+    KG_EACH (file, *files) {
+        offer *to = nearest_offer(&all, file->bundle, false);
+        if (to)
+            add_to_offer(to, &file->trace->catalog);
+    }
+    KG_EACH (part, *parts)
+        if (is_counter_pass(part))
+            offer_pass(&all, part);
+    KG_EACH (part, *parts)
+        take_offers(&all, part);
+    KG_EACH (file, *files) {
+        const offer *to = nearest_offer(&all, file->bundle, false);
+        file->joined = to && (file->trace->origin.measurement == KG_MEASURED_NO_TIME &&
+                              (!file->trace->catalog.kernels.count || to->counters_taken));
+    }
+    KG_EACH (part, *parts) {
+        const offer *to = is_counter_pass(part) ? nearest_offer(&all, part->bundle, true) : NULL;
+        if (to && to->counters_taken)
+            kg_part_drop(part);
+    }
+    kg_parts_compact(parts);
+    KG_EACH (each, all.by_folder)
+        kg_catalog_free(&each->catalog);
+    KG_FREE(all.by_folder);
+    kg_intern_free(&all.folders);
+}

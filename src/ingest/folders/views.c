@@ -1,0 +1,127 @@
+#include "ingest/folders/views.h"
+
+#include "base/quantity.h"
+#include "ingest/folders/file_names.h"
+#include "ingest/folders/join.h"
+#include "ingest/work.h"
+#include "io/folder.h"
+
+bool kg_is_side_table(const kg_trace *trace) {
+    static const char *const formats[] = {
+        "rocprof-api-", "rocprof-copy-",   "rocprof-other-", "rocprofv3-copy-",  "rocprofv3-other-",
+        "nsys-other",   "omnitrace-other", "omniperf-",      "rocprofv3-agents", "unitrace-api-"};
+    for (size_t i = 0; i < KG_COUNT(formats); i++)
+        if (kg_str_starts(trace->origin.format, formats[i]))
+            return true;
+    return trace->origin.measurement == KG_MEASURED_NO_TIME && trace->catalog.kernels.count;
+}
+
+bool kg_has_side_events(const kg_trace *trace) {
+    return kg_catalog_has(&trace->catalog, KG_KIND_API) || kg_catalog_has(&trace->catalog, KG_KIND_COPY) ||
+           trace->ranges.count;
+}
+
+int kg_view_richness(const kg_trace *trace) {
+    const kg_origin *origin = &trace->origin;
+    if (!kg_has_work(&trace->catalog))
+        return 0;
+    const bool merits[] = {
+        kg_has_device_work(&trace->catalog),
+        origin->measurement != KG_MEASURED_REPLAY && origin->measurement != KG_MEASURED_SHARES,
+        trace->launch_count > 0,
+        origin->measurement != KG_MEASURED_COUNTERS,
+        !kg_str_is(origin->format, "rocprofv3-perfetto"), /* it trims kernels that overlap */
+        origin->tick_ns <= 1,
+        trace->catalog.shapes.keys.count > 0,
+        kg_catalog_has(&trace->catalog, KG_KIND_API),
+        kg_str_ends(origin->format, "-db") || kg_str_ends(origin->format, "-sqlite") ||
+            kg_str_is(origin->format, "rocpd") || kg_str_is(origin->format, "perf-data"),
+        !kg_str_is(origin->unit, "samples") && !kg_str_is(origin->unit, "weight"),
+        kg_str_starts(kg_file_name(origin->path), "pmc_perf"),
+    };
+    int richness = 1;
+    for (size_t i = 0; i < KG_COUNT(merits); i++)
+        richness = 2 * richness + merits[i];
+    return richness;
+}
+
+static bool has_same_work(const kg_trace *a, const kg_trace *b) {
+    return kg_same_work(&a->catalog, &b->catalog, KG_MAX(a->origin.tick_ns, b->origin.tick_ns));
+}
+
+/* Names that differ in a word such as "hip" or "cuda" share a stem, so the content has the last word. */
+static bool is_view_of(const kg_trace *best, const kg_trace *other) {
+    if (!kg_has_work(&best->catalog))
+        return true;
+    if (!kg_has_work(&other->catalog))
+        return !kg_str_equal(best->origin.format, other->origin.format) || kg_is_side_table(other);
+    if (kg_has_device_work(&best->catalog) != kg_has_device_work(&other->catalog))
+        return kg_str_starts(other->origin.format, "omnitrace");
+    return !kg_str_equal(best->origin.format, other->origin.format) ||
+           (best->origin.measurement == KG_MEASURED_COUNTERS) !=
+               (other->origin.measurement == KG_MEASURED_COUNTERS) ||
+           has_same_work(best, other);
+}
+
+static void compare_views(kg_trace *best, const kg_trace *view) {
+    kg_kernel ours = kg_work_totals(&best->catalog), theirs = kg_work_totals(&view->catalog);
+    if (!theirs.calls || theirs.kind != ours.kind)
+        return;
+    /* The timing file of a counter pass holds the same slowed launches. */
+    if (view->origin.measurement == KG_MEASURED_COUNTERS && has_same_work(best, view))
+        best->origin.measurement = KG_MEASURED_COUNTERS;
+    if (theirs.calls != ours.calls && view->origin.measurement == best->origin.measurement)
+        kg_notes_add(
+            &best->notes, "views-differ",
+            "%s and %s were taken for views of one run, yet they have %s and %s launches; the first is used",
+            best->origin.path.data, view->origin.path.data, kg_show_count(ours.calls).text,
+            kg_show_count(theirs.calls).text);
+}
+
+/* Tables of single events come before their summaries, and both before whole views of the run. */
+static int joining_turn(const kg_trace *view) {
+    bool detailed = view->launch_count || view->calls.count;
+    if (kg_str_is(kg_unpacked_name(view->origin.path), "SQ_LEVEL_WAVES.csv"))
+        return 0; /* its SQ_ACCUM_PREV_HIRES counts waves; in the other passes that column is something else
+                   */
+    if (!kg_has_work(&view->catalog))
+        return detailed ? 0 : 2;
+    return detailed ? 1 : 3;
+}
+
+/* Of files with no work, the one that says most about why. Counters need their own file's kernels. */
+static int precedence(const kg_trace *trace) {
+    if (kg_has_work(&trace->catalog))
+        return kg_view_richness(trace);
+    if (trace->origin.measurement == KG_MEASURED_NO_TIME && trace->catalog.kernels.count)
+        return 0;
+    return !kg_is_side_table(trace) ? -1 : kg_has_side_events(trace) ? -2 : -3;
+}
+
+kg_trace *kg_take_recording(kg_traces *traces, bool one_run) {
+    enum { TURNS = 4 };
+    kg_trace **richest = traces->items;
+    KG_EACH (trace, *traces)
+        if (precedence(*trace) > precedence(*richest))
+            richest = trace;
+    kg_trace *best = *richest;
+    kg_traces views = {0};
+    size_t others = 0;
+    KG_EACH (trace, *traces)
+        if (*trace != best && (one_run || is_view_of(best, *trace)))
+            KG_PUSH(views, *trace);
+        else if (*trace != best)
+            traces->items[others++] = *trace;
+    traces->count = others;
+    for (int turn = 0; turn < TURNS; turn++)
+        KG_EACH (view, views)
+            if (joining_turn(*view) == turn)
+                kg_join_view(best, *view);
+    KG_EACH (view, views) {
+        if (!one_run)
+            compare_views(best, *view);
+        kg_trace_free(*view);
+    }
+    KG_FREE(views);
+    return best;
+}
