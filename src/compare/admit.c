@@ -60,8 +60,17 @@ static bool is_cut_from(kg_str cut, kg_str whole) {
     return kg_str_take_suffix(&cut, "...") && kg_str_equal(cut, kg_str_slice(whole, 0, cut.len));
 }
 
+/* ROCm gives this one name to many cards. */
+static bool is_vague_for(const kg_device *vague, const kg_device *other) {
+    return kg_str_is(vague->model, "AMD Radeon Graphics") &&
+           (kg_str_starts(other->model, "AMD") || kg_str_starts(other->architecture, "gfx"));
+}
+
 static bool may_be_same_model(const kg_device *a, const kg_device *b) {
-    if (a->model.len && b->model.len)
+    bool vague = is_vague_for(a, b) || is_vague_for(b, a);
+    if (vague && a->compute_units && b->compute_units && a->compute_units != b->compute_units)
+        return false;
+    if (!vague && a->model.len && b->model.len)
         return kg_str_is_any_case(a->model, b->model.data) || is_cut_from(a->model, b->model) ||
                is_cut_from(b->model, a->model);
     return !a->architecture.len || !b->architecture.len ||

@@ -16,6 +16,8 @@ enum { DEFAULT_CHUNK = 128 << 10, MAGIC_BYTES = 16, ENOUGH_TO_SNIFF = 512 };
 static kg_status fail_to_read(const char *name, kg_error *err) {
     const char *fix = errno == ENOENT ? "check the path, and that the profiler wrote its output there"
                                       : "check that it is a file, and that this user may read it";
+    if (errno == ENOENT && strpbrk(name, "*?"))
+        fix = "the shell did not expand this pattern: remove its quotes, or check that it matches a file";
     return kg_fail(err, KG_ERR_UNREADABLE, name, KG_NOWHERE, fix, "cannot read it: %s", strerror(errno));
 }
 

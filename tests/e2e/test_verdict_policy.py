@@ -172,6 +172,16 @@ def test_other_hardware_is_refused_unless_allowed(kerngate, candidate):
     assert gate(kerngate, BASE, candidate, "allow: [different-device]").warnings == ["different-device"]
 
 
+def test_a_vague_model_name_is_told_apart_by_its_compute_units(kerngate):
+    def on(model, units):
+        return kineto(BASE, model=model).replace(f'"name": "{model}"', f'"name": "{model}", "numSms": {units}')
+
+    vague = on("AMD Radeon Graphics", 104)
+    assert gate(kerngate, vague, on("AMD Instinct MI210", 104)).verdict == "pass"
+    for other in on("AMD Radeon Graphics", 304), on("NVIDIA A100", 104):
+        assert gate(kerngate, vague, other)["error"]["code"] == "different-device"
+
+
 def test_unlike_measurements_are_refused(kerngate):
     host = '{"traceEvents":[{"ph":"X","cat":"cpu_op","name":"aten::mm","pid":1,"tid":1,"ts":1,"dur":5}]}'
     for other in host, google_benchmark({"gemm": [900.0]}):

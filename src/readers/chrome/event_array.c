@@ -29,6 +29,7 @@ static const kg_record_key keys[] = {
     {"DurationNs", true, KG_ARG_DURATION_NS},
     {"desc", true, KG_ARG_DESCRIPTION},
     {"hlo_op", true, KG_ARG_OPERATOR},
+    {"annotation", true, KG_ARG_OPERATOR},
     {"op_name", true, KG_ARG_OPERATOR},
     {"long_name", true, KG_ARG_LONG_NAME},
     {"step_num", true, KG_ARG_STEP},

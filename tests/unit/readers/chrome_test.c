@@ -208,10 +208,9 @@ static void tensorflow_and_xla(void **state) {
                                            "{'ph':'X','pid':1,'tid':2,'ts':9,'dur':1,'name':'MemcpyH2D','"
                                            "args':{'memcpy_details':'kind_src:pinned size:32'}},"
                                            "{'ph':'X','pid':1,'tid':3,'ts':0,'dur':7,'name':'fusion.3'},{}]}",
-           LINES("format xla",
-                 "launch fusion_3 at 0 for 5230 on 0/2 grid 2,1,1 block 64,1,1 registers 32 shared 24 from "
-                 "fusion.3",
-                 "copy MemcpyH2D", "bytes 32", "!kernel fusion.3", "step train"));
+           LINES("format xla", "launch fusion_3 at 0 for 5230 on 0/2",
+                 "grid 2,1,1 block 64,1,1 registers 32 shared 24 from fusion.3", "copy MemcpyH2D", "bytes 32",
+                 "!kernel fusion.3", "step train"));
 }
 
 static void onnx_runtime_and_autograd(void **state) {
