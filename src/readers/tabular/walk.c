@@ -144,7 +144,8 @@ static kg_status check_whole(kg_table *table, kg_error *err) {
         kg_notes_add(&table->to->notes, "missing-rows",
                      "%s: its percentages add up to %.1f, so rows were cut off or taken out", file,
                      table->shares);
-    if (table->unended)
+    /* Omniperf leaves sysinfo.csv unended, and a table of devices has no time to lose. */
+    if (table->unended && table->to->catalog.kernels.count)
         kg_notes_add(&table->to->notes, "unended-line",
                      "%s: its last row has no line break, so the file may be cut off", file);
     return KG_OK;
