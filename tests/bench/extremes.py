@@ -38,8 +38,8 @@ def main(kerngate, work, scale):
     launches = int(10_000_000 * scale)
     with open(trace, "w") as file:
         file.write('{"schemaVersion":1,"traceEvents":[{}')
-        file.writelines(f',{{"ph":"X","cat":"kernel","name":"k{n % 500}","pid":0,"tid":7,"ts":{n * 9},"dur":5.{n % 7}}}\n'
-                        for n in range(launches))
+        file.writelines(f',{{"ph":"X","cat":"kernel","name":"k{n % 500}","pid":0,"tid":7,'
+                        f'"ts":{n * 9},"dur":5.{n % 7}}}\n' for n in range(launches))
         file.write("]}")
     attempt(f"hotspots of {launches:,} launches", launches, kerngate, "hotspots", trace)
     attempt("check of two such traces", launches, kerngate, "check", trace, trace)

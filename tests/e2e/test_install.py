@@ -42,7 +42,8 @@ def test_the_example_agrees_with_the_program(kerngate, root, library):
     cache = (kerngate.program.parent / "CMakeCache.txt").read_text()
     compiler, sanitizers = (re.search(rf"^{key}:\w+=(.*)", cache, re.M)[1]
                             for key in ("CMAKE_C_COMPILER", "KERNGATE_SANITIZE"))
-    environment = os.environ | {"PKG_CONFIG_PATH": f"{library.parent}/pkgconfig", "LD_LIBRARY_PATH": f"{library.parent}"}
+    environment = os.environ | {"PKG_CONFIG_PATH": f"{library.parent}/pkgconfig",
+                                "LD_LIBRARY_PATH": str(library.parent)}
     flags = run("pkg-config", "--cflags", "--libs", "kerngate", env=environment, check=True).stdout.split()
     gate, report = kerngate.folder / "gate", kerngate.folder / "report.json"
     run(compiler, "-Wall", "-Wextra", "-Werror", root / "examples/library/gate.c", *flags, "-o", gate,
