@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/pool.h"
 #include "cli/console.h"
 #include "report/check/check.h"
 
@@ -93,14 +94,44 @@ kg_load_options kg_judge_load_options(const kg_judge *judge, const kg_settings *
     return options;
 }
 
-kg_status kg_judge_load(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
-                        const kg_runs **runs, kg_error *err) {
-    *runs = NULL;
-    if (!paths->count)
-        return KG_OK;
+static kg_runs *new_runs(kg_judge *judge) {
     KG_PUSH(judge->runs, KG_ARENA_NEW(&judge->arena, kg_runs, 1));
-    *runs = KG_LAST(judge->runs);
-    return kg_load_runs(paths->items, paths->count, options, KG_LAST(judge->runs), err);
+    return KG_LAST(judge->runs);
+}
+
+static kg_status load_runs(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
+                           const kg_runs **runs, kg_error *err) {
+    kg_runs *loaded = paths->count ? new_runs(judge) : NULL;
+    *runs = loaded;
+    return loaded ? kg_load_runs(paths->items, paths->count, options, loaded, err) : KG_OK;
+}
+
+typedef struct {
+    kg_load_options options;
+    const kg_strs *paths;
+    kg_runs *runs[KG_SIDES];
+} two_sides;
+
+static kg_status load_side(void *context, size_t side, kg_error *err) {
+    const two_sides *sides = context;
+    return kg_load_runs(sides->paths[side].items, sides->paths[side].count, &sides->options,
+                        sides->runs[side], err);
+}
+
+/* Side by side, what follows the scan also runs on two cores. Standard input can serve only one at a time. */
+kg_status kg_judge_load_sides(kg_judge *judge, const kg_strs paths[KG_SIDES], kg_comparison *comparison,
+                              kg_error *err) {
+    two_sides sides = {kg_judge_load_options(judge, comparison->settings), paths};
+    unsigned at_once = sides.options.source.threads > 1 ? KG_SIDES : 1;
+    for (size_t side = 0; side < KG_SIDES; side++) {
+        sides.runs[side] = new_runs(judge);
+        KG_EACH (path, paths[side])
+            at_once = kg_str_is(*path, "-") ? 1 : at_once;
+    }
+    sides.options.source.threads = (sides.options.source.threads + at_once - 1) / at_once;
+    comparison->baseline = sides.runs[KG_BASELINE];
+    comparison->candidate = sides.runs[KG_CANDIDATE];
+    return kg_run_jobs(KG_SIDES, at_once, load_side, &sides, err);
 }
 
 /* History only informs, so a change of profiler or of scope along the way does not stop the gate. */
@@ -110,12 +141,11 @@ static bool may_skip(const kg_judge *judge, kg_status status) {
 
 static kg_status load_apart(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
                             const kg_runs **runs, kg_error *err) {
-    kg_runs *all = KG_ARENA_NEW(&judge->arena, kg_runs, 1);
-    KG_PUSH(judge->runs, all);
+    kg_runs *all = new_runs(judge);
     *runs = all;
     KG_EACH (path, *paths) {
         const kg_runs *loaded = NULL;
-        kg_status status = kg_judge_load(judge, options, &(kg_strs){.items = path, .count = 1}, &loaded, err);
+        kg_status status = load_runs(judge, options, &(kg_strs){.items = path, .count = 1}, &loaded, err);
         if (may_skip(judge, status)) {
             kg_notes_add(&judge->result.warnings, "history-skipped", "%s is left out of the history: %s",
                          path->data, err->cause);
@@ -135,7 +165,7 @@ kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, co
     options.keep_traces = false;
     options.read.listing_count = 0;
     options.allow_different_device = true; /* the comparison leaves out each run that does not fit */
-    kg_status status = kg_judge_load(judge, &options, paths, runs, err);
+    kg_status status = load_runs(judge, &options, paths, runs, err);
     return may_skip(judge, status) ? load_apart(judge, &options, paths, runs, err) : status;
 }
 

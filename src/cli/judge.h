@@ -37,10 +37,10 @@ const char *kg_default_policy_path(void);
 /* Checks that the reports can be written, and loads the policy. */
 kg_status kg_judge_begin(kg_judge *judge, kg_error *err);
 kg_load_options kg_judge_load_options(const kg_judge *judge, const kg_settings *settings);
-/* *runs lives until the end, and is NULL when there are no paths. */
-kg_status kg_judge_load(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
-                        const kg_runs **runs, kg_error *err);
-/* The same for earlier runs, which need neither launches nor machine code. */
+/* Fills in the comparison's baseline and candidate, which live until the end. */
+kg_status kg_judge_load_sides(kg_judge *judge, const kg_strs paths[KG_SIDES], kg_comparison *comparison,
+                              kg_error *err);
+/* Earlier runs need neither launches nor machine code. *runs is NULL when there are no paths. */
 kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, const kg_strs *paths,
                                 const kg_runs **runs, kg_error *err);
 /* Writes the reports: of the result, or of *err when `status` is a failure. Returns the exit code. */

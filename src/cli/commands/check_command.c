@@ -92,9 +92,7 @@ static void warn_of_slips(const kg_plan *plan, kg_judge *judge) {
 static kg_status judge_workload(kg_judge *judge, const kg_planned *workload, kg_error *err) {
     kg_comparison comparison = {.name = workload->name,
                                 .settings = settings_for(judge->policy, workload->name)};
-    kg_load_options load = kg_judge_load_options(judge, comparison.settings);
-    KG_TRY(kg_judge_load(judge, &load, &workload->paths[KG_BASELINE], &comparison.baseline, err));
-    KG_TRY(kg_judge_load(judge, &load, &workload->paths[KG_CANDIDATE], &comparison.candidate, err));
+    KG_TRY(kg_judge_load_sides(judge, workload->paths, &comparison, err));
     if (!workload->name.len && kg_named_like_workloads(workload->paths, comparison.baseline->profiles.count))
         kg_notes_add(&judge->result.warnings, "named-like-workloads",
                      "the files of a side were read as repeat runs; if they are different workloads, add "
