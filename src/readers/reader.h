@@ -24,6 +24,7 @@ typedef struct {
     kg_score (*sniff)(kg_str head);
     /* A trace with no kernels is not an error here, since it may join others in a folder. */
     kg_status (*read)(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err);
+    bool decisive; /* it is asked first, and its KG_SURE spares the others a search for their header */
 } kg_reader;
 
 /* NULL-terminated. */

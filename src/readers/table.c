@@ -12,7 +12,9 @@ const kg_reader *const kg_readers[] = {
 kg_status kg_choose_reader(const kg_source *in, const kg_reader **reader, kg_error *err) {
     const kg_reader *rival = NULL;
     kg_score best = KG_NO;
-    *reader = NULL;
+    for (const kg_reader *const *each = kg_readers; (*reader = *each); each++)
+        if ((*each)->decisive && (*each)->sniff(kg_source_head(in)) == KG_SURE)
+            return KG_OK;
     for (const kg_reader *const *each = kg_readers; *each; each++) {
         kg_score score = (*each)->sniff(kg_source_head(in));
         if (score > best)

@@ -15,15 +15,17 @@ static bool is_fragment(kg_str head) {
 static kg_score sniff(kg_str head) {
     head = kg_str_trim(head);
     if (kg_str_starts(head, "{"))
-        return kg_str_has(head, "\"traceEvents\"") || kg_str_has(head, "\"schemaVersion\"") ? KG_LIKELY
-                                                                                            : KG_NO;
+        return kg_str_has(head, "\"traceEvents\"")     ? KG_SURE
+               : kg_str_has(head, "\"schemaVersion\"") ? KG_LIKELY
+                                                       : KG_NO;
     if (is_fragment(head))
         return KG_LIKELY;
     if (!kg_str_take_prefix(&head, "["))
         return KG_NO;
     head = kg_str_trim(head);
-    return kg_str_is(head, "]") || (kg_str_starts(head, "{") && kg_str_has(head, "\"ph\"")) ? KG_LIKELY
-                                                                                            : KG_NO;
+    return kg_str_starts(head, "{") && kg_str_has(head, "\"ph\"") ? KG_SURE
+           : kg_str_is(head, "]")                                 ? KG_LIKELY
+                                                                  : KG_NO;
 }
 
 static void *open_part(void *context) {
@@ -143,4 +145,4 @@ static kg_status read_trace(kg_source *in, const kg_read_options *options, kg_tr
     return status;
 }
 
-const kg_reader kg_reader_chrome = {"chrome", sniff, read_trace};
+const kg_reader kg_reader_chrome = {"chrome", sniff, read_trace, .decisive = true};
