@@ -145,7 +145,7 @@ static kg_status check_whole(kg_table *table, kg_error *err) {
                      "%s: its percentages add up to %.1f, so rows were cut off or taken out", file,
                      table->shares);
     /* Omniperf leaves sysinfo.csv unended, and a table of devices has no time to lose. */
-    if (table->unended && table->to->catalog.kernels.count)
+    if (table->unended && table->to->origin.measurement != KG_MEASURED_NO_TIME)
         kg_notes_add(&table->to->notes, "unended-line",
                      "%s: its last row has no line break, so the file may be cut off", file);
     return KG_OK;
