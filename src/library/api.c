@@ -20,6 +20,7 @@ struct kerngate_policy {
 
 struct kerngate_runs {
     kg_runs runs;
+    kg_arena paths;
 };
 
 struct kerngate_result {
@@ -108,13 +109,13 @@ static kg_status load_runs(void *context, kg_error *err) {
     if (!request->count || !request->policy)
         return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "pass both", "runs need a path and a policy");
     request->loaded = KG_NEW(kerngate_runs, 1);
-    kg_runs *runs = &request->loaded->runs;
-    kg_str *paths = KG_ARENA_NEW(&runs->arena, kg_str, request->count);
+    kg_arena *arena = &request->loaded->paths;
+    kg_str *paths = KG_ARENA_NEW(arena, kg_str, request->count);
     for (size_t i = 0; i < request->count; i++)
-        paths[i] = kg_arena_copy(&runs->arena, kg_str_of(request->paths[i]));
+        paths[i] = kg_arena_copy(arena, kg_str_of(request->paths[i]));
     kg_load_options options = {.source.threads = kg_usable_cores()};
     kg_read_under(&request->policy->policy.settings, &options);
-    return kg_load_runs(paths, request->count, &options, runs, err);
+    return kg_load_runs(paths, request->count, &options, &request->loaded->runs, err);
 }
 
 kerngate_runs *kerngate_runs_load(const char *const *paths, size_t count, const kerngate_policy *policy,
@@ -127,8 +128,10 @@ kerngate_runs *kerngate_runs_load(const char *const *paths, size_t count, const 
 }
 
 void kerngate_runs_free(kerngate_runs *runs) {
-    if (runs)
-        kg_runs_free(&runs->runs);
+    if (!runs)
+        return;
+    kg_runs_free(&runs->runs);
+    kg_arena_free(&runs->paths);
     free(runs);
 }
 
