@@ -70,7 +70,7 @@ static kg_status explain_empty_panel(const kg_timeline *timeline, const char *pa
     kg_measurement measurement = runs->traces.items[0]->origin.measurement;
     if (measurement == KG_MEASURED_SAMPLES || measurement == KG_MEASURED_SHARES)
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE, "see it with hotspots or annotate",
-                       "it sums up samples and keeps no timestamps, so it has no timeline");
+                       "it holds samples and no launches, so there are no timestamps to draw");
     return kg_fail(
         err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
         "give a trace of single launches, such as from nvprof --print-gpu-trace --csv, nsys export, "
