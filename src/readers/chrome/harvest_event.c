@@ -1,6 +1,7 @@
 /* The path that every event takes. */
 #include "readers/chrome/harvest.h"
 
+#include "base/word_lists.h"
 #include "readers/chrome/shapes.h"
 #include "readers/chrome/stamps.h"
 #include "readers/recorder.h"
@@ -32,22 +33,14 @@ static kg_role role_of(kg_harvest *harvest, kg_str category) {
     return role;
 }
 
-static bool has_any(kg_str name, const char *const *parts) {
-    for (; *parts; parts++)
-        if (kg_str_has(name, *parts))
-            return true;
-    return false;
-}
-
 static unsigned traits_of(kg_harvest *harvest, uint32_t call) {
-    static const char *const issuing[] = {"Launch", "Memcpy",   "Memset", "Enqueue",
-                                          "Append", "Prefetch", NULL};
+    static const char issuing[] = "Launch|Memcpy|Memset|Enqueue|Append|Prefetch";
     while (harvest->api_traits.count <= call)
         KG_PUSH(harvest->api_traits, 0);
     uint8_t *traits = &harvest->api_traits.items[call];
     if (!*traits) {
         kg_str name = harvest->trace->catalog.kernels.items[call].name;
-        *traits = (uint8_t)(TRAITS_KNOWN | (has_any(name, issuing) ? ISSUES_WORK : 0) |
+        *traits = (uint8_t)(TRAITS_KNOWN | (kg_has_one_of(name, issuing) ? ISSUES_WORK : 0) |
                             (kg_call_launches_kernel(name) ? LAUNCHES_KERNEL : 0));
     }
     return *traits;

@@ -1,15 +1,9 @@
 #include "readers/chrome/producers.h"
 
-static bool starts_with_any(kg_str text, const char *const *prefixes) {
-    for (; *prefixes; prefixes++)
-        if (kg_str_starts(text, *prefixes))
-            return true;
-    return false;
-}
+#include "base/word_lists.h"
 
 static bool is_gpu_api(kg_str name) {
-    return starts_with_any(name, (const char *const[]){"hip", "__hip", "hsa_", "cuda", "cuLaunch", "cuGraph",
-                                                       "cuMem", "cuStream", NULL});
+    return kg_starts_with_one_of(name, "hip|__hip|hsa_|cuda|cuLaunch|cuGraph|cuMem|cuStream");
 }
 
 /* The digits that follow `label`, or nothing. */
@@ -50,12 +44,11 @@ static kg_use autograd_use(kg_span_view *view) {
 
 /* rocprof and rocmProfileData. */
 static kg_use rocm_use(kg_span_view *view) {
-    static const char *const copies[] = {"CopyHostTo", "CopyDeviceTo", "FillBuffer", "FillImage",
-                                         "CopyBuffer", "CopyImage",    NULL};
+    static const char copies[] = "CopyHostTo|CopyDeviceTo|FillBuffer|FillImage|CopyBuffer|CopyImage";
     unsigned marks = view->span->marks;
     view->device = kg_str_starts(view->process, "GPU") ? number_after(view->process, "GPU") : KG_STR("");
-    bool copy_name =
-        starts_with_any(view->name, copies) && !kg_str_has(view->name, "(") && !kg_str_has(view->name, ".kd");
+    bool copy_name = kg_starts_with_one_of(view->name, copies) && !kg_str_has(view->name, "(") &&
+                     !kg_str_has(view->name, ".kd");
     if (kg_str_is(view->process, "COPY") || (view->device.len && copy_name && !(marks & KG_MARK_KERNEL))) {
         view->device = view->device.len ? view->device : KG_STR("copy");
         return KG_USE_COPY;
@@ -92,8 +85,7 @@ static kg_use xla_use(kg_span_view *view) {
     unsigned marks = view->span->marks;
     view->device = number_after(view->process, "/device:GPU:");
     if (view->device.len) {
-        bool is_copy = marks & KG_MARK_COPY ||
-                       starts_with_any(view->name, (const char *const[]){"Memcpy", "Memset", NULL});
+        bool is_copy = marks & KG_MARK_COPY || kg_starts_with_one_of(view->name, "Memcpy|Memset");
         return !kg_str_starts(view->thread, "Stream #") ? KG_USE_NONE : is_copy ? KG_USE_COPY : KG_USE_KERNEL;
     }
     if (kg_str_has(view->process, "/device:"))
