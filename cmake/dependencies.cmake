@@ -1,7 +1,8 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-                  yaml-0.1 json-c zlib libzstd sqlite3 libzip libxxhash libpcre2-8 xlsxwriter)
+                  yaml-0.1 json-c zlib libzstd sqlite3 libzip libxxhash libpcre2-8 xlsxwriter
+                  libprotobuf-c libelf msgpack liblz4 libutf8proc)
 # Loaded on first use: linking it would add 8 ms to every start.
 pkg_check_modules(CURL REQUIRED libcurl>=7.62)
 
