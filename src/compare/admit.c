@@ -8,40 +8,27 @@ static const char *path_of(const kg_profile *profile) {
     return profile->origin.path.data;
 }
 
-static kg_measurement measurement_of(const kg_profile *profile) {
-    return kg_has_device_work(&profile->catalog) ? profile->origin.measurement : KG_MEASURED_HOST;
-}
-
-static const char *describe(kg_measurement measurement) {
-    static const char *const words[] = {
-        [KG_MEASURED_TRACE] = "device times of a normal run",
-        [KG_MEASURED_COUNTERS] = "device times taken while hardware counters were read",
-        [KG_MEASURED_REPLAY] = "Nsight Compute's replayed times",
-        [KG_MEASURED_HOST] = "host operators and no kernels",
-        [KG_MEASURED_BENCHMARK] = "a benchmark's repetitions",
-        [KG_MEASURED_MEANS] = "a benchmark's means",
-        [KG_MEASURED_SAMPLES] = "sampled functions",
-        [KG_MEASURED_SHARES] = "shares without an event count",
-        [KG_MEASURED_NO_TIME] = "no times",
-    };
-    return words[measurement];
+static const kg_metric *metric_of(const kg_profile *profile) {
+    return kg_has_device_work(&profile->catalog) ? &profile->origin.metric : &kg_host_time;
 }
 
 static kg_status check_measurement(const kg_profile *first, const kg_profile *other, kg_error *err) {
     const char *fix = "record both sides with the same profiler and options";
-    kg_measurement had = measurement_of(first), has = measurement_of(other);
-    bool shares = kg_measures_samples(had) && kg_measures_samples(has) && had != has;
-    if (had != has && !shares)
+    const kg_metric *had = metric_of(first), *has = metric_of(other);
+    bool shares = kg_is_sampled(had) && kg_is_sampled(has) && had->relative != has->relative;
+    if (!kg_same_method(had, has) && !shares)
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE, fix,
-                       "it holds %s, but %s holds %s", describe(has), path_of(first), describe(had));
+                       "it holds %s, but %s holds %s", kg_method_words(has), path_of(first),
+                       kg_method_words(had));
     const kg_origin *a = &first->origin, *b = &other->origin;
     if (a->event.len && b->event.len && !kg_str_equal(a->event, b->event))
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE,
                        "record both sides with the same event", "it sampled %s, but %s sampled %s",
                        b->event.data, path_of(first), a->event.data);
-    if (!shares && !kg_str_equal(a->unit, b->unit))
+    if (!shares && !kg_str_equal(a->metric.unit, b->metric.unit))
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE, fix,
-                       "its unit is %s, but that of %s is %s", b->unit.data, path_of(first), a->unit.data);
+                       "its unit is %s, but that of %s is %s", b->metric.unit.data, path_of(first),
+                       a->metric.unit.data);
     if (!kg_str_equal(first->scope, other->scope))
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE,
                        "take the snapshot again under the policy that the gate uses",
@@ -204,9 +191,9 @@ static kg_status admit_side(kg_study *study, const kg_runs *runs, kg_error *err)
         KG_PUSH(study->runs, (kg_run){*profile});
         KG_TRY(check_run(study, study->runs.items[0].profile, *profile, err));
         study->tick_ns = KG_MAX(study->tick_ns, (*profile)->origin.tick_ns);
-        if (study->measurement != KG_MEASURED_SHARES)
-            study->measurement = measurement_of(*profile);
-        if ((*profile)->origin.measurement == KG_MEASURED_SHARES && !bounds_shares(study->settings))
+        if (!study->metric.relative)
+            study->metric = *metric_of(*profile);
+        if ((*profile)->origin.metric.relative && !bounds_shares(study->settings))
             return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(*profile), KG_NOWHERE,
                            "keep the 'Event count' line of perf report, or give the policy a max_share rule",
                            "it holds shares without an event count, and a share can fall while its function "

@@ -5,9 +5,9 @@
 #include "compare/study.h"
 
 static kg_item summary_item(const kg_study *study, const char *name, double limit) {
-    bool gated = isfinite(limit) && study->measurement != KG_MEASURED_SHARES;
+    bool gated = isfinite(limit) && !study->metric.relative;
     kg_row row = {.name = kg_str_of(name),
-                  .kind = study->measurement == KG_MEASURED_HOST ? KG_KIND_HOST : KG_KIND_KERNEL,
+                  .kind = kg_is_host_time(&study->metric) ? KG_KIND_HOST : KG_KIND_KERNEL,
                   .gated = gated,
                   .limit_percent = gated ? limit : NAN};
     return (kg_item){.row = row, .rule = kg_rule_unset()};
@@ -17,7 +17,7 @@ kg_status kg_study_open(kg_study *study, const kg_comparison *comparison, kg_res
                         kg_workload *workload, kg_pairs *pairs, kg_error *err) {
     *study = (kg_study){comparison, comparison->settings, result, workload};
     KG_TRY(kg_admit_runs(study, err));
-    workload->unit = study->runs.items[0].profile->origin.unit;
+    workload->unit = study->runs.items[0].profile->origin.metric.unit;
     study->total = summary_item(study, "total", study->settings->limits.total);
     study->step = summary_item(study, "step", study->settings->limits.step);
     kg_make_items(study, pairs);

@@ -23,7 +23,7 @@ static double baseline_time(const kg_item *item) {
 }
 
 static bool has_same_calls(const kg_study *study, const kg_item *item) {
-    return study->measurement == KG_MEASURED_SAMPLES ||
+    return kg_counts_samples(&study->metric) ||
            kg_same_calls(item->calls[KG_BASELINE], item->calls[KG_CANDIDATE]);
 }
 
@@ -35,7 +35,7 @@ static bool can_control(const kg_study *study, const kg_item *item) {
     for (size_t at = 0; at < kg_judged_runs(study); at++)
         if (item->values[at] <= 0)
             return false;
-    if (study->measurement == KG_MEASURED_SAMPLES)
+    if (kg_counts_samples(&study->metric))
         return 1 / sqrt(item->texture.launches) < MOST_SAMPLING_ERROR;
     return kg_is_benchmark(study) || (double)study->tick_ns < MOST_SAMPLING_ERROR * item->texture.duration;
 }

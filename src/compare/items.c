@@ -126,7 +126,7 @@ static void apply_rules(const matcher *with, kg_item *item) {
     }
     limit = isnan(item->rule.limit) ? limit : item->rule.limit;
     item->ignored = is_ignored(study->settings, pair);
-    item->row.gated = !item->ignored && isfinite(limit) && study->measurement != KG_MEASURED_SHARES;
+    item->row.gated = !item->ignored && isfinite(limit) && !study->metric.relative;
     item->row.limit_percent = item->row.gated ? limit : NAN;
     item->row.in_total = !item->ignored && pair->kind != KG_KIND_API && (ordinary || item->row.gated);
     /* A benchmark that only one side has says nothing about speed. */
@@ -267,7 +267,7 @@ void kg_make_items(kg_study *study, kg_pairs *pairs) {
         note_uses(&with, pair);
     KG_RESERVE(study->items, pairs->count);
     KG_EACH (pair, *pairs)
-        if (pair->kind != KG_KIND_HOST || study->measurement == KG_MEASURED_HOST)
+        if (pair->kind != KG_KIND_HOST || kg_is_host_time(&study->metric))
             add_item(&with, pair);
     report_unused(&with);
     for (size_t at = 0; at < study->runs.count; at++)

@@ -28,8 +28,8 @@ static void decide(kg_item *item, kg_verdict verdict, const char *reason) {
 
 static void set_figures(const kg_study *study, kg_item *item) {
     kg_row *row = &item->row;
-    bool comparable = time_of(item, KG_BASELINE) > 0 && row->match != KG_MATCH_REMOVED &&
-                      study->measurement != KG_MEASURED_SHARES;
+    bool comparable =
+        time_of(item, KG_BASELINE) > 0 && row->match != KG_MATCH_REMOVED && !study->metric.relative;
     row->change_percent = comparable ? 100 * gain_of(item) / time_of(item, KG_BASELINE) : NAN;
     row->low_percent = row->high_percent = row->waiver_percent = NAN;
     if (comparable && study->settings->noise) {
@@ -65,7 +65,7 @@ static void leave_open(const kg_study *study, kg_item *item, double change) {
 
 /* Functions that took the place of a few stray samples, as a burst of interrupts does, are as good as new. */
 static double floor_of(const kg_study *study, const kg_item *item) {
-    bool stray = study->measurement == KG_MEASURED_SAMPLES && study->settings->noise &&
+    bool stray = kg_counts_samples(&study->metric) && study->settings->noise &&
                  item->row.match == KG_MATCH_REPLACED && item->calls[KG_BASELINE] < KG_STRAY_SAMPLES;
     double as_new = study->settings->limits.added / 100 * time_of(&study->total, KG_BASELINE);
     return stray ? fmax(study->floor, as_new) : study->floor;
@@ -108,7 +108,7 @@ static double added_percent(const kg_study *study, double gain) {
  * replaced what, so there it decides. */
 static void judge_addition(const kg_study *study, kg_item *item, double net) {
     double limit = study->settings->limits.added, gain = gain_of(item);
-    bool sampled = study->measurement == KG_MEASURED_SAMPLES;
+    bool sampled = kg_counts_samples(&study->metric);
     item->row.limit_percent = limit;
     if (kg_is_benchmark(study) && item->row.match == KG_MATCH_ADDED) {
         item->row.limit_percent = NAN;
@@ -176,8 +176,8 @@ static const char *broken_budget(kg_study *study, const kg_item *item, bool *una
     const kg_rule *rule = &item->rule;
     double time = time_of(item, KG_CANDIDATE), calls = item->calls[KG_CANDIDATE], over = 1 + ROUNDING;
     double share = item->row.sides[KG_CANDIDATE].share_percent;
-    bool timed = kg_str_is(study->workload->unit, "ns") && study->measurement != KG_MEASURED_SHARES;
-    bool launched = study->measurement < KG_MEASURED_SAMPLES;
+    bool timed = kg_str_is(study->workload->unit, "ns") && !study->metric.relative;
+    bool launched = !kg_is_sampled(&study->metric);
     if (share > rule->max_share * over)
         return SAY(study, "takes %.1f%% of the total, over its max_share of %g%%", share, rule->max_share);
     if (timed && time > rule->budget * over)
@@ -223,7 +223,7 @@ static const char *why_not_gated(const kg_study *study, const kg_item *item) {
         return "ignored by a rule";
     if (item->warmup_only)
         return "ran only outside the judged steps";
-    if (study->measurement == KG_MEASURED_SHARES)
+    if (study->metric.relative)
         return "shares alone are gated only by max_share";
     if (item->row.in_total || isinf(item->rule.limit))
         return "its limit is off";
@@ -256,8 +256,7 @@ static void blame_part(const kg_study *study, kg_item *item) {
 
 static void judge_row(kg_study *study, kg_item *item, double net_added) {
     bool added = time_of(item, KG_BASELINE) <= 0 && time_of(item, KG_CANDIDATE) > 0;
-    bool has_new_limit =
-        added && item->row.in_total && !isinf(item->rule.limit) && study->measurement != KG_MEASURED_SHARES;
+    bool has_new_limit = added && item->row.in_total && !isinf(item->rule.limit) && !study->metric.relative;
     if (item->warmup_only || !(item->row.gated || has_new_limit))
         decide(item, item->row.in_total && !item->warmup_only ? KG_PASS : KG_IGNORED,
                why_not_gated(study, item));

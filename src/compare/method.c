@@ -25,10 +25,10 @@ static void tell_noise(kg_study *study) {
         tell(study,
              "With one run a side, noise is estimated from %s%s and what such recordings usually show.",
              study->controls >= KG_LEAST_CONTROLS ? "the other kernels, " : "",
-             study->measurement == KG_MEASURED_SAMPLES ? "the sample counts"
-             : kg_is_benchmark(study)                  ? "the repetitions"
-             : study->stepped                          ? "the steps"
-                                                       : "the launches");
+             kg_counts_samples(&study->metric) ? "the sample counts"
+             : kg_is_benchmark(study)          ? "the repetitions"
+             : study->stepped                  ? "the steps"
+                                               : "the launches");
     if (history > 1)
         tell(study, "%zu older runs taught the noise, but not the level.", history);
     else if (history)
@@ -122,7 +122,7 @@ static const char *advise(kg_study *study) {
 }
 
 void kg_describe_method(kg_study *study) {
-    if (study->measurement == KG_MEASURED_SHARES)
+    if (study->metric.relative)
         tell(study, "The files hold shares without an event count, so only max_share rules apply.");
     else if (study->settings->noise)
         tell_noise(study);

@@ -102,7 +102,7 @@ static double find_floor(const kg_study *study) {
 static double stray_floor(const kg_study *study) {
     const kg_row_side *before = &study->total.row.sides[KG_BASELINE];
     double runs = (double)study->counts[KG_BASELINE];
-    if (study->measurement != KG_MEASURED_SAMPLES || !study->settings->noise || !before->calls)
+    if (!kg_counts_samples(&study->metric) || !study->settings->noise || !before->calls)
         return 0;
     return before->judged * fmin(KG_STRAY_SAMPLES * sqrt(runs) / (double)before->calls, MOST_STRAY_SHARE);
 }
@@ -272,7 +272,7 @@ void kg_weigh_noise(kg_study *study) {
         settle_values(study, part);
     settle_values(study, &study->step);
     kg_add_up_total(study);
-    if (!study->settings->noise || study->measurement == KG_MEASURED_SHARES)
+    if (!study->settings->noise || study->metric.relative)
         return;
 
     kg_control control;

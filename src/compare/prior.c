@@ -27,7 +27,7 @@ double kg_launch_prior(const kg_study *study, const kg_item *item) {
 
 /* What this run's own steps, launches or samples show. */
 static double measured_error(const kg_study *study, const kg_item *item) {
-    if (study->measurement == KG_MEASURED_SAMPLES)
+    if (kg_counts_samples(&study->metric))
         return 1 / sqrt(fmax(item->texture.launches, 1));
     /* Load on a host comes in spells longer than a step, so more steps do not average it out. */
     if (kg_on_host(study, item) || item == &study->step)

@@ -177,7 +177,7 @@ static void read_summary(reader *in, const kg_series *series) {
     double statistics[] = {series->least, series->median, mean, mean + deviation};
     for (size_t i = 0; i < KG_COUNT(statistics); i++)
         KG_PUSH(in->reading->pieces, statistics[i]);
-    if (in->study->measurement == KG_MEASURED_BENCHMARK && mean > 0 && deviation >= 0)
+    if (in->study->metric.repetitions && mean > 0 && deviation >= 0)
         in->reading->repetitions = (kg_variance){(calls - 1) * pow(deviation / mean, 2), calls - 1};
 }
 
@@ -260,7 +260,7 @@ static void read_kernel(reader *in, uint32_t kernel, bool part) {
     const kg_study *study = in->study;
     const kg_run *run = in->run;
     const kg_kernel *plain = &run->profile->catalog.kernels.items[kernel];
-    bool timed = study->settings->noise && study->measurement < KG_MEASURED_SAMPLES;
+    bool timed = study->settings->noise && !kg_is_sampled(&study->metric);
     bool loose = study->stepped && runs_in_no_step(run, kernel);
     if (run->first_series[kernel] == run->first_series[kernel + 1])
         add_work(study->stepped ? &in->reading->loose : &in->reading->steady,

@@ -65,7 +65,7 @@ typedef struct {
     const kg_settings *settings;
     kg_result *result;
     kg_workload *workload;
-    kg_measurement measurement;
+    kg_metric metric;
     int64_t tick_ns;
 
     KG_VEC(kg_run) runs; /* the baseline's, the candidate's, then history */
@@ -157,16 +157,16 @@ static inline double kg_blind_margin(const kg_item *item) {
 }
 
 static inline bool kg_has_launch_times(const kg_study *study) {
-    return study->measurement <= KG_MEASURED_HOST;
+    return kg_times_launches(&study->metric);
 }
 
 static inline bool kg_is_benchmark(const kg_study *study) {
-    return kg_measures_benchmarks(study->measurement);
+    return study->metric.of_suite;
 }
 
 /* Whether the item's time was taken on a processor that it shares with everything else on the machine. */
 static inline bool kg_on_host(const kg_study *study, const kg_item *item) {
-    return study->measurement == KG_MEASURED_HOST || study->measurement == KG_MEASURED_SAMPLES ||
+    return kg_is_host_time(&study->metric) || kg_counts_samples(&study->metric) ||
            item->row.kind == KG_KIND_API;
 }
 

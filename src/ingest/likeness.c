@@ -8,30 +8,15 @@
 #define LEAST_SHARED_WORK 0.25
 #define SEPARATE_THEM "give each side the recordings of one workload, made the same way"
 
-static const char *measured_by(const kg_origin *origin) {
-    static const char *const words[] = {
-        [KG_MEASURED_TRACE] = "device times of a normal run",
-        [KG_MEASURED_COUNTERS] = "device times taken while counters were read",
-        [KG_MEASURED_REPLAY] = "Nsight Compute's replayed times",
-        [KG_MEASURED_HOST] = "host operators only",
-        [KG_MEASURED_BENCHMARK] = "benchmark repetitions",
-        [KG_MEASURED_MEANS] = "benchmark means",
-        [KG_MEASURED_SAMPLES] = "samples",
-        [KG_MEASURED_SHARES] = "shares of samples",
-        [KG_MEASURED_NO_TIME] = "no times",
-    };
-    return words[origin->measurement];
-}
-
 static kg_status check_measurement(const kg_origin *first, const kg_origin *other, kg_error *err) {
-    if (first->measurement != other->measurement)
+    if (!kg_same_method(&first->metric, &other->metric))
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, other->path.data, KG_NOWHERE, SEPARATE_THEM,
-                       "it has %s, but %s on the same side has %s", measured_by(other), first->path.data,
-                       measured_by(first));
-    if (!kg_str_equal(first->unit, other->unit))
+                       "it has %s, but %s on the same side has %s", kg_method_words(&other->metric),
+                       first->path.data, kg_method_words(&first->metric));
+    if (!kg_str_equal(first->metric.unit, other->metric.unit))
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, other->path.data, KG_NOWHERE, SEPARATE_THEM,
-                       "it counts %s, but %s on the same side counts %s", other->unit.data, first->path.data,
-                       first->unit.data);
+                       "it counts %s, but %s on the same side counts %s", other->metric.unit.data,
+                       first->path.data, first->metric.unit.data);
     return KG_OK;
 }
 
@@ -127,7 +112,7 @@ static kg_status check_for_holes(const kg_profile *run, kg_notes *notes, kg_erro
 static void note_lagging_rank(kg_runs *runs) {
     const kg_profile *first = runs->profiles.items[0];
     size_t count = first->ranks.count, slowest = 0;
-    if (count < 2 || !kg_str_is(first->origin.unit, "ns"))
+    if (count < 2 || !kg_str_is(first->origin.metric.unit, "ns"))
         return;
     double *compute = KG_NEW(double, count);
     for (size_t i = 0; i < count; i++) {

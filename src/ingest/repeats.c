@@ -18,11 +18,13 @@ typedef struct {
 /* Sums of hashes, so that the order in which a file names its kernels does not matter. */
 typedef struct {
     uint64_t kernels, series, models;
-    int64_t wall, measurement;
+    int64_t wall, varies, disturbance;
 } fingerprint;
 
 static fingerprint fingerprint_of(const kg_profile *run) {
-    fingerprint print = {.wall = run->whole.wall, .measurement = run->origin.measurement};
+    fingerprint print = {.wall = run->whole.wall,
+                         .varies = run->origin.metric.varies,
+                         .disturbance = run->origin.metric.disturbance};
     KG_EACH (kernel, run->catalog.kernels) {
         uint64_t figures[] = {kg_hash(kernel->name), kernel->calls, (uint64_t)kernel->total,
                               kg_hash(KG_BYTES_OF(kernel->fraction))};

@@ -24,7 +24,7 @@ kg_status kg_require_work(const kg_trace *trace, kg_error *err) {
     const kg_catalog *catalog = &trace->catalog;
     const char *path = trace->origin.path.data;
     kg_kernel work = kg_work_totals(catalog);
-    if (trace->origin.measurement == KG_MEASURED_NO_TIME)
+    if (!kg_is_measured(&trace->origin.metric))
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
                        "give the folder that also holds the timing file, or record with timestamps "
                        "(rocprof --stats, rocprofv3 --kernel-trace, ncu --metrics gpu__time_duration.sum)",

@@ -55,7 +55,7 @@ static void pair_inlined(kg_graph *graph, const kg_ids *left) {
 }
 
 void kg_pair_sampled(kg_graph *graph) {
-    kg_ids left = leftovers(graph, graph->measurement == KG_MEASURED_SAMPLES ? LEAST_SAMPLES : 0);
+    kg_ids left = leftovers(graph, kg_counts_samples(&graph->metric) ? LEAST_SAMPLES : 0);
     kg_pair_alike(graph, &left, KG_MATCH_RENAMED);
     pair_by_caller(graph, &left);
     pair_inlined(graph, &left);

@@ -203,7 +203,7 @@ static uint64_t hash_of_grid(const kg_shape *shape) {
 /* Compilers name an operator after its kernel, so its counter shifts too, and must not count. */
 static uint32_t op_of(builder *b, kg_str name) {
     uint32_t op = 1 + kg_intern_add(&b->graph->ops, name);
-    if (kg_is_sampled(b->graph))
+    if (kg_is_sampled(&b->graph->metric))
         return op;
     return first_with(&b->op_keys, &b->first_ops, kg_make_key(&b->key, name, KG_MASK_NUMBERING), op);
 }
@@ -234,7 +234,7 @@ static void add_run(builder *b, int side, const kg_profile *profile) {
     const kg_catalog *catalog = &profile->catalog;
     kg_graph_run run = {profile, side, KG_ARENA_NEW(&graph->scratch, uint32_t, catalog->kernels.count),
                         KG_ARENA_NEW(&graph->scratch, uint32_t, catalog->texts.keys.count + 1)};
-    graph->measurement = profile->origin.measurement;
+    graph->metric = profile->origin.metric;
     for (size_t i = 0; i < catalog->kernels.count; i++) {
         const kg_kernel *kernel = &catalog->kernels.items[i];
         run.leads[i] = kernel->calls ? lead_of(b, side, kernel) : KG_NO_ID;

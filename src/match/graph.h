@@ -38,7 +38,7 @@ typedef struct {
     KG_VEC(kg_graph_run) runs;
     size_t run_counts[KG_SIDES];
     kg_intern names, groups, ops;
-    kg_measurement measurement;
+    kg_metric metric;
     kg_pairing_rules rules;
     kg_arena *arena; /* for text that outlives the graph */
     kg_arena scratch;
@@ -50,10 +50,6 @@ void kg_graph_free(kg_graph *graph);
 
 static inline uint32_t kg_set_size(const kg_node *root) {
     return root->counts[KG_BASELINE] + root->counts[KG_CANDIDATE];
-}
-
-static inline bool kg_is_sampled(const kg_graph *graph) {
-    return kg_measures_samples(graph->measurement);
 }
 
 uint32_t kg_root(kg_graph *graph, uint32_t node);

@@ -4,20 +4,16 @@
 #include "match/graph.h"
 
 static void run_stages(kg_graph *graph) {
-    switch (graph->measurement) {
-    case KG_MEASURED_BENCHMARK:
-    case KG_MEASURED_MEANS: /* people chose these names, and their numbers are the input's size */
+    /* People chose a benchmark's name, and its numbers are the input's size. */
+    if (graph->metric.of_suite) {
         kg_pair_equal_names(graph);
-        break;
-    case KG_MEASURED_SAMPLES:
-    case KG_MEASURED_SHARES:
-        kg_pair_drifted_names(graph);
-        kg_pair_sampled(graph);
-        break;
-    default:
-        kg_pair_drifted_names(graph);
-        kg_pair_by_work(graph);
+        return;
     }
+    kg_pair_drifted_names(graph);
+    if (kg_is_sampled(&graph->metric))
+        kg_pair_sampled(graph);
+    else
+        kg_pair_by_work(graph);
 }
 
 static int compare_members(const void *a, const void *b) {

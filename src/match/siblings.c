@@ -53,7 +53,7 @@ static void match_by_fingerprint(const kg_graph *graph, const kg_ids *family, ui
 
 void kg_match_unique_siblings(const kg_graph *graph, const kg_ids *family, uint32_t *partners) {
     match_by_fingerprint(graph, family, partners, true);
-    if (!kg_is_sampled(graph))
+    if (!kg_is_sampled(&graph->metric))
         match_by_fingerprint(graph, family, partners, false);
 }
 
@@ -130,7 +130,7 @@ void kg_realign_siblings(const kg_graph *graph, const kg_ids *family, uint32_t *
     }
     match_by_fingerprint(graph, family, partners, true);
 
-    bool sampled = kg_is_sampled(graph);
+    bool sampled = kg_is_sampled(&graph->metric);
     siblings sides[KG_SIDES] = {{0}};
     for (size_t i = 0; i < family->count; i++) {
         uint32_t id = family->items[i];

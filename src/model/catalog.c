@@ -1,5 +1,7 @@
 #include "model/catalog.h"
 
+#include <math.h>
+
 static const kg_shape unknown_shape;
 
 uint32_t kg_catalog_kernel(kg_catalog *catalog, kg_kind kind, kg_str name) {
@@ -46,6 +48,45 @@ void kg_catalog_count(kg_catalog *catalog, uint32_t kernel, kg_str counter, doub
         KG_PUSH(catalog->counters, (kg_counter){key[0], key[1]});
     catalog->counters.items[id].sum += sum;
     catalog->counters.items[id].launches += launches;
+}
+
+uint32_t kg_catalog_metric(kg_catalog *catalog, const kg_metric *metric) {
+    uint32_t key[2] = {kg_catalog_text(catalog, metric->name), kg_catalog_text(catalog, metric->unit)};
+    uint32_t id = kg_intern_add(&catalog->metric_ids, KG_BYTES_OF(key));
+    if (id == catalog->metrics.count) {
+        KG_PUSH(catalog->metrics, *metric);
+        KG_LAST(catalog->metrics).name = kg_text_at(catalog, key[0]);
+        KG_LAST(catalog->metrics).unit = kg_text_at(catalog, key[1]);
+    }
+    return id;
+}
+
+static double squared_deviations(const kg_figure *figure, double around) {
+    double count = (double)figure->count, offset = figure->mean - around;
+    return (count - 1) * figure->deviation * figure->deviation + count * offset * offset;
+}
+
+void kg_catalog_add_figure(kg_catalog *catalog, kg_figure figure) {
+    figure.count = KG_MAX(figure.count, 1);
+    uint32_t key[2] = {figure.kernel, figure.metric};
+    uint32_t id = kg_intern_add(&catalog->figure_ids, KG_BYTES_OF(key));
+    if (id == catalog->figures.count) {
+        KG_PUSH(catalog->figures, figure);
+        return;
+    }
+    kg_figure *pooled = &catalog->figures.items[id];
+    double count = (double)(pooled->count + figure.count);
+    double mean = pooled->mean + (figure.mean - pooled->mean) * (double)figure.count / count;
+    pooled->deviation =
+        sqrt((squared_deviations(pooled, mean) + squared_deviations(&figure, mean)) / (count - 1));
+    pooled->mean = mean;
+    pooled->count += figure.count;
+}
+
+const kg_figure *kg_catalog_find_figure(const kg_catalog *catalog, uint32_t kernel, uint32_t metric) {
+    uint32_t key[2] = {kernel, metric};
+    uint32_t id = kg_intern_find(&catalog->figure_ids, KG_BYTES_OF(key));
+    return id == KG_NO_ID ? NULL : &catalog->figures.items[id];
 }
 
 void kg_catalog_set_listing(kg_catalog *catalog, uint32_t kernel, kg_listing listing) {
@@ -105,6 +146,12 @@ void kg_catalog_merge(kg_catalog *into, const kg_catalog *from, kg_id_map *map) 
         kg_catalog_count(into, map->kernels.items[counter->kernel], kg_text_at(from, counter->name),
                          counter->sum, counter->launches);
     }
+    KG_EACH (figure, from->figures) {
+        kg_figure moved = *figure;
+        moved.kernel = figure->kernel < map->kernels.count ? map->kernels.items[figure->kernel] : KG_NO_ID;
+        moved.metric = kg_catalog_metric(into, &from->metrics.items[figure->metric]);
+        kg_catalog_add_figure(into, moved);
+    }
 }
 
 void kg_id_map_free(kg_id_map *map) {
@@ -118,6 +165,10 @@ void kg_catalog_free(kg_catalog *catalog) {
     KG_FREE(catalog->kernels);
     KG_FREE(catalog->counters);
     KG_FREE(catalog->devices);
+    KG_FREE(catalog->metrics);
+    KG_FREE(catalog->figures);
+    kg_intern_free(&catalog->metric_ids);
+    kg_intern_free(&catalog->figure_ids);
     kg_intern_free(&catalog->texts);
     kg_intern_free(&catalog->shapes);
     kg_intern_free(&catalog->counter_ids);

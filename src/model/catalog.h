@@ -5,6 +5,7 @@
 
 #include "base/intern.h"
 #include "model/listing.h"
+#include "model/metric.h"
 
 typedef enum {
     KG_KIND_KERNEL, /* also sampled functions, benchmarks and communication kernels */
@@ -60,6 +61,14 @@ typedef struct {
     uint64_t launches;
 } kg_counter;
 
+/* A value of a further metric: a benchmark's throughput, a kernel's registers, the run's peak memory. */
+typedef struct {
+    uint32_t kernel; /* KG_NO_ID: of the whole run */
+    uint32_t metric; /* an index into the catalog's metrics */
+    uint64_t count;  /* of the values that `mean` and `deviation` sum up */
+    double mean, deviation;
+} kg_figure;
+
 typedef struct {
     kg_str id;    /* as the file spells it, such as "0" */
     kg_str model; /* empty when unknown */
@@ -74,16 +83,20 @@ typedef struct {
     KG_VEC(kg_kernel) kernels;
     KG_VEC(kg_counter) counters;
     KG_VEC(kg_device) devices;
-    kg_intern texts, shapes, counter_ids, device_ids, kernel_names[KG_KIND_COUNT];
+    KG_VEC(kg_metric) metrics; /* further to the origin's */
+    KG_VEC(kg_figure) figures;
+    kg_intern texts, shapes, counter_ids, device_ids, metric_ids, figure_ids, kernel_names[KG_KIND_COUNT];
     kg_ids kernel_ids[KG_KIND_COUNT];
     kg_arena arena;
 } kg_catalog;
 
-/* Each of these four gives the id, adding the entry when it is new. */
+/* Each of these five gives the id, adding the entry when it is new. */
 uint32_t kg_catalog_kernel(kg_catalog *catalog, kg_kind kind, kg_str name);
 uint32_t kg_catalog_text(kg_catalog *catalog, kg_str text);
 uint32_t kg_catalog_shape(kg_catalog *catalog, const kg_shape *shape);
 uint32_t kg_catalog_device(kg_catalog *catalog, kg_str id);
+/* A metric is known by its name and its unit. */
+uint32_t kg_catalog_metric(kg_catalog *catalog, const kg_metric *metric);
 
 /* KG_NO_ID when absent. */
 uint32_t kg_catalog_find_kernel(const kg_catalog *catalog, kg_kind kind, kg_str name);
@@ -91,6 +104,10 @@ kg_str kg_text_at(const kg_catalog *catalog, uint32_t id);
 const kg_shape *kg_shape_at(const kg_catalog *catalog, uint32_t id);
 
 void kg_catalog_count(kg_catalog *catalog, uint32_t kernel, kg_str counter, double sum, uint64_t launches);
+/* Pools it with the figure that the kernel already has for that metric. */
+void kg_catalog_add_figure(kg_catalog *catalog, kg_figure figure);
+/* NULL when absent. */
+const kg_figure *kg_catalog_find_figure(const kg_catalog *catalog, uint32_t kernel, uint32_t metric);
 /* Copies the listing and its text. */
 void kg_catalog_set_listing(kg_catalog *catalog, uint32_t kernel, kg_listing listing);
 /* Whether any entry of this kind was called. */

@@ -5,8 +5,8 @@
 #include "model/counters.h"
 
 /* A raw counter with its block and unit, and no value. */
-kg_reading kg_describe_counter(kg_str name);
-kg_reading kg_describe_derived(kg_derived which);
+kg_counter_value kg_describe_counter(kg_str name);
+kg_counter_value kg_describe_derived(kg_derived which);
 /* Fills in `derived` from the raw readings, and marks those that it used. */
 void kg_derive_counters(kg_readings *raw);
 

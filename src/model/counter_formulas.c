@@ -7,7 +7,7 @@
 /* The first of these counters, separated by `|`, that was recorded. */
 static double peek(const kg_readings *raw, const char *names) {
     for (kg_str rest = kg_str_of(names); rest.len;) {
-        const kg_reading *reading = kg_find_reading(raw, kg_str_split(&rest, '|'));
+        const kg_counter_value *reading = kg_find_reading(raw, kg_str_split(&rest, '|'));
         if (reading)
             return reading->value;
     }

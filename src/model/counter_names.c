@@ -35,8 +35,8 @@ static bool matches_any(const char *patterns, kg_str name) {
     return false;
 }
 
-kg_reading kg_describe_counter(kg_str name) {
-    kg_reading reading = {.name = name, .label = name, .block = "Other"};
+kg_counter_value kg_describe_counter(kg_str name) {
+    kg_counter_value reading = {.name = name, .label = name, .block = "Other"};
     for (size_t i = 0; i < KG_COUNT(blocks); i++)
         if (matches_any(blocks[i].patterns, name)) {
             reading.block = blocks[i].block;
@@ -51,7 +51,7 @@ kg_reading kg_describe_counter(kg_str name) {
     return reading;
 }
 
-kg_reading kg_describe_derived(kg_derived which) {
+kg_counter_value kg_describe_derived(kg_derived which) {
     static const struct {
         const char *name, *label, *block;
         kg_counter_unit unit;
@@ -66,9 +66,9 @@ kg_reading kg_describe_derived(kg_derived which) {
         [KG_OCCUPANCY] = {"occupancy", "achieved occupancy", waves, KG_IN_PERCENT},
         [KG_FLOPS] = {"flops", "floating-point operations", compute, KG_IN_NUMBERS},
     };
-    return (kg_reading){.name = kg_str_of(derived[which].name),
-                        .label = kg_str_of(derived[which].label),
-                        .block = derived[which].block,
-                        .unit = derived[which].unit,
-                        .derived = true};
+    return (kg_counter_value){.name = kg_str_of(derived[which].name),
+                              .label = kg_str_of(derived[which].label),
+                              .block = derived[which].block,
+                              .unit = derived[which].unit,
+                              .derived = true};
 }

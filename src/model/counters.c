@@ -60,7 +60,7 @@ static void add_to_sums(counter_sums *sums, kg_str name, const kg_counter *count
     sums->tallies.items[id].launches += (double)counter->launches;
 }
 
-static kg_reading *add_reading(kg_readings *readings, kg_reading reading) {
+static kg_counter_value *add_reading(kg_readings *readings, kg_counter_value reading) {
     uint32_t id = kg_intern_add(&readings->names, reading.name);
     if (id >= readings->count) {
         reading.name = readings->names.keys.items[id];
@@ -83,7 +83,7 @@ static void add_means(kg_readings *raw, const counter_sums *sums) {
             if (kg_intern_find(&sums->names, name) != KG_NO_ID)
                 continue;
         }
-        add_reading(raw, (kg_reading){.name = name})->value +=
+        add_reading(raw, (kg_counter_value){.name = name})->value +=
             sums->tallies.items[i].sum / sums->tallies.items[i].launches;
     }
     kg_buf_free(&whole);
@@ -105,7 +105,7 @@ static kg_readings derived_first(const kg_readings *raw) {
             add_reading(&all, kg_describe_derived(which))->value = raw->derived[which];
     }
     KG_EACH (reading, *raw) {
-        kg_reading described = kg_describe_counter(reading->name);
+        kg_counter_value described = kg_describe_counter(reading->name);
         described.value = reading->value;
         described.consumed = reading->consumed;
         add_reading(&all, described);
@@ -147,7 +147,7 @@ kg_readings kg_read_counters(const kg_counter_index *index, kg_kind kind, const 
     return all;
 }
 
-const kg_reading *kg_find_reading(const kg_readings *readings, kg_str name) {
+const kg_counter_value *kg_find_reading(const kg_readings *readings, kg_str name) {
     uint32_t id = kg_intern_find(&readings->names, name);
     return id == KG_NO_ID ? NULL : &readings->items[id];
 }
@@ -157,7 +157,7 @@ void kg_readings_free(kg_readings *readings) {
     kg_intern_free(&readings->names);
 }
 
-kg_shown kg_show_reading(const kg_reading *reading) {
+kg_shown kg_show_reading(const kg_counter_value *reading) {
     if (reading->unit == KG_IN_BYTES)
         return kg_show_bytes(reading->value);
     kg_shown shown = kg_show_amount(reading->value);

@@ -28,11 +28,11 @@ typedef struct {
     double value; /* the mean for a launch */
     bool derived;
     bool consumed; /* a derived counter was worked out from it */
-} kg_reading;
+} kg_counter_value;
 
 /* Zeroed means empty. */
 typedef struct {
-    kg_reading *items; /* the derived ones, then the raw ones in the files' order */
+    kg_counter_value *items; /* the derived ones, then the raw ones in the files' order */
     size_t count, capacity;
     double derived[KG_DERIVED_COUNT]; /* NAN where the files lack what it takes */
     double launch_ns;                 /* the mean; NAN when nothing was timed */
@@ -50,9 +50,9 @@ void kg_counter_index_free(kg_counter_index *index);
  * added up into TCC_HIT_sum. Release the result with kg_readings_free. */
 kg_readings kg_read_counters(const kg_counter_index *index, kg_kind kind, const kg_str *names, size_t count);
 /* NULL when absent. */
-const kg_reading *kg_find_reading(const kg_readings *readings, kg_str name);
+const kg_counter_value *kg_find_reading(const kg_readings *readings, kg_str name);
 void kg_readings_free(kg_readings *readings);
 
-kg_shown kg_show_reading(const kg_reading *reading); /* 87.5%, 1.89 GiB, 1.2 TB/s, 266 M */
+kg_shown kg_show_reading(const kg_counter_value *reading); /* 87.5%, 1.89 GiB, 1.2 TB/s, 266 M */
 
 #endif

@@ -13,7 +13,7 @@ kg_trace *kg_trace_new(kg_str path) {
     trace->origin = (kg_origin){.path = kg_trace_keep(trace, path),
                                 .format = none,
                                 .producer = none,
-                                .unit = KG_STR("ns"),
+                                .metric = kg_device_time,
                                 .event = none,
                                 .commit = none,
                                 .tick_ns = 1,

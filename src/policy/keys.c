@@ -13,7 +13,7 @@
             KG_KEY_REQUIRED                                                                      \
     }
 
-static const kg_key limit_keys[] = {
+static const kg_policy_key limit_keys[] = {
     LIMIT("kernel", kernel, "5%", "A kernel fails when it is slower by more than this."),
     {"floor", KG_KEY_FLOOR, 0, "It must also add more than this share of the baseline total, or this time.",
      KG_KEY_MAY_BE_OFF, "0.1%", 100},
@@ -28,13 +28,13 @@ static const kg_key limit_keys[] = {
 };
 static const kg_section limit_section = {"'limits'", limit_keys};
 
-static const kg_key hotspot_keys[] = {
+static const kg_policy_key hotspot_keys[] = {
     {"top", KG_KEY_ROWS, 0, "The number of hotspots that reports show.", 0, "10", 1e6},
     {0},
 };
 static const kg_section hotspot_section = {"'hotspots'", hotspot_keys};
 
-static const kg_key scope_keys[] = {
+static const kg_policy_key scope_keys[] = {
     {"steps", KG_KEY_TEXT, offsetof(kg_scope, step_range), "A glob: ranges with such a name are the steps."},
     {"range", KG_KEY_TEXT, offsetof(kg_scope, range),
      "A glob: only work issued inside such a range is gated."},
@@ -50,7 +50,7 @@ static void *add_counter(void *owner) {
     return &KG_LAST(rule->counters);
 }
 
-static const kg_key counter_keys[] = {
+static const kg_policy_key counter_keys[] = {
     {"name", KG_KEY_TEXT, offsetof(kg_counter_bound, name), "A glob over raw and derived counters.",
      KG_KEY_REQUIRED},
     {"max_rise", KG_KEY_PERCENT, offsetof(kg_counter_bound, max_rise_percent),
@@ -70,7 +70,7 @@ static void *add_rule(void *owner) {
 #define EFFECT(field, type, largest, help) \
     { #field, type, offsetof(kg_rule, field), help, KG_KEY_IS_EFFECT, .most = (largest) }
 
-static const kg_key rule_keys[] = {
+static const kg_policy_key rule_keys[] = {
     PATTERN_KEYS("match", "regex", offsetof(kg_rule, pattern), "the kernels that it governs"),
     {"limit", KG_KEY_RULE_LIMIT, offsetof(kg_rule, limit), "Their limit, in place of `limits.kernel`.",
      KG_KEY_IS_EFFECT | KG_KEY_MAY_BE_OFF, .most = ANY_PERCENT},
@@ -98,7 +98,7 @@ static void *add_waiver(void *owner) {
     return &KG_LAST(settings->waivers);
 }
 
-static const kg_key waiver_keys[] = {
+static const kg_policy_key waiver_keys[] = {
     PATTERN_KEYS("match", "regex", offsetof(kg_waiver, pattern), "the kernels that it excuses"),
     {"up_to", KG_KEY_PERCENT, offsetof(kg_waiver, up_to), "The largest slowdown that it accepts.",
      KG_KEY_REQUIRED, .most = 1e12},
@@ -115,7 +115,7 @@ static void *add_pair(void *owner) {
     return &KG_LAST(settings->pairs);
 }
 
-static const kg_key pair_keys[] = {
+static const kg_policy_key pair_keys[] = {
     PATTERN_KEYS("baseline", "baseline_regex", offsetof(kg_pair_rule, baseline), "the baseline's kernels"),
     PATTERN_KEYS("candidate", "candidate_regex", offsetof(kg_pair_rule, candidate),
                  "the candidate's kernels"),
@@ -124,7 +124,7 @@ static const kg_key pair_keys[] = {
 };
 static const kg_section pair_section = {"a pair", pair_keys, .add_entry = add_pair};
 
-static const kg_key settings_keys[] = {
+static const kg_policy_key settings_keys[] = {
     {"limits", KG_KEY_MAP, offsetof(kg_settings, limits), "How much slower is too slow.",
      .section = &limit_section},
     {"noise", KG_KEY_NOISE, offsetof(kg_settings, noise),
@@ -161,7 +161,7 @@ static void *add_workload(void *owner) {
     return &KG_LAST(policy->workloads);
 }
 
-static const kg_key workload_keys[] = {
+static const kg_policy_key workload_keys[] = {
     {"name", KG_KEY_TEXT, offsetof(kg_workload_policy, name), "Its name in reports.", KG_KEY_REQUIRED},
     {"baseline", KG_KEY_PATHS, offsetof(kg_workload_policy, baseline), "Its baseline runs.", KG_KEY_REQUIRED},
     {"candidate", KG_KEY_PATHS, offsetof(kg_workload_policy, candidate), "Its candidate runs.",
@@ -172,7 +172,7 @@ static const kg_key workload_keys[] = {
 static const kg_section workload_section = {"a workload", workload_keys, true,
                                             offsetof(kg_workload_policy, settings), add_workload};
 
-static const kg_key policy_keys[] = {
+static const kg_policy_key policy_keys[] = {
     {"version", KG_KEY_VERSION, 0, "The version of this format.", .preset = "1"},
     {"workloads", KG_KEY_LIST, 0, "Several benchmarks in one gate.", .section = &workload_section},
     {0},

@@ -48,11 +48,11 @@ typedef struct {
     const char *preset;
     double most; /* of a percentage or a whole number */
     const kg_section *section;
-} kg_key;
+} kg_policy_key;
 
 struct kg_section {
-    const char *title;  /* as in "a rule" */
-    const kg_key *keys; /* ends with a zeroed row */
+    const char *title;         /* as in "a rule" */
+    const kg_policy_key *keys; /* ends with a zeroed row */
     bool has_settings; /* it also takes the keys of kg_settings_section, for the field at `settings_offset` */
     size_t settings_offset;
     void *(*add_entry)(void *owner); /* of a list: appends an entry with no key set */

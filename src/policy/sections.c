@@ -9,7 +9,7 @@
 
 /* A key that a map may hold, and where the map gave it. */
 typedef struct {
-    const kg_key *key;
+    const kg_policy_key *key;
     void *field;
     const kg_yaml *given; /* its value is the next item */
 } slot;
@@ -23,7 +23,7 @@ typedef struct {
 static void list_slots(const kg_section *section, void *object, slots *list) {
     if (section->has_settings)
         list_slots(&kg_settings_section, (char *)object + section->settings_offset, list);
-    for (const kg_key *key = section->keys; key->name && list->count < MAX_SECTION_KEYS; key++)
+    for (const kg_policy_key *key = section->keys; key->name && list->count < MAX_SECTION_KEYS; key++)
         list->items[list->count++] = (slot){key, (char *)object + key->offset, NULL};
 }
 
@@ -42,10 +42,10 @@ kg_status kg_apply_presets(const kg_policy_reader *reader, const kg_section *sec
 
 /* The section that has a key of this name: a wrong indentation looks like an unknown key. */
 static const kg_section *find_home(const kg_section *section, kg_str name) {
-    for (const kg_key *key = section->keys; key->name; key++)
+    for (const kg_policy_key *key = section->keys; key->name; key++)
         if (kg_str_is(name, key->name))
             return section;
-    for (const kg_key *key = section->keys; key->name; key++) {
+    for (const kg_policy_key *key = section->keys; key->name; key++) {
         const kg_section *home = key->section ? find_home(key->section, name) : NULL;
         if (home)
             return home;
@@ -150,7 +150,7 @@ static kg_status check_effect(const kg_policy_reader *reader, const kg_section *
 }
 
 static kg_status read_slot(const kg_policy_reader *reader, const slot *s) {
-    const kg_key *key = s->key;
+    const kg_policy_key *key = s->key;
     const kg_yaml *value = s->given + 1;
     if (!key->section)
         return kg_read_key_value(reader, key, value, s->field);

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "policy/pattern.h"
 
-const char *kg_key_takes(const kg_key *key) {
+const char *kg_key_takes(const kg_policy_key *key) {
     static const char *const words[] = {
         [KG_KEY_VERSION] = "1",
         [KG_KEY_PERCENT] = "a percentage",
@@ -98,7 +98,7 @@ static bool parse_floor(kg_str text, double most, kg_limits *limits) {
     return true;
 }
 
-static bool parse_whole(const kg_key *key, kg_str text, void *field) {
+static bool parse_whole(const kg_policy_key *key, kg_str text, void *field) {
     uint64_t number = 0;
     if (key->type == KG_KEY_WARMUP && kg_str_is_any_case(text, "auto")) {
         *(int *)field = KG_WARMUP_AUTO;
@@ -125,7 +125,7 @@ static bool choose(bool yes, bool no, bool *out) {
     return yes || no;
 }
 
-static bool parse_word(const kg_key *key, kg_str text, void *field) {
+static bool parse_word(const kg_policy_key *key, kg_str text, void *field) {
     switch (key->type) {
     case KG_KEY_PERCENT:
     case KG_KEY_RULE_LIMIT:
@@ -157,7 +157,7 @@ static bool parse_word(const kg_key *key, kg_str text, void *field) {
     }
 }
 
-static kg_status refuse(const kg_policy_reader *reader, const kg_key *key, const kg_yaml *value) {
+static kg_status refuse(const kg_policy_reader *reader, const kg_policy_key *key, const kg_yaml *value) {
     kg_str text = kg_str_slice(kg_str_trim(value->text), 0, 80), digits = text;
     bool is_percent =
         key->type == KG_KEY_PERCENT || key->type == KG_KEY_RULE_LIMIT || key->type == KG_KEY_FLOOR;
@@ -196,7 +196,7 @@ static kg_status refuse(const kg_policy_reader *reader, const kg_key *key, const
                    KG_FMT(text), problem);
 }
 
-static kg_status read_text(const kg_policy_reader *reader, const kg_key *key, const kg_yaml *value,
+static kg_status read_text(const kg_policy_reader *reader, const kg_policy_key *key, const kg_yaml *value,
                            kg_str *out) {
     kg_str text = kg_str_trim(value->text);
     if (value->type != KG_YAML_TEXT || !text.len || memchr(text.data, 0, text.len))
@@ -208,8 +208,8 @@ static kg_status read_text(const kg_policy_reader *reader, const kg_key *key, co
     return KG_OK;
 }
 
-static kg_status read_allowance(const kg_policy_reader *reader, const kg_key *key, const kg_yaml *value,
-                                kg_settings *settings) {
+static kg_status read_allowance(const kg_policy_reader *reader, const kg_policy_key *key,
+                                const kg_yaml *value, kg_settings *settings) {
     if (kg_str_is_any_case(value->text, "different-device"))
         settings->allow_different_device = true;
     else if (kg_str_is_any_case(value->text, "truncated"))
@@ -220,7 +220,7 @@ static kg_status read_allowance(const kg_policy_reader *reader, const kg_key *ke
 }
 
 /* One word stands for a list of one. */
-static kg_status read_words(const kg_policy_reader *reader, const kg_key *key, const kg_yaml *value,
+static kg_status read_words(const kg_policy_reader *reader, const kg_policy_key *key, const kg_yaml *value,
                             void *field) {
     const kg_yaml *words = value->type == KG_YAML_LIST ? value->items : value;
     size_t count = value->type == KG_YAML_LIST ? value->count : value->type != KG_YAML_NULL;
@@ -241,7 +241,7 @@ static kg_status read_words(const kg_policy_reader *reader, const kg_key *key, c
     return KG_OK;
 }
 
-kg_status kg_read_key_value(const kg_policy_reader *reader, const kg_key *key, const kg_yaml *value,
+kg_status kg_read_key_value(const kg_policy_reader *reader, const kg_policy_key *key, const kg_yaml *value,
                             void *field) {
     kg_pattern *pattern = field;
     switch (key->type) {

@@ -12,9 +12,9 @@ typedef struct {
 } kg_policy_reader;
 
 /* For every type but KG_KEY_MAP and KG_KEY_LIST. */
-kg_status kg_read_key_value(const kg_policy_reader *reader, const kg_key *key, const kg_yaml *value,
+kg_status kg_read_key_value(const kg_policy_reader *reader, const kg_policy_key *key, const kg_yaml *value,
                             void *field);
 /* What the key takes, in words, such as "a time, such as 1.5ms". */
-const char *kg_key_takes(const kg_key *key);
+const char *kg_key_takes(const kg_policy_key *key);
 
 #endif

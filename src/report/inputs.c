@@ -26,9 +26,9 @@ kg_kind kg_main_kind(const kg_runs *runs) {
 
 const char *kg_row_noun(const kg_origin *origin, kg_kind kind) {
     static const char *const nouns[] = {"kernel", "graph", "copy", "API call", "host operator"};
-    if (kg_measures_samples(origin->measurement))
+    if (kg_is_sampled(&origin->metric))
         return "function";
-    if (kg_measures_benchmarks(origin->measurement))
+    if (origin->metric.of_suite)
         return "benchmark";
     return nouns[kind];
 }

@@ -3,9 +3,9 @@
 #include <math.h>
 
 kg_field_type kg_unit_of(const kg_origin *origin) {
-    if (origin->measurement == KG_MEASURED_SHARES)
+    if (origin->metric.relative)
         return KG_FIELD_MILLIONTHS;
-    return kg_str_is(origin->unit, "ns") ? KG_FIELD_TIME : KG_FIELD_AMOUNT;
+    return kg_str_is(origin->metric.unit, "ns") ? KG_FIELD_TIME : KG_FIELD_AMOUNT;
 }
 
 void kg_table_add_columns(kg_table *table, const kg_column *columns) {

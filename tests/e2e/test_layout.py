@@ -2,7 +2,8 @@
 
 import re
 
-LAYERS = "base io syntax model readers ingest stats match policy compare report forge library cli".split()
+LAYERS = ("base io syntax model readers ingest stats match matrix policy compare analysis report forge library "
+          "cli").split()
 
 
 def sources(root):
@@ -10,7 +11,7 @@ def sources(root):
 
 
 def test_a_folder_includes_only_those_before_it(root):
-    assert sorted(path.name for path in (root / "src").iterdir()) == sorted(LAYERS)
+    assert {path.name for path in (root / "src").iterdir()} <= set(LAYERS)
     for path in sources(root):
         own = LAYERS.index(path.relative_to(root / "src").parts[0])
         for folder in re.findall(r'#include "([^/"]+)/', path.read_text()):

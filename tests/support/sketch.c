@@ -36,9 +36,9 @@ kg_profile *sketch_steps(kg_runs *runs, const sketched *launches, unsigned steps
     return finish(runs, trace);
 }
 
-kg_profile *sketch_summary(kg_runs *runs, const sketched *launches, kg_measurement measurement) {
+kg_profile *sketch_summary(kg_runs *runs, const sketched *launches, kg_metric metric) {
     kg_trace *trace = kg_trace_new(KG_STR("sketch"));
-    trace->origin.measurement = measurement;
+    trace->origin.metric = metric;
     for (const sketched *item = launches; item->name; item++) {
         kg_launch launch = launch_of(trace, item);
         uint32_t calls = KG_MAX(item->times, 1);

@@ -19,6 +19,6 @@ typedef struct {
 /* These add a run, and return it. The list is one marked step, and is repeated. */
 kg_profile *sketch_steps(kg_runs *runs, const sketched *launches, unsigned steps);
 /* A run that knows only totals, so it has no launch order. */
-kg_profile *sketch_summary(kg_runs *runs, const sketched *launches, kg_measurement measurement);
+kg_profile *sketch_summary(kg_runs *runs, const sketched *launches, kg_metric metric);
 
 #endif

@@ -46,7 +46,7 @@ static kg_status add_recording(job *self, kg_str path, kg_error *err) {
     kg_runs runs = {0};
     kg_status status = kg_load_runs(&path, 1, &load, &runs, err);
     const kg_origin *origin = status ? NULL : kg_origin_of(&runs);
-    if (origin && !kg_measures_samples(origin->measurement))
+    if (origin && !kg_is_sampled(&origin->metric))
         status = kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path.data, KG_NOWHERE,
                          "give a recording of perf; `kerngate hotspots --kernel` shows a GPU kernel in depth",
                          "it is a %s file, which has no sampled functions", origin->format.data);

@@ -85,7 +85,7 @@ static const kg_row *row_in_doubt(const kg_workload *workload, const kg_settings
 static bool is_clear(const kg_result *result, size_t rounds, const kg_row *doubted) {
     const kg_workload *workload = result->workloads.items;
     bool on_host = workload->total.kind == KG_KIND_HOST ||
-                   kg_origin_of(workload->runs[KG_BASELINE])->measurement == KG_MEASURED_SAMPLES;
+                   kg_counts_samples(&kg_origin_of(workload->runs[KG_BASELINE])->metric);
     if (result->verdict == KG_FAIL)
         return !on_host || rounds >= LEAST_ROUNDS_TO_FAIL_A_HOST;
     return result->verdict == KG_PASS && !doubted;

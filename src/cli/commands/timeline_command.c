@@ -67,7 +67,7 @@ static kg_status explain_empty_panel(const kg_timeline *timeline, const char *pa
     if (!runs->traces.count)
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE, "give the trace that it was made from",
                        "a snapshot keeps no timestamps, so it has no timeline");
-    if (kg_measures_samples(runs->traces.items[0]->origin.measurement))
+    if (kg_is_sampled(&runs->traces.items[0]->origin.metric))
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE, "see it with hotspots or annotate",
                        "it holds samples and no launches, so there are no timestamps to draw");
     return kg_fail(

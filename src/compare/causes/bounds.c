@@ -48,8 +48,8 @@ static void check_resources(checker *c, const kg_side_facts *facts, const kg_rul
                                                  : "has no vector instruction");
 }
 
-static void check_counter(checker *c, const kg_counter_bound *bound, const kg_reading *before,
-                          const kg_reading *after) {
+static void check_counter(checker *c, const kg_counter_bound *bound, const kg_counter_value *before,
+                          const kg_counter_value *after) {
     double change =
         after->value == before->value ? 0 : 100 * (after->value - before->value) / fabs(before->value);
     double limit = change > 0 ? bound->max_rise_percent : bound->max_fall_percent;
@@ -67,7 +67,7 @@ static void check_counters(checker *c, const kg_evidence *evidence, const kg_rul
         KG_EACH (old, before) {
             if (!kg_glob_match(bound->name, old->name) && !kg_glob_match(bound->name, old->label))
                 continue;
-            const kg_reading *new = kg_find_reading(&after, old->name);
+            const kg_counter_value *new = kg_find_reading(&after, old->name);
             if (new)
                 check_counter(c, bound, old, new);
             compared += new != NULL;

@@ -119,11 +119,12 @@ static bool explain_split(kg_cause_list *list, const kg_facts *facts, const spli
 /* Samples and benchmarks have a time, but no launches to divide it among. */
 static void explain_plain_time(kg_cause_list *list, const kg_facts *facts) {
     double before = list->row->sides[KG_BASELINE].judged, after = list->row->sides[KG_CANDIDATE].judged;
-    if (!(before > 0 && after > 0) || before == after || facts->origin->measurement == KG_MEASURED_SHARES)
+    if (!(before > 0 && after > 0) || before == after || facts->origin->metric.relative)
         return;
-    bool is_time = kg_str_is(facts->origin->unit, "ns");
+    bool is_time = kg_str_is(facts->origin->metric.unit, "ns");
     kg_shown (*show)(double) = is_time ? kg_show_time : kg_show_amount;
-    kg_add_cause(list, "slower", "%.*s %s (%s -> %s)", KG_FMT(is_time ? KG_STR("time") : facts->origin->unit),
+    kg_add_cause(list, "slower", "%.*s %s (%s -> %s)",
+                 KG_FMT(is_time ? KG_STR("time") : facts->origin->metric.unit),
                  kg_show_movement(before, after).text, show(before).text, show(after).text);
 }
 
@@ -175,7 +176,7 @@ void kg_explain_row(const kg_evidence *evidence, kg_row *row, kg_arena *arena) {
                    fabs(row->change_percent) >= NOTABLE_PERCENT;
     bool in_baseline = facts.sides[KG_BASELINE].load.calls > 0,
          in_candidate = facts.sides[KG_CANDIDATE].load.calls > 0;
-    if (facts.origin->measurement > KG_MEASURED_HOST || row->kind == KG_KIND_API) {
+    if (!kg_times_launches(&facts.origin->metric) || row->kind == KG_KIND_API) {
         kg_explain_instructions(&list, &facts);
         kg_explain_replacement(&list, &facts);
         if (notable)

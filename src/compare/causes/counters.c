@@ -10,15 +10,15 @@ enum { MOST_COUNTERS = 6 };
 #define NEGLIGIBLE_SHARE 1e-3
 
 typedef struct {
-    const kg_reading *before;
-    kg_reading after;
+    const kg_counter_value *before;
+    kg_counter_value after;
     double distance;
 } movement;
 
 typedef KG_VEC(movement) movements;
 
 /* Derived counters lead, as people can act on them. Bandwidth is last: it follows from bytes and time. */
-static int tier_of(const kg_reading *reading) {
+static int tier_of(const kg_counter_value *reading) {
     return reading->unit == KG_IN_BYTES_A_SECOND ? 2 : !reading->derived;
 }
 
@@ -35,7 +35,7 @@ static double log_distance(double a, double b, double padding) {
 }
 
 /* Elapsed cycles and their like only say again that it took longer. */
-static bool is_telling(const kg_reading *reading) {
+static bool is_telling(const kg_counter_value *reading) {
     return !reading->consumed && strcmp(reading->block, "Whole device") != 0;
 }
 
@@ -53,7 +53,7 @@ static movements find_movements(const kg_readings *before, const kg_readings *af
         largest[reading->unit] = fmax(largest[reading->unit], fabs(reading->value));
     movements found = {0};
     KG_EACH (reading, *after) {
-        const kg_reading *old = kg_find_reading(before, reading->name);
+        const kg_counter_value *old = kg_find_reading(before, reading->name);
         bool is_share = reading->unit == KG_IN_PERCENT || reading->unit == KG_IN_BYTES_A_SECOND;
         if (!old || (only_shares && !is_share) || !(is_telling(reading) || is_telling(old)) ||
             !has_moved(reading->unit, old->value, reading->value))

@@ -154,10 +154,9 @@ static void add_order(kg_profile *profile, const kg_trace *trace, const kg_ids *
 }
 
 static void add_steps(kg_profile *profile, kg_trace *trace, const kg_ids *work) {
-    kg_measurement measurement = trace->origin.measurement;
     if (trace->steps.count)
         profile->step_source = KG_STEPS_MARKED;
-    else if (measurement <= KG_MEASURED_HOST && kg_infer_steps(trace, work))
+    else if (kg_times_launches(&trace->origin.metric) && kg_infer_steps(trace, work))
         profile->step_source = KG_STEPS_INFERRED;
     for (uint32_t step = 1; step <= trace->steps.count; step++) {
         if (kg_pooled_step(step, trace->steps.count) > profile->steps.count)

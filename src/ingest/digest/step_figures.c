@@ -133,7 +133,7 @@ void kg_add_step_figures(kg_profile *profile, const kg_trace *trace) {
     reach *devices = KG_NEW(reach, device_count);
     extent *extents = KG_NEW(extent, trace->steps.count + 1), whole = {0};
     kg_timed *by_start = kg_launches_by_start(trace);
-    bool host_only = trace->origin.measurement == KG_MEASURED_HOST;
+    bool host_only = kg_is_host_time(&trace->origin.metric);
     for (size_t i = 0; i < device_count; i++)
         devices[i] = (reach){KG_NO_TIME, {KG_NO_TIME, KG_NO_TIME, KG_NO_TIME}};
     for (size_t i = 0; i < trace->launches.count; i++) {

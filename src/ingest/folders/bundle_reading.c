@@ -156,7 +156,7 @@ static kg_status add_recording(reading *self, kg_trace *trace, kg_error *err) {
         kg_trace_free(trace);
         return status;
     }
-    if (self->bundle->omniperf && trace->origin.measurement == KG_MEASURED_COUNTERS)
+    if (self->bundle->omniperf && trace->origin.metric.disturbance == KG_UNDER_COUNTERS)
         kg_notes_add(
             &trace->notes, "counter-times",
             "%.*s has no timestamps.csv, so its times come from counter passes, which can slow kernels",

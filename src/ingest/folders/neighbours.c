@@ -57,7 +57,7 @@ static offer *nearest_offer(offers *all, const kg_bundle *bundle, bool plain_onl
 }
 
 static bool is_counter_pass(const kg_part *part) {
-    return part->profile->origin.measurement == KG_MEASURED_COUNTERS && !part->from_snapshot;
+    return part->profile->origin.metric.disturbance == KG_UNDER_COUNTERS && !part->from_snapshot;
 }
 
 /* Derived counters need raw ones from several passes, so passes that stay as repeats share theirs. */
@@ -73,7 +73,7 @@ static void offer_pass(offers *all, const kg_part *pass) {
 static void take_offers(offers *all, kg_part *part) {
     kg_catalog *catalog = &part->profile->catalog;
     kg_str folder = part->bundle->folder;
-    bool plain = part->profile->origin.measurement == KG_MEASURED_TRACE;
+    bool plain = kg_same_method(&part->profile->origin.metric, &kg_device_time);
     do {
         offer *offered = offer_at(all, folder);
         offered->counters_taken |=
@@ -87,7 +87,8 @@ void kg_join_neighbours(kg_parts *parts, kg_side_files *files) {
     KG_EACH (part, *parts) {
         kg_str folder = part->bundle->folder;
         do
-            offer_at(&all, folder)->has_plain_run |= part->profile->origin.measurement == KG_MEASURED_TRACE;
+            offer_at(&all, folder)->has_plain_run |=
+                kg_same_method(&part->profile->origin.metric, &kg_device_time);
         while (climb(part->bundle, &folder));
     }
     KG_EACH (file, *files) {
@@ -102,7 +103,7 @@ void kg_join_neighbours(kg_parts *parts, kg_side_files *files) {
         take_offers(&all, part);
     KG_EACH (file, *files) {
         const offer *to = nearest_offer(&all, file->bundle, false);
-        file->joined = to && (file->trace->origin.measurement == KG_MEASURED_NO_TIME &&
+        file->joined = to && (!kg_is_measured(&file->trace->origin.metric) &&
                               (!file->trace->catalog.kernels.count || to->counters_taken));
     }
     KG_EACH (part, *parts) {

@@ -24,7 +24,7 @@ bool kg_is_second_view(const kg_part *a, const kg_part *b) {
 /* A bit for the kind of export, told by its layout and its metrics; 0 for any other part. */
 static uint64_t page_of(const kg_part *part, kg_intern *kinds) {
     const kg_profile *profile = part->profile;
-    if (profile->origin.measurement != KG_MEASURED_REPLAY || part->from_snapshot)
+    if (profile->origin.metric.disturbance != KG_REPLAYED || part->from_snapshot)
         return 0;
     uint64_t kind[] = {0, (uint64_t)part->richness, (uint64_t)profile->origin.tick_ns};
     KG_EACH (counter, profile->catalog.counters)

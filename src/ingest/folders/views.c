@@ -8,7 +8,7 @@
 #include "io/folder.h"
 
 bool kg_is_untimed_counters(const kg_trace *trace) {
-    return trace->origin.measurement == KG_MEASURED_NO_TIME && trace->catalog.kernels.count;
+    return !kg_is_measured(&trace->origin.metric) && trace->catalog.kernels.count;
 }
 
 bool kg_is_side_table(const kg_trace *trace) {
@@ -29,16 +29,16 @@ int kg_view_richness(const kg_trace *trace) {
         return 0;
     const bool merits[] = {
         kg_has_device_work(&trace->catalog),
-        origin->measurement != KG_MEASURED_REPLAY && origin->measurement != KG_MEASURED_SHARES,
+        origin->metric.disturbance != KG_REPLAYED && !origin->metric.relative,
         trace->launch_count > 0,
-        origin->measurement != KG_MEASURED_COUNTERS,
+        origin->metric.disturbance != KG_UNDER_COUNTERS,
         !kg_str_is(origin->format, "rocprofv3-perfetto"), /* it trims kernels that overlap */
         origin->tick_ns <= 1,
         trace->catalog.shapes.keys.count > 0,
         kg_catalog_has(&trace->catalog, KG_KIND_API),
         kg_str_ends(origin->format, "-db") || kg_str_ends(origin->format, "-sqlite") ||
             kg_str_is(origin->format, "rocpd") || kg_str_is(origin->format, "perf-data"),
-        !kg_str_is(origin->unit, "samples") && !kg_str_is(origin->unit, "weight"),
+        !kg_str_is(origin->metric.unit, "samples") && !kg_str_is(origin->metric.unit, "weight"),
         kg_str_starts(kg_file_name(origin->path), "pmc_perf"),
     };
     int richness = 1;
@@ -60,8 +60,8 @@ static bool is_view_of(const kg_trace *best, const kg_trace *other) {
     if (kg_has_device_work(&best->catalog) != kg_has_device_work(&other->catalog))
         return kg_str_starts(other->origin.format, "omnitrace");
     return !kg_str_equal(best->origin.format, other->origin.format) ||
-           (best->origin.measurement == KG_MEASURED_COUNTERS) !=
-               (other->origin.measurement == KG_MEASURED_COUNTERS) ||
+           (best->origin.metric.disturbance == KG_UNDER_COUNTERS) !=
+               (other->origin.metric.disturbance == KG_UNDER_COUNTERS) ||
            has_same_work(best, other);
 }
 
@@ -70,9 +70,9 @@ static void compare_views(kg_trace *best, const kg_trace *view) {
     if (!theirs.calls || theirs.kind != ours.kind)
         return;
     /* The timing file of a counter pass holds the same slowed launches. */
-    if (view->origin.measurement == KG_MEASURED_COUNTERS && has_same_work(best, view))
-        best->origin.measurement = KG_MEASURED_COUNTERS;
-    if (theirs.calls != ours.calls && view->origin.measurement == best->origin.measurement)
+    if (view->origin.metric.disturbance == KG_UNDER_COUNTERS && has_same_work(best, view))
+        best->origin.metric = kg_counted_time;
+    if (theirs.calls != ours.calls && kg_same_method(&view->origin.metric, &best->origin.metric))
         kg_notes_add(
             &best->notes, "views-differ",
             "%s and %s were taken for views of one run, yet they have %s and %s launches; the first is used",

@@ -27,12 +27,20 @@ static int64_t code_rank(kg_coder *coder, int64_t rank) {
 }
 
 static void code_origin(kg_coder *coder, kg_profile *profile) {
+    static const kg_metric *const methods[] = {&kg_device_time,   &kg_counted_time,    &kg_replayed_time,
+                                               &kg_host_time,     &kg_repetition_time, &kg_mean_time,
+                                               &kg_sample_weight, &kg_sample_share};
     kg_origin *origin = &profile->origin;
-    kg_str *texts[] = {&origin->format, &origin->producer, &origin->unit,
+    kg_str unit = origin->metric.unit;
+    uint32_t method = 0;
+    while (method < KG_COUNT(methods) && !kg_same_method(methods[method], &origin->metric))
+        method++;
+    kg_str *texts[] = {&origin->format, &origin->producer, &unit,
                        &origin->event,  &origin->commit,   &profile->scope};
     for (size_t i = 0; i < KG_COUNT(texts); i++)
         *texts[i] = kg_code_kept_text(coder, *texts[i], &profile->catalog.arena);
-    origin->measurement = kg_code_id(coder, origin->measurement, KG_MEASURED_NO_TIME);
+    origin->metric = *methods[kg_code_id(coder, method, KG_COUNT(methods)) % KG_COUNT(methods)];
+    origin->metric.unit = unit;
     origin->tick_ns = code_time(coder, origin->tick_ns);
     origin->rank = code_rank(coder, origin->rank);
     origin->world_size = code_rank(coder, origin->world_size);

@@ -8,7 +8,7 @@
 enum { MODEL, ARCHITECTURE, UNITS, DIES, NODE, LOGICAL_NODE, TYPE, RELEASE };
 enum { BANDWIDTH, FLOPS };
 
-static const kg_field agent_fields[] = {
+static const kg_column_role agent_fields[] = {
     [MODEL] = {"productname"},
     [ARCHITECTURE] = {"name"},
     [UNITS] = {"cucount"},
@@ -17,22 +17,22 @@ static const kg_field agent_fields[] = {
     [LOGICAL_NODE] = {"logicalnodeid"},
     [TYPE] = {"agenttype", KG_NEEDED},
 };
-static const kg_field system_fields[] = {
+static const kg_column_role system_fields[] = {
     [MODEL] = {"gpumodel|name"},
     [ARCHITECTURE] = {"gpuarch|gpusoc", KG_NEEDED},
     [UNITS] = {"cupergpu|numcu", KG_NEEDED},
     [DIES] = {"numxcd"},
     [RELEASE] = {"rocmversion|hostrocmver", KG_VERBATIM},
 };
-static const kg_field roofline_fields[] = {
+static const kg_column_role roofline_fields[] = {
     [BANDWIDTH] = {"hbmbw", KG_NEEDED}, [FLOPS] = {"fp32flops", KG_NEEDED}};
 
-static kg_device *device_named(kg_table *table, kg_str id) {
+static kg_device *device_named(kg_tabular *table, kg_str id) {
     uint32_t device = kg_catalog_device(&table->to->catalog, id);
     return &table->to->catalog.devices.items[device];
 }
 
-static void describe(kg_table *table, kg_device *device) {
+static void describe(kg_tabular *table, kg_device *device) {
     device->model = kg_trace_keep(table->to, kg_known_model(kg_table_text(table, MODEL)));
     device->architecture = kg_trace_keep(table->to, kg_table_text(table, ARCHITECTURE));
     kg_table_size(table, UNITS, &device->compute_units);
@@ -40,7 +40,7 @@ static void describe(kg_table *table, kg_device *device) {
 }
 
 /* Traces name an agent by its logical node; the first releases used the node. */
-static kg_status read_agent(kg_table *table, kg_error *err) {
+static kg_status read_agent(kg_tabular *table, kg_error *err) {
     kg_str logical = kg_table_text(table, LOGICAL_NODE);
     uint64_t node;
     KG_TRY(kg_table_count(table, NODE, &node, err));
@@ -54,7 +54,7 @@ static kg_status read_agent(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_system(kg_table *table, kg_error *err) {
+static kg_status read_system(kg_tabular *table, kg_error *err) {
     kg_str release = kg_table_text(table, RELEASE);
     (void)err;
     describe(table, device_named(table, EVERY_DEVICE));
@@ -64,7 +64,7 @@ static kg_status read_system(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_roofline(kg_table *table, kg_error *err) {
+static kg_status read_roofline(kg_tabular *table, kg_error *err) {
     kg_device *device = device_named(table, EVERY_DEVICE);
     (void)err;
     if (!table->row_count) {
@@ -86,7 +86,7 @@ static kg_score sniff(kg_str head) {
 }
 
 static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
-    to->origin.measurement = KG_MEASURED_NO_TIME;
+    to->origin.metric = kg_no_time;
     return kg_table_read(&format, NULL, in, options, to, err);
 }
 

@@ -88,9 +88,9 @@ void kg_tree_finish(const kg_call_tree *tree, kg_tree_metric metric, kg_trace *t
     }
     to->origin.format = kg_str_of(formats[metric]);
     if (metric >= KG_TREE_COUNTER)
-        to->origin.measurement = KG_MEASURED_NO_TIME;
+        to->origin.metric = kg_no_time;
     else if (metric == KG_TREE_WALL_CLOCK && !kg_catalog_has(&to->catalog, KG_KIND_KERNEL))
-        to->origin.measurement = KG_MEASURED_HOST;
+        to->origin.metric = kg_host_time;
 }
 
 void kg_tree_free(kg_call_tree *tree) {

@@ -10,7 +10,7 @@
 /* No kernel runs this long; an end so far from a start of 0 is a stamp of its own, or an address. */
 #define LONGEST_FROM_ZERO_NS INT64_C(600000000000)
 
-const kg_field kg_dispatch_fields[KG_AMD_FIELDS] = {
+const kg_column_role kg_dispatch_fields[KG_AMD_FIELDS] = {
     [KG_AMD_NAME] = {"kernelname", KG_NEEDED},
     [KG_AMD_DISPATCH] = {"dispatchid|index|correlationid"},
     [KG_AMD_DEVICE] = {"agentid|gpuid"},
@@ -37,11 +37,11 @@ const kg_field kg_dispatch_fields[KG_AMD_FIELDS] = {
     [KG_AMD_VALUE] = {"countervalue"},
 };
 
-static bool has_stamps(const kg_table *table) {
+static bool has_stamps(const kg_tabular *table) {
     return kg_table_has(table, KG_AMD_START) && kg_table_has(table, KG_AMD_END);
 }
 
-bool kg_is_dispatch_table(const kg_table *table) {
+bool kg_is_dispatch_table(const kg_tabular *table) {
     if (has_stamps(table))
         return true;
     /* A name, an index and a duration could be anyone's table. */
@@ -49,7 +49,7 @@ bool kg_is_dispatch_table(const kg_table *table) {
            (!kg_table_has(table, KG_AMD_DURATION) || kg_table_has(table, KG_AMD_BLOCK));
 }
 
-static uint32_t read_shape(kg_table *table) {
+static uint32_t read_shape(kg_tabular *table) {
     kg_shape shape = {0};
     int64_t items[3] = {0, 1, 1}, group[3] = {0, 1, 1};
     for (int axis = 0; axis < 3; axis++) {
@@ -71,7 +71,7 @@ static uint32_t read_shape(kg_table *table) {
     return kg_catalog_shape(&table->to->catalog, &shape);
 }
 
-static kg_status read_times(kg_table *table, kg_launch *launch, bool *timed, kg_error *err) {
+static kg_status read_times(kg_tabular *table, kg_launch *launch, bool *timed, kg_error *err) {
     *timed = kg_table_has(table, KG_AMD_DURATION);
     if (!has_stamps(table))
         return *timed ? kg_table_duration(table, KG_AMD_DURATION, KG_STR("ns"), &launch->duration, err)
@@ -86,12 +86,12 @@ static kg_status read_times(kg_table *table, kg_launch *launch, bool *timed, kg_
     return KG_OK;
 }
 
-static kg_str process_of_row(const kg_table *table) {
+static kg_str process_of_row(const kg_tabular *table) {
     return kg_table_text(table, kg_table_has(table, KG_AMD_GUID) ? KG_AMD_GUID : KG_AMD_PROCESS);
 }
 
 /* Processes number their queues alike, so those after the first get lanes of their own. */
-static uint32_t read_lane(kg_table *table) {
+static uint32_t read_lane(kg_tabular *table) {
     kg_str device = kg_agent_id(kg_table_text(table, KG_AMD_DEVICE)),
            queue = kg_table_text(table, KG_AMD_QUEUE);
     kg_str process = process_of_row(table);
@@ -103,7 +103,7 @@ static uint32_t read_lane(kg_table *table) {
     return kg_table_lane(table, device.len ? device : KG_STR("0"), queue);
 }
 
-kg_status kg_read_dispatch(kg_table *table, bool is_new, kg_launch *launch, kg_error *err) {
+kg_status kg_read_dispatch(kg_tabular *table, bool is_new, kg_launch *launch, kg_error *err) {
     kg_str name;
     bool timed;
     *launch = (kg_launch){.start = KG_NO_TIME};
@@ -124,7 +124,7 @@ kg_status kg_read_dispatch(kg_table *table, bool is_new, kg_launch *launch, kg_e
     return KG_OK;
 }
 
-bool kg_dispatch_is_cut(kg_table *table) {
+bool kg_dispatch_is_cut(kg_tabular *table) {
     uint32_t last = (uint32_t)table->columns.count - 1;
     uint64_t start = 0, end = 0, value = 0;
     if (!kg_parse_unsigned(kg_table_text(table, KG_AMD_START), &start) ||
@@ -141,11 +141,9 @@ bool kg_dispatch_is_cut(kg_table *table) {
     return is_stamp && !kg_str_is(cell, "0") && value < start / 5;
 }
 
-kg_status kg_finish_dispatches(kg_table *table, uint64_t dispatches, bool read_counters, kg_error *err) {
+kg_status kg_finish_dispatches(kg_tabular *table, uint64_t dispatches, bool read_counters, kg_error *err) {
     uint64_t timed = table->to->launch_count;
-    table->to->origin.measurement = !timed          ? KG_MEASURED_NO_TIME
-                                    : read_counters ? KG_MEASURED_COUNTERS
-                                                    : KG_MEASURED_TRACE;
+    table->to->origin.metric = !timed ? kg_no_time : read_counters ? kg_counted_time : kg_device_time;
     if (timed && timed < dispatches)
         return kg_fail(err, KG_ERR_MALFORMED, kg_source_name(table->in), KG_NOWHERE,
                        "record the run again, and let the program finish",

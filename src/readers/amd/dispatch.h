@@ -28,16 +28,16 @@ enum {
     KG_AMD_FIELDS
 };
 
-extern const kg_field kg_dispatch_fields[KG_AMD_FIELDS];
+extern const kg_column_role kg_dispatch_fields[KG_AMD_FIELDS];
 
 /* Whether the header has what marks a dispatch table, beyond a column of names. */
-bool kg_is_dispatch_table(const kg_table *table);
+bool kg_is_dispatch_table(const kg_tabular *table);
 /* Reads the row's kernel, and adds the launch when it was timed and `is_new`. */
-kg_status kg_read_dispatch(kg_table *table, bool is_new, kg_launch *launch, kg_error *err);
+kg_status kg_read_dispatch(kg_tabular *table, bool is_new, kg_launch *launch, kg_error *err);
 /* Whether the row ends in a stamp or a duration that has fewer digits than its other stamps call for. */
-bool kg_dispatch_is_cut(kg_table *table);
+bool kg_dispatch_is_cut(kg_tabular *table);
 /* Sets the measurement. Fails when only some of the dispatches were timed. */
-kg_status kg_finish_dispatches(kg_table *table, uint64_t dispatches, bool read_counters, kg_error *err);
+kg_status kg_finish_dispatches(kg_tabular *table, uint64_t dispatches, bool read_counters, kg_error *err);
 
 /* "Agent 2" and "2" are one device. */
 static inline kg_str kg_agent_id(kg_str cell) {

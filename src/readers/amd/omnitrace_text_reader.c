@@ -4,7 +4,7 @@
 
 enum { LABEL, CALLS, SUM, DEPTH, METRIC, UNITS, LEAST, MOST, DEVIATION };
 
-static const kg_field fields[] = {
+static const kg_column_role fields[] = {
     [LABEL] = {"label", KG_NEEDED},
     [CALLS] = {"count", KG_NEEDED},
     [SUM] = {"sum", KG_NEEDED},
@@ -22,7 +22,7 @@ typedef struct {
     const char *titled; /* the metric that the last title named */
 } tree_file;
 
-static kg_status take_title(kg_table *table, kg_str line, kg_error *err) {
+static kg_status take_title(kg_tabular *table, kg_str line, kg_error *err) {
     tree_file *file = table->state;
     (void)err;
     if (kg_str_starts(kg_str_trim(line), "| "))
@@ -33,7 +33,7 @@ static kg_status take_title(kg_table *table, kg_str line, kg_error *err) {
 }
 
 /* The column can be switched off. Then the title tells, or the file's name: rocprof-device-0-SQ_WAVES.txt. */
-static kg_str metric_of_row(const kg_table *table) {
+static kg_str metric_of_row(const kg_tabular *table) {
     const tree_file *file = table->state;
     kg_str name = kg_table_file_name(table);
     size_t device = kg_str_find(name, "rocprof-device-");
@@ -47,7 +47,7 @@ static kg_str metric_of_row(const kg_table *table) {
     return kg_str_split(&name, '-');
 }
 
-static kg_status read_row(kg_table *table, kg_error *err) {
+static kg_status read_row(kg_tabular *table, kg_error *err) {
     tree_file *file = table->state;
     kg_str name = metric_of_row(table), unit = kg_table_text(table, UNITS);
     kg_tree_metric metric = kg_tree_metric_named(name);
@@ -70,7 +70,7 @@ static kg_status read_row(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status end(kg_table *table, kg_error *err) {
+static kg_status end(kg_tabular *table, kg_error *err) {
     tree_file *file = table->state;
     kg_tree_metric metric = file->trees[KG_TREE_ROCTRACER].nodes.count ? KG_TREE_ROCTRACER : file->best;
     (void)err;
@@ -78,7 +78,7 @@ static kg_status end(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static bool fits(const kg_table *table) {
+static bool fits(const kg_tabular *table) {
     return table->separator == KG_PIPED || kg_table_has(table, DEPTH);
 }
 

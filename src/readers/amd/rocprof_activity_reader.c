@@ -10,24 +10,24 @@ enum { START, END, CORRELATION, NAME, GROUP, PROCESS, KERNEL, SOURCE, DESTINATIO
     [START] = {"starttimestamp", KG_NEEDED | KG_TIMED}, \
     [END] = {"endtimestamp|stoptimestamp", KG_NEEDED | KG_TIMED}, [CORRELATION] = {"correlationid"}
 
-static const kg_field call_fields[] = {SPAN_FIELDS, [NAME] = {"function", KG_NEEDED},
-                                       [GROUP] = {"domain", KG_NEEDED}, [PROCESS] = {"processid|pid"}};
-static const kg_field activity_fields[] = {SPAN_FIELDS, [NAME] = {"operation", KG_NEEDED},
-                                           [GROUP] = {"domain", KG_NEEDED}, [KERNEL] = {"kernelname"}};
-static const kg_field copy_fields[] = {
+static const kg_column_role call_fields[] = {SPAN_FIELDS, [NAME] = {"function", KG_NEEDED},
+                                             [GROUP] = {"domain", KG_NEEDED}, [PROCESS] = {"processid|pid"}};
+static const kg_column_role activity_fields[] = {SPAN_FIELDS, [NAME] = {"operation", KG_NEEDED},
+                                                 [GROUP] = {"domain", KG_NEEDED}, [KERNEL] = {"kernelname"}};
+static const kg_column_role copy_fields[] = {
     SPAN_FIELDS, [NAME] = {"direction", KG_NEEDED}, [SOURCE] = {"sourceagentid"},
     [DESTINATION] = {"destinationagentid"}, [BYTES] = {"bytes|size"}};
 /* Allocations, scratch memory and events. */
-static const kg_field other_fields[] = {
+static const kg_column_role other_fields[] = {
     SPAN_FIELDS, [NAME] = {"operation", KG_NEEDED}, [GROUP] = {"kind", KG_NEEDED}};
 
-static kg_status read_span(kg_table *table, kg_launch *launch, kg_error *err) {
+static kg_status read_span(kg_tabular *table, kg_launch *launch, kg_error *err) {
     *launch = (kg_launch){0};
     kg_table_integer(table, CORRELATION, &launch->correlation);
     return kg_table_span(table, START, END, KG_STR("ns"), launch, err);
 }
 
-static kg_status read_call(kg_table *table, kg_error *err) {
+static kg_status read_call(kg_tabular *table, kg_error *err) {
     kg_trace *to = table->to;
     kg_str domain = kg_table_text(table, GROUP), name = kg_table_text(table, NAME);
     kg_launch call;
@@ -43,7 +43,7 @@ static kg_status read_call(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_activity(kg_table *table, kg_error *err) {
+static kg_status read_activity(kg_tabular *table, kg_error *err) {
     kg_str operation = kg_table_text(table, NAME), kernel = kg_table_text(table, KERNEL);
     kg_launch launch;
     KG_TRY(read_span(table, &launch, err));
@@ -57,7 +57,7 @@ static kg_status read_activity(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_copy(kg_table *table, kg_error *err) {
+static kg_status read_copy(kg_tabular *table, kg_error *err) {
     kg_launch copy;
     kg_str name;
     kg_shape shape = {0};

@@ -30,7 +30,7 @@ static bool is_bookkeeping(kg_str key) {
 }
 
 /* SQ_ACCUM_PREV_HIRES accumulates whichever level counter comes before it. */
-static kg_str counter_name(kg_table *table, uint32_t column) {
+static kg_str counter_name(kg_tabular *table, uint32_t column) {
     kg_str title = table->columns.items[column].title;
     kg_str before = column ? table->columns.items[column - 1].title : KG_STR("");
     if (kg_str_starts(title, "SQ_ACCUM_PREV_HIRES") && kg_str_has(before, "LEVEL"))
@@ -38,13 +38,13 @@ static kg_str counter_name(kg_table *table, uint32_t column) {
     return title;
 }
 
-static kg_status begin(kg_table *table, kg_error *err) {
+static kg_status begin(kg_tabular *table, kg_error *err) {
     dispatch_file *file = table->state;
     kg_intern titles = {0};
     (void)err;
     file->counters.count = 0;
     for (uint32_t i = 0; i < table->columns.count; i++) {
-        const kg_column *column = &table->columns.items[i];
+        const kg_titled_column *column = &table->columns.items[i];
         kg_str name = counter_name(table, i);
         bool repeats = kg_intern_find(&titles, without_repeat_number(name)) != KG_NO_ID;
         kg_intern_add(&titles, name);
@@ -58,7 +58,7 @@ static kg_status begin(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static bool has_counter_values(kg_table *table, const dispatch_file *file) {
+static bool has_counter_values(kg_tabular *table, const dispatch_file *file) {
     double value;
     KG_EACH (counter, file->counters)
         if (kg_table_number(table, kg_cell(&table->cells, counter->column), &value))
@@ -66,7 +66,7 @@ static bool has_counter_values(kg_table *table, const dispatch_file *file) {
     return false;
 }
 
-static kg_status read_row(kg_table *table, kg_error *err) {
+static kg_status read_row(kg_tabular *table, kg_error *err) {
     dispatch_file *file = table->state;
     kg_launch launch;
     KG_TRY(kg_read_dispatch(table, true, &launch, err));
@@ -84,20 +84,20 @@ static kg_status read_row(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status end(kg_table *table, kg_error *err) {
+static kg_status end(kg_tabular *table, kg_error *err) {
     const dispatch_file *file = table->state;
     return kg_finish_dispatches(table, table->earlier_rows + table->row_count, file->read_counters, err);
 }
 
 /* A Domain column marks rocprofv2's activity file, which mixes kernels with copies. */
-static bool is_wide_table(const kg_table *table) {
+static bool is_wide_table(const kg_tabular *table) {
     KG_EACH (column, table->columns)
         if (kg_str_is(column->key, "domain"))
             return false;
     return kg_is_dispatch_table(table) && !kg_table_has(table, KG_AMD_COUNTER);
 }
 
-static bool is_kernel_trace(const kg_table *table) {
+static bool is_kernel_trace(const kg_tabular *table) {
     return is_wide_table(table) && kg_table_has(table, KG_AMD_GRID + 1);
 }
 

@@ -7,7 +7,7 @@
 
 enum { AVERAGE = KG_SUM_FIELDS, WORK_DOMAIN };
 
-static const kg_field fields[] = {
+static const kg_column_role fields[] = {
     [KG_SUM_NAME] = {"name|kernelname", KG_NEEDED},
     [KG_SUM_CALLS] = {"calls", KG_NEEDED},
     [KG_SUM_TOTAL] = {"totalduration|duration", KG_NEEDED | KG_TIMED},
@@ -20,7 +20,7 @@ static const kg_field fields[] = {
 };
 
 /* Omniperf's analysis writes pmc_kernel_top.csv. */
-static const kg_field top_kernel_fields[] = {
+static const kg_column_role top_kernel_fields[] = {
     [KG_SUM_NAME] = {"kernelname", KG_NEEDED},      [KG_SUM_CALLS] = {"count", KG_NEEDED},
     [KG_SUM_TOTAL] = {"sum", KG_NEEDED | KG_TIMED}, [KG_SUM_MEDIAN] = {"median", KG_NEEDED | KG_TIMED},
     [AVERAGE] = {"mean", KG_NEEDED | KG_TIMED},
@@ -38,7 +38,7 @@ static bool is_other_file(kg_str file) {
                                "rccl_api_stats|rocdecode_api_stats|rocjpeg_api_stats|ompt_stats");
 }
 
-static kg_status read_row(kg_table *table, kg_error *err) {
+static kg_status read_row(kg_tabular *table, kg_error *err) {
     kg_held_summary row;
     KG_TRY(kg_read_summary(table, KG_STR("ns"), &row, err));
     kg_str domain = kg_table_text(table, WORK_DOMAIN);
@@ -56,7 +56,7 @@ static kg_status read_row(kg_table *table, kg_error *err) {
 }
 
 /* One kernel may be named like an API call, so the table is judged as a whole. */
-static bool lists_api_calls(const kg_table *table) {
+static bool lists_api_calls(const kg_tabular *table) {
     size_t calls = 0, others = 0;
     kg_str file = kg_table_file_name(table);
     if (kg_table_has(table, WORK_DOMAIN) || kg_str_has(file, "kernel_stats"))
@@ -66,7 +66,7 @@ static bool lists_api_calls(const kg_table *table) {
     return calls && (!others || kg_has_one_of(file, "hip_stats|hsa_stats|api_stats"));
 }
 
-static kg_status end(kg_table *table, kg_error *err) {
+static kg_status end(kg_tabular *table, kg_error *err) {
     static const char *const formats[] = {[KG_KIND_COPY] = "rocprof-copy-stats",
                                           [KG_KIND_API] = "rocprof-api-stats",
                                           [KG_KIND_COUNT] = "rocprof-other-stats"};
@@ -82,11 +82,11 @@ static kg_status end(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static bool has_domains(const kg_table *table) {
+static bool has_domains(const kg_tabular *table) {
     return kg_table_has(table, WORK_DOMAIN);
 }
 
-static bool has_spread(const kg_table *table) {
+static bool has_spread(const kg_tabular *table) {
     return kg_table_has(table, KG_SUM_LEAST);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 } counter_file;
 
 /* The instances of a counter have a row each, and add up to its value for the launch. */
-static void add_counter(kg_table *table, uint32_t kernel) {
+static void add_counter(kg_tabular *table, uint32_t kernel) {
     counter_file *file = table->state;
     kg_str name = kg_table_text(table, KG_AMD_COUNTER);
     double value;
@@ -29,7 +29,7 @@ static void add_counter(kg_table *table, uint32_t kernel) {
     file->last_passes.items[id] = file->pass;
 }
 
-static kg_status read_row(kg_table *table, kg_error *err) {
+static kg_status read_row(kg_tabular *table, kg_error *err) {
     counter_file *file = table->state;
     dispatch_key key = {kg_hash(kg_table_text(table, KG_AMD_GUID))};
     kg_launch launch;
@@ -46,12 +46,12 @@ static kg_status read_row(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status end(kg_table *table, kg_error *err) {
+static kg_status end(kg_tabular *table, kg_error *err) {
     const counter_file *file = table->state;
     return kg_finish_dispatches(table, file->dispatches.keys.count, true, err);
 }
 
-static bool fits(const kg_table *table) {
+static bool fits(const kg_tabular *table) {
     return kg_table_has(table, KG_AMD_DISPATCH) && kg_table_has(table, KG_AMD_COUNTER) &&
            kg_table_has(table, KG_AMD_VALUE);
 }

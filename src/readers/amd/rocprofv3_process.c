@@ -98,8 +98,7 @@ static void record_counters(kg_v3_process *process) {
             kg_catalog_count(&to->catalog, symbol->kernel - 1, name, count->sum, count->launches);
     }
     if (process->counts.count)
-        to->origin.measurement =
-            kg_catalog_has(&to->catalog, KG_KIND_KERNEL) ? KG_MEASURED_COUNTERS : KG_MEASURED_NO_TIME;
+        to->origin.metric = kg_catalog_has(&to->catalog, KG_KIND_KERNEL) ? kg_counted_time : kg_no_time;
 }
 
 void kg_v3_finish(kg_v3_process *process) {

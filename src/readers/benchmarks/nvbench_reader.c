@@ -172,7 +172,7 @@ static kg_status read_document(kg_harness *harness, json_object *root) {
 static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
     (void)options;
     to->origin.producer = KG_STR("NVBench");
-    to->origin.measurement = KG_MEASURED_MEANS;
+    to->origin.metric = kg_mean_time;
     return kg_read_harness(in, to, read_document, err);
 }
 

@@ -81,7 +81,7 @@ static kg_status explain_categories(const kg_harvest *harvest, const kg_producer
     return status;
 }
 
-static void note_losses(const kg_harvest *harvest, const kg_document *document, size_t unended) {
+static void note_losses(const kg_harvest *harvest, const kg_trace_document *document, size_t unended) {
     kg_notes *notes = &harvest->trace->notes;
     const char *file = harvest->trace->origin.path.data;
     if (harvest->skipped)
@@ -95,7 +95,7 @@ static void note_losses(const kg_harvest *harvest, const kg_document *document, 
         kg_notes_add(notes, "trailing-text", "%s: text after the end of the trace was skipped", file);
 }
 
-static kg_status check_complete(kg_source *in, const kg_harvest *harvest, const kg_document *document,
+static kg_status check_complete(kg_source *in, const kg_harvest *harvest, const kg_trace_document *document,
                                 const kg_producer *producer, kg_error *err) {
     if (document->unclosed && !producer->never_closes)
         return kg_json_cut_off(kg_source_name(in), kg_source_place(in, document->end), err);
@@ -109,7 +109,7 @@ static kg_status check_complete(kg_source *in, const kg_harvest *harvest, const 
 static kg_status read_events(kg_source *in, kg_harvest *harvest, kg_error *err) {
     kg_trace *trace = harvest->trace;
     kg_event_sink sink = {harvest, kg_harvest_event, open_part, close_part, kg_take_header_key};
-    kg_document document;
+    kg_trace_document document;
     kg_status status = kg_walk_events(in, &sink, &document, err);
     if (status && (status != KG_ERR_TRUNCATED || !harvest->options->allow_truncated))
         return status;

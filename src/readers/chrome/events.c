@@ -4,7 +4,8 @@
 
 enum { LONGEST_MARK = 16 };
 
-static kg_status walk_array(kg_json *json, const kg_event_sink *sink, kg_document *document, kg_error *err) {
+static kg_status walk_array(kg_json *json, const kg_event_sink *sink, kg_trace_document *document,
+                            kg_error *err) {
     kg_window *window = json->window;
     kg_record_stop stop = KG_STOP_AT_END;
     document->has_events = true;
@@ -23,7 +24,8 @@ static kg_status walk_array(kg_json *json, const kg_event_sink *sink, kg_documen
     return KG_OK;
 }
 
-static kg_status walk_object(kg_json *json, const kg_event_sink *sink, kg_document *document, kg_error *err) {
+static kg_status walk_object(kg_json *json, const kg_event_sink *sink, kg_trace_document *document,
+                             kg_error *err) {
     for (;;) {
         KG_TRY(kg_json_next(json, err));
         if (json->token != KG_JSON_KEY)
@@ -39,7 +41,7 @@ static kg_status walk_object(kg_json *json, const kg_event_sink *sink, kg_docume
 }
 
 /* Reads to the end, which also checks a packed file's checksum. More spans there would go uncounted. */
-static kg_status check_rest(kg_window *window, kg_document *document, kg_error *err) {
+static kg_status check_rest(kg_window *window, kg_trace_document *document, kg_error *err) {
     uint64_t start = kg_window_offset(window, window->at);
     for (;;) {
         kg_str rest = kg_str_between(window->at, window->end);
@@ -56,7 +58,7 @@ static kg_status check_rest(kg_window *window, kg_document *document, kg_error *
     }
 }
 
-static kg_status walk(kg_json *json, const kg_event_sink *sink, kg_document *document, kg_error *err) {
+static kg_status walk(kg_json *json, const kg_event_sink *sink, kg_trace_document *document, kg_error *err) {
     KG_TRY(kg_json_next(json, err));
     document->bare_array = json->token == KG_JSON_ARRAY;
     if (json->token != KG_JSON_OBJECT && !document->bare_array)
@@ -68,8 +70,9 @@ static kg_status walk(kg_json *json, const kg_event_sink *sink, kg_document *doc
     return document->unclosed ? KG_OK : check_rest(json->window, document, err);
 }
 
-kg_status kg_walk_events(kg_source *in, const kg_event_sink *sink, kg_document *document, kg_error *err) {
-    *document = (kg_document){0};
+kg_status kg_walk_events(kg_source *in, const kg_event_sink *sink, kg_trace_document *document,
+                         kg_error *err) {
+    *document = (kg_trace_document){0};
     kg_window window;
     kg_window_open(&window, in, 0);
     kg_json json = {.window = &window};

@@ -59,9 +59,10 @@ typedef struct {
     bool ends_in_comma; /* and there, after a comma and a line break */
     uint64_t end;       /* the offset of that end */
     bool trailing_text; /* something harmless follows the document */
-} kg_document;
+} kg_trace_document;
 
 /* An unclosed bare array is for the caller to judge; any other early end is KG_ERR_TRUNCATED. */
-kg_status kg_walk_events(kg_source *in, const kg_event_sink *sink, kg_document *document, kg_error *err);
+kg_status kg_walk_events(kg_source *in, const kg_event_sink *sink, kg_trace_document *document,
+                         kg_error *err);
 
 #endif

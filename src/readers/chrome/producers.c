@@ -142,7 +142,7 @@ static const kg_producer *by_process_names(const kg_harvest *harvest) {
     return NULL;
 }
 
-const kg_producer *kg_recognise_producer(const kg_harvest *harvest, const kg_document *document) {
+const kg_producer *kg_recognise_producer(const kg_harvest *harvest, const kg_trace_document *document) {
     const kg_producer *named = by_process_names(harvest);
     if (harvest->kineto_header)
         return &kineto;

@@ -33,7 +33,7 @@ typedef struct {
     bool ties_by_correlation;
 } kg_producer;
 
-const kg_producer *kg_recognise_producer(const kg_harvest *harvest, const kg_document *document);
+const kg_producer *kg_recognise_producer(const kg_harvest *harvest, const kg_trace_document *document);
 
 kg_use kg_unitrace_use(kg_span_view *view);
 kg_use kg_onetrace_use(kg_span_view *view);

@@ -130,7 +130,7 @@ size_t kg_settle_spans(kg_harvest *harvest, const kg_producer *producer, const k
     if (on_host || harvest->options->want_host)
         add_host_operators(&self);
     if (on_host && self.host.count)
-        trace->origin.measurement = KG_MEASURED_HOST;
+        trace->origin.metric = kg_host_time;
     trace->origin.tick_ns = harvest->finer_than_microseconds ? 1 : 1000;
     kg_intern_free(&self.label_keys);
     KG_FREE(self.label_names);

@@ -3,7 +3,7 @@
 
 enum { NAME, DURATION, START, UNIT, STREAM, DEVICE, STEP };
 
-static const kg_field fields[] = {
+static const kg_column_role fields[] = {
     [NAME] = {"name|kernelname|kernel", KG_NEEDED},
     [DURATION] = {"duration|dur", KG_NEEDED | KG_TIMED},
     [START] = {"start", KG_TIMED},
@@ -13,7 +13,7 @@ static const kg_field fields[] = {
     [STEP] = {"step"},
 };
 
-static uint32_t step_of_row(kg_table *table) {
+static uint32_t step_of_row(kg_tabular *table) {
     kg_intern *steps = table->state;
     kg_str label = kg_table_text(table, STEP);
     kg_trace *to = table->to;
@@ -25,7 +25,7 @@ static uint32_t step_of_row(kg_table *table) {
     return step + 1;
 }
 
-static kg_status read_row(kg_table *table, kg_error *err) {
+static kg_status read_row(kg_tabular *table, kg_error *err) {
     kg_launch launch = {.start = KG_NO_TIME};
     kg_str name, unit = kg_table_text(table, UNIT);
     kg_str device = kg_table_text(table, DEVICE), stream = kg_table_text(table, STREAM);

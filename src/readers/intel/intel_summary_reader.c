@@ -9,10 +9,10 @@ enum { AVERAGE = KG_SUM_FIELDS, SHARE };
     [KG_SUM_LEAST] = {"min", KG_NEEDED}, [KG_SUM_MOST] = {"max", KG_NEEDED},       \
     [AVERAGE] = {"average", KG_NEEDED}, [SHARE] = {"time%", KG_NEEDED}
 
-static const kg_field device_fields[] = {TIMING_FIELDS, [KG_SUM_NAME] = {"kernel", KG_NEEDED}};
-static const kg_field api_fields[] = {TIMING_FIELDS, [KG_SUM_NAME] = {"function", KG_NEEDED}};
+static const kg_column_role device_fields[] = {TIMING_FIELDS, [KG_SUM_NAME] = {"kernel", KG_NEEDED}};
+static const kg_column_role api_fields[] = {TIMING_FIELDS, [KG_SUM_NAME] = {"function", KG_NEEDED}};
 
-static kg_status read_row(kg_table *table, kg_error *err) {
+static kg_status read_row(kg_tabular *table, kg_error *err) {
     kg_held_summary row;
     KG_TRY(kg_read_summary(table, KG_STR("ns"), &row, err));
     row.kind = table->layout->fields == api_fields ? KG_KIND_API : kg_intel_kind(row.name);
@@ -22,7 +22,7 @@ static kg_status read_row(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status end_table_at_title(kg_table *table, kg_str line, kg_error *err) {
+static kg_status end_table_at_title(kg_tabular *table, kg_str line, kg_error *err) {
     (void)err;
     if (kg_str_starts(line, "=="))
         table->layout = NULL;

@@ -2,21 +2,21 @@
 
 #include "readers/tabular/values.h"
 
-kg_status kg_read_cuda_times(kg_table *table, kg_launch *launch, kg_error *err) {
+kg_status kg_read_cuda_times(kg_tabular *table, kg_launch *launch, kg_error *err) {
     *launch = (kg_launch){0};
     kg_table_integer(table, KG_CUDA_CORRELATION, &launch->correlation);
     KG_TRY(kg_table_time(table, KG_CUDA_START, KG_STR(""), &launch->start, err));
     return kg_table_duration(table, KG_CUDA_DURATION, KG_STR(""), &launch->duration, err);
 }
 
-static bool read_sizes(kg_table *table, int field, uint32_t sizes[3]) {
+static bool read_sizes(kg_tabular *table, int field, uint32_t sizes[3]) {
     if (!kg_table_has(table, field + 1))
         return kg_parse_triple(kg_table_text(table, field), sizes);
     return kg_table_size(table, field, &sizes[0]) && kg_table_size(table, field + 1, &sizes[1]) &&
            kg_table_size(table, field + 2, &sizes[2]);
 }
 
-static kg_shape read_kernel_shape(kg_table *table, double kilo) {
+static kg_shape read_kernel_shape(kg_tabular *table, double kilo) {
     kg_shape shape = {.known = KG_HAS_GRID};
     uint64_t fixed = 0, dynamic = 0;
     if (!read_sizes(table, KG_CUDA_GRID, shape.grid) || !read_sizes(table, KG_CUDA_BLOCK, shape.block))
@@ -32,7 +32,7 @@ static kg_shape read_kernel_shape(kg_table *table, double kilo) {
 
 /* A device reads "Tesla T4 (0)". nvprof's text cuts it at 15 characters, which can take the number and the
  * end of the model; dots then mark the model as cut. */
-static uint32_t read_lane(kg_table *table) {
+static uint32_t read_lane(kg_tabular *table) {
     kg_str device = kg_table_text(table, KG_CUDA_DEVICE), id = device, model = device;
     if (kg_is_missing(device))
         return 0;
@@ -53,7 +53,7 @@ static uint32_t read_lane(kg_table *table) {
     return lane;
 }
 
-void kg_add_cuda_launch(kg_table *table, kg_kind kind, kg_str name, double kilo, kg_launch *launch) {
+void kg_add_cuda_launch(kg_tabular *table, kg_kind kind, kg_str name, double kilo, kg_launch *launch) {
     kg_shape shape = {0};
     if (kind == KG_KIND_COPY)
         shape.known = kg_table_bytes(table, KG_CUDA_BYTES, kilo, &shape.bytes) ? KG_HAS_BYTES : 0;

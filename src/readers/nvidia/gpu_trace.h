@@ -20,9 +20,9 @@ enum {
 };
 
 /* Reads the row's times and correlation id. */
-kg_status kg_read_cuda_times(kg_table *table, kg_launch *launch, kg_error *err);
+kg_status kg_read_cuda_times(kg_tabular *table, kg_launch *launch, kg_error *err);
 /* Adds the launch, with the row's shape and lane. `kilo` is what the producer means by KB. */
-void kg_add_cuda_launch(kg_table *table, kg_kind kind, kg_str name, double kilo, kg_launch *launch);
+void kg_add_cuda_launch(kg_tabular *table, kg_kind kind, kg_str name, double kilo, kg_launch *launch);
 /* The kind of a row that both tools name in brackets, such as [CUDA memset]; KG_KIND_COUNT for page faults
  * and the like, and KG_KIND_KERNEL for a name without brackets. */
 kg_kind kg_cuda_kind(kg_str name);

@@ -31,15 +31,15 @@ enum {
     [CAPABILITY] = {"cc", KG_VERBATIM}, [HOST] = {"hostname", KG_VERBATIM}
 #define METRIC_FIELDS [METRIC] = {"metricname", KG_NEEDED}, [UNIT] = {"metricunit", KG_NEEDED}
 
-static const kg_field details_fields[] = {
+static const kg_column_role details_fields[] = {
     LAUNCH_FIELDS, METRIC_FIELDS, [ID] = {"id", KG_NEEDED}, [VALUE] = {"metricvalue", KG_NEEDED}};
-static const kg_field summary_fields[] = {LAUNCH_FIELDS,
-                                          METRIC_FIELDS,
-                                          [VALUE] = {"average", KG_NEEDED},
-                                          [CALLS] = {"invocations", KG_NEEDED},
-                                          [LEAST] = {"minimum"},
-                                          [MOST] = {"maximum"}};
-static const kg_field raw_fields[] = {
+static const kg_column_role summary_fields[] = {LAUNCH_FIELDS,
+                                                METRIC_FIELDS,
+                                                [VALUE] = {"average", KG_NEEDED},
+                                                [CALLS] = {"invocations", KG_NEEDED},
+                                                [LEAST] = {"minimum"},
+                                                [MOST] = {"maximum"}};
+static const kg_column_role raw_fields[] = {
     LAUNCH_FIELDS, [ID] = {"id", KG_NEEDED}, [VALUE] = {"gputimedurationsum|duration|gputimedurationavg"}};
 
 enum { DETAILS_PAGE, SUMMARY_PAGE, RAW_PAGE, PAGE_KINDS };
@@ -63,11 +63,11 @@ typedef struct {
     kg_buf text;
 } ncu_file;
 
-static kg_device *device_of(kg_table *table, const profiled *launch) {
+static kg_device *device_of(kg_tabular *table, const profiled *launch) {
     return &table->to->catalog.devices.items[kg_lane_at(table->to, launch->lane).device];
 }
 
-static kg_status begin_launch(kg_table *table, profiled *launch, kg_error *err) {
+static kg_status begin_launch(kg_tabular *table, profiled *launch, kg_error *err) {
     kg_str name, device = kg_table_text(table, DEVICE), capability = kg_table_text(table, CAPABILITY);
     *launch = (profiled){{.calls = 1},
                          {.known = KG_HAS_GRID},
@@ -91,7 +91,7 @@ static kg_status begin_launch(kg_table *table, profiled *launch, kg_error *err) 
 }
 
 /* A spreadsheet may have sorted the rows, so those of a launch need not be neighbours. */
-static kg_status find_launch(kg_table *table, profiled **found, kg_error *err) {
+static kg_status find_launch(kg_tabular *table, profiled **found, kg_error *err) {
     static const int summary_key[] = {NAME, GRID, BLOCK, DEVICE};
     ncu_file *file = table->state;
     uint64_t key[3 + KG_COUNT(summary_key)] = {file->run, kg_hash(kg_table_text(table, PROCESS))};
@@ -109,7 +109,8 @@ static kg_status find_launch(kg_table *table, profiled **found, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status take_time(kg_table *table, profiled *launch, kg_ncu_role role, kg_str unit, kg_error *err) {
+static kg_status take_time(kg_tabular *table, profiled *launch, kg_ncu_role role, kg_str unit,
+                           kg_error *err) {
     kg_summary *summary = &launch->summary;
     if ((int)role < launch->time_rank || kg_is_missing(kg_table_text(table, VALUE)))
         return KG_OK;
@@ -133,7 +134,8 @@ static void take_flat_size(profiled *launch, uint32_t sizes[3], uint32_t size) {
         launch->shape.known |= KG_HAS_GRID;
 }
 
-static void take_counter(kg_table *table, const profiled *launch, kg_str metric, kg_str unit, double value) {
+static void take_counter(kg_tabular *table, const profiled *launch, kg_str metric, kg_str unit,
+                         double value) {
     ncu_file *file = table->state;
     uint64_t calls = launch->summary.calls;
     file->text.len = 0;
@@ -145,7 +147,7 @@ static void take_counter(kg_table *table, const profiled *launch, kg_str metric,
                      value * (double)calls, calls);
 }
 
-static void take_metric(kg_table *table, profiled *launch, kg_ncu_role role, kg_str metric, kg_str unit,
+static void take_metric(kg_tabular *table, profiled *launch, kg_ncu_role role, kg_str metric, kg_str unit,
                         kg_str cell) {
     const ncu_file *file = table->state;
     /* The first launch's metrics tell one export of a run from another. */
@@ -174,7 +176,7 @@ static void take_metric(kg_table *table, profiled *launch, kg_ncu_role role, kg_
     }
 }
 
-static kg_status read_metric_row(kg_table *table, kg_error *err) {
+static kg_status read_metric_row(kg_tabular *table, kg_error *err) {
     kg_str metric = kg_table_text(table, METRIC), unit = kg_table_text(table, UNIT);
     profiled *launch;
     KG_TRY(find_launch(table, &launch, err));
@@ -187,14 +189,14 @@ static kg_status read_metric_row(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status begin_metric_rows(kg_table *table, kg_error *err) {
+static kg_status begin_metric_rows(kg_tabular *table, kg_error *err) {
     ncu_file *file = table->state;
     (void)err;
     file->run = file->pages[kg_table_has(table, CALLS) ? SUMMARY_PAGE : DETAILS_PAGE]++;
     return KG_OK;
 }
 
-static kg_status begin_raw_page(kg_table *table, kg_error *err) {
+static kg_status begin_raw_page(kg_tabular *table, kg_error *err) {
     ncu_file *file = table->state;
     (void)err;
     file->run = file->pages[RAW_PAGE]++;
@@ -207,7 +209,7 @@ static kg_status begin_raw_page(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_raw_row(kg_table *table, kg_error *err) {
+static kg_status read_raw_row(kg_tabular *table, kg_error *err) {
     ncu_file *file = table->state;
     profiled *launch;
     KG_TRY(find_launch(table, &launch, err));
@@ -232,7 +234,7 @@ static void add_launch(kg_trace *to, profiled *launch) {
                                              .shape = summary->shape, .lane = launch->lane});
 }
 
-static kg_status end(kg_table *table, kg_error *err) {
+static kg_status end(kg_tabular *table, kg_error *err) {
     ncu_file *file = table->state;
     const profiled *untimed = NULL;
     bool timed = false, has_single_times = false;
@@ -247,7 +249,7 @@ static kg_status end(kg_table *table, kg_error *err) {
         else if (!untimed)
             untimed = launch;
     }
-    table->to->origin.measurement = timed ? KG_MEASURED_REPLAY : KG_MEASURED_NO_TIME;
+    table->to->origin.metric = timed ? kg_replayed_time : kg_no_time;
     if (!timed || !untimed)
         return KG_OK;
     bool cut = untimed == &KG_LAST(file->launches);
@@ -256,7 +258,7 @@ static kg_status end(kg_table *table, kg_error *err) {
                    "this launch has no duration, though others have");
 }
 
-static bool is_raw_page(const kg_table *table) {
+static bool is_raw_page(const kg_tabular *table) {
     KG_EACH (column, table->columns)
         if (kg_str_has(column->title, "__") || kg_str_is(column->key, "gputimedurationsum"))
             return true;

@@ -17,7 +17,7 @@ enum { MARK = KG_CUDA_CORRELATION + 1, SECOND_MARK };
     [KG_SUM_TOTAL] = {"totaltime|time", KG_NEEDED}, [KG_SUM_MEDIAN] = {"med|median"}, \
     [KG_SUM_LEAST] = {"min|minimum"}, [KG_SUM_MOST] = {"max|maximum"}, [KG_SUM_DEVIATION] = {"stddev"}
 
-static const kg_field trace_fields[] = {
+static const kg_column_role trace_fields[] = {
     TRACE_FIELDS,
     [KG_CUDA_GRID] = {"grdx", KG_NEEDED},
     [KG_CUDA_GRID + 1] = {"grdy"},
@@ -32,27 +32,28 @@ static const kg_field trace_fields[] = {
     [KG_CUDA_DEVICE] = {"device"},
     [KG_CUDA_STREAM] = {"strm"},
 };
-static const kg_field api_trace_fields[] = {
+static const kg_column_role api_trace_fields[] = {
     TRACE_FIELDS, [MARK] = {"result", KG_NEEDED}, [SECOND_MARK] = {"tpri", KG_NEEDED}};
-static const kg_field range_fields[] = {TRACE_FIELDS, [MARK] = {"durchild", KG_NEEDED}};
-static const kg_field device_summary_fields[] = {STATISTICS_FIELDS,
-                                                 [KG_SUM_NAME] = {"name|operation", KG_NEEDED},
-                                                 [KG_SUM_CALLS] = {"instances", KG_NEEDED},
-                                                 [CATEGORY] = {"category"},
-                                                 [GRID] = {"gridxyz"},
-                                                 [BLOCK] = {"blockxyz"},
-                                                 [SOURCE] = {"source"}};
-static const kg_field copy_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"operation", KG_NEEDED},
-                                               [KG_SUM_CALLS] = {"count|operations", KG_NEEDED}};
-static const kg_field host_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"name", KG_NEEDED},
-                                               [KG_SUM_CALLS] = {"numcalls|operations", KG_NEEDED}};
+static const kg_column_role range_fields[] = {TRACE_FIELDS, [MARK] = {"durchild", KG_NEEDED}};
+static const kg_column_role device_summary_fields[] = {STATISTICS_FIELDS,
+                                                       [KG_SUM_NAME] = {"name|operation", KG_NEEDED},
+                                                       [KG_SUM_CALLS] = {"instances", KG_NEEDED},
+                                                       [CATEGORY] = {"category"},
+                                                       [GRID] = {"gridxyz"},
+                                                       [BLOCK] = {"blockxyz"},
+                                                       [SOURCE] = {"source"}};
+static const kg_column_role copy_summary_fields[] = {
+    STATISTICS_FIELDS, [KG_SUM_NAME] = {"operation", KG_NEEDED},
+    [KG_SUM_CALLS] = {"count|operations", KG_NEEDED}};
+static const kg_column_role host_summary_fields[] = {STATISTICS_FIELDS, [KG_SUM_NAME] = {"name", KG_NEEDED},
+                                                     [KG_SUM_CALLS] = {"numcalls|operations", KG_NEEDED}};
 /* Before 2020.4. */
-static const kg_field old_summary_fields[] = {
+static const kg_column_role old_summary_fields[] = {
     STATISTICS_FIELDS, [KG_SUM_NAME] = {"name", KG_NEEDED}, [KG_SUM_CALLS] = {"calls", KG_NEEDED}};
-static const kg_field range_summary_fields[] = {
+static const kg_column_role range_summary_fields[] = {
     STATISTICS_FIELDS, [KG_SUM_NAME] = {"range", KG_NEEDED}, [KG_SUM_CALLS] = {"instances", KG_NEEDED}};
 
-static void note_cut_name(kg_table *table, kg_str name) {
+static void note_cut_name(kg_tabular *table, kg_str name) {
     if (kg_str_ends(name, "\u2026"))
         kg_notes_add(&table->to->notes, "cut-names",
                      "%s: nsys cut long names short, so kernels that start alike are one row; "
@@ -60,7 +61,7 @@ static void note_cut_name(kg_table *table, kg_str name) {
                      kg_source_name(table->in));
 }
 
-static kg_status read_trace_row(kg_table *table, kg_error *err) {
+static kg_status read_trace_row(kg_tabular *table, kg_error *err) {
     kg_str name;
     kg_launch launch;
     KG_TRY(kg_table_name(table, KG_CUDA_NAME, &name, err));
@@ -82,7 +83,7 @@ static kg_status read_trace_row(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_api_call(kg_table *table, kg_error *err) {
+static kg_status read_api_call(kg_tabular *table, kg_error *err) {
     kg_str name;
     kg_launch call;
     KG_TRY(kg_table_name(table, KG_CUDA_NAME, &name, err));
@@ -91,7 +92,7 @@ static kg_status read_api_call(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_range(kg_table *table, kg_error *err) {
+static kg_status read_range(kg_tabular *table, kg_error *err) {
     kg_str name = kg_table_text(table, KG_CUDA_NAME);
     kg_launch range;
     KG_TRY(kg_read_cuda_times(table, &range, err));
@@ -100,7 +101,7 @@ static kg_status read_range(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_device_summary(kg_table *table, kg_error *err) {
+static kg_status read_device_summary(kg_tabular *table, kg_error *err) {
     kg_str category = kg_table_text(table, CATEGORY);
     kg_held_summary row;
     kg_shape shape = {.known = KG_HAS_GRID};
@@ -115,7 +116,7 @@ static kg_status read_device_summary(kg_table *table, kg_error *err) {
 }
 
 /* CUDA's calls share their header with those of the operating system, and old copies with both. */
-static kg_status read_other_summary(kg_table *table, kg_error *err) {
+static kg_status read_other_summary(kg_tabular *table, kg_error *err) {
     kg_held_summary row;
     KG_TRY(kg_read_summary(table, KG_STR("ns"), &row, err));
     row.kind = kg_names_api_call(row.name) ? KG_KIND_API : kg_cuda_kind(row.name);
@@ -124,7 +125,7 @@ static kg_status read_other_summary(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status end_table_at_title(kg_table *table, kg_str line, kg_error *err) {
+static kg_status end_table_at_title(kg_tabular *table, kg_str line, kg_error *err) {
     (void)err;
     if (kg_starts_with_one_of(line, "Processing [|Running [|Exporting [") ||
         kg_str_ends(line, "' stats report"))
@@ -133,7 +134,7 @@ static kg_status end_table_at_title(kg_table *table, kg_str line, kg_error *err)
 }
 
 /* MPI's report has a Source. */
-static bool is_about_the_device(const kg_table *table) {
+static bool is_about_the_device(const kg_tabular *table) {
     return !kg_table_has(table, SOURCE);
 }
 

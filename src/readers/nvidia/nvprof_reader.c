@@ -12,7 +12,7 @@ enum { TYPE = KG_SUM_FIELDS, SHARE, AVERAGE, DEVICE_CALLS };
     [KG_CUDA_START] = {"start", KG_NEEDED}, [KG_CUDA_DURATION] = {"duration", KG_NEEDED}, \
     [KG_CUDA_NAME] = {"name", KG_NEEDED}, [KG_CUDA_CORRELATION] = {"correlationid"}
 
-static const kg_field trace_fields[] = {
+static const kg_column_role trace_fields[] = {
     TRACE_FIELDS,
     [KG_CUDA_GRID] = {"gridx|gridsize", KG_NEEDED},
     [KG_CUDA_GRID + 1] = {"gridy"},
@@ -27,8 +27,8 @@ static const kg_field trace_fields[] = {
     [KG_CUDA_DEVICE] = {"device"},
     [KG_CUDA_STREAM] = {"stream"},
 };
-static const kg_field api_trace_fields[] = {TRACE_FIELDS};
-static const kg_field summary_fields[] = {
+static const kg_column_role api_trace_fields[] = {TRACE_FIELDS};
+static const kg_column_role summary_fields[] = {
     [KG_SUM_NAME] = {"name", KG_NEEDED},
     [KG_SUM_CALLS] = {"calls", KG_NEEDED},
     [KG_SUM_TOTAL] = {"time", KG_NEEDED},
@@ -57,14 +57,14 @@ static void take_correlation(kg_str *name, uint64_t *correlation) {
 }
 
 /* A launch call quotes its kernel: "cudaLaunch (k(int) [190])". */
-static void add_api_call(kg_table *table, kg_str name, kg_launch *call) {
+static void add_api_call(kg_tabular *table, kg_str name, kg_launch *call) {
     kg_str function = kg_str_split(&name, ' ');
     if (kg_str_take_suffix(&name, ")"))
         take_correlation(&name, &call->correlation);
     kg_record_api_call(table->to, function, call);
 }
 
-static kg_status read_range_edge(kg_table *table, kg_str name, bool opens, kg_error *err) {
+static kg_status read_range_edge(kg_tabular *table, kg_str name, bool opens, kg_error *err) {
     nvprof_file *file = table->state;
     kg_trace *to = table->to;
     int64_t time;
@@ -79,7 +79,7 @@ static kg_status read_range_edge(kg_table *table, kg_str name, bool opens, kg_er
     return KG_OK;
 }
 
-static kg_status read_trace_row(kg_table *table, kg_error *err) {
+static kg_status read_trace_row(kg_tabular *table, kg_error *err) {
     kg_str name;
     kg_launch launch;
     KG_TRY(kg_table_name(table, KG_CUDA_NAME, &name, err));
@@ -102,7 +102,7 @@ static kg_status read_trace_row(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status read_summary_row(kg_table *table, kg_error *err) {
+static kg_status read_summary_row(kg_tabular *table, kg_error *err) {
     nvprof_file *file = table->state;
     kg_str type = kg_table_text(table, TYPE);
     kg_held_summary row;
@@ -124,7 +124,7 @@ static kg_status read_summary_row(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status take_message(kg_table *table, kg_str line, kg_error *err) {
+static kg_status take_message(kg_tabular *table, kg_str line, kg_error *err) {
     nvprof_file *file = table->state;
     uint64_t process;
     (void)err;

@@ -150,12 +150,12 @@ static void set_origin(const kg_sample_tally *tally, uint32_t event) {
     kg_weight_kind weights = tally->weight_kinds.items[event];
     kg_str name = tally->events.keys.items[event];
     trace->origin.event = kg_trace_keep(trace, name);
-    trace->origin.measurement = weights == KG_WEIGHT_MILLIONTHS ? KG_MEASURED_SHARES : KG_MEASURED_SAMPLES;
-    trace->origin.unit = weights == KG_WEIGHT_MILLIONTHS ? KG_STR("share")
-                         : weights == KG_WEIGHT_SAMPLES  ? KG_STR("samples")
-                         : weights == KG_WEIGHT_PERIODS && name.len
-                             ? kg_trace_keep(trace, kg_event_unit(name))
-                             : KG_STR("weight");
+    trace->origin.metric = weights == KG_WEIGHT_MILLIONTHS ? kg_sample_share : kg_sample_weight;
+    trace->origin.metric.unit = weights == KG_WEIGHT_MILLIONTHS ? KG_STR("share")
+                                : weights == KG_WEIGHT_SAMPLES  ? KG_STR("samples")
+                                : weights == KG_WEIGHT_PERIODS && name.len
+                                    ? kg_trace_keep(trace, kg_event_unit(name))
+                                    : KG_STR("weight");
 }
 
 static kg_status check_losses(const kg_sample_tally *tally, kg_error *err) {
@@ -164,7 +164,7 @@ static kg_status check_losses(const kg_sample_tally *tally, kg_error *err) {
     double lost = (double)tally->lost_samples, kept = 0;
     KG_EACH (sum, tally->sums)
         kept += sum->samples;
-    if (lost > MOST_LOST * (kept + lost) && trace->origin.measurement == KG_MEASURED_SAMPLES)
+    if (lost > MOST_LOST * (kept + lost) && kg_counts_samples(&trace->origin.metric))
         return kg_fail(err, KG_ERR_TRUNCATED, trace->origin.path.data, KG_NOWHERE, FIX,
                        "perf lost %.0f%% of its samples, which would pass as a speed-up",
                        100 * lost / (kept + lost));

@@ -3,7 +3,7 @@
 #include "readers/amd/commands.h"
 
 /* `names` gives alternatives as "a|b". */
-static const kg_annotation *find(const kg_track_event *event, const char *names) {
+static const kg_debug_annotation *find(const kg_track_event *event, const char *names) {
     for (kg_str rest = kg_str_of(names); rest.len;) {
         kg_str name = kg_str_split(&rest, '|');
         KG_EACH (note, event->annotations)
@@ -26,7 +26,7 @@ static int64_t take_number(kg_str *text, int64_t absent) {
 }
 
 static int64_t number(const kg_track_event *event, const char *names, int64_t absent) {
-    const kg_annotation *note = find(event, names);
+    const kg_debug_annotation *note = find(event, names);
     kg_str text = note ? note->text : KG_STR("");
     return note && !text.len ? note->integer : take_number(&text, absent);
 }
@@ -47,7 +47,7 @@ kg_queue kg_slice_queue(const kg_packets *packets, kg_kind kind) {
 
 /* A product, or "(x,y,z)". */
 static void read_size(const kg_track_event *event, const char *name, int64_t size[3]) {
-    const kg_annotation *note = find(event, name);
+    const kg_debug_annotation *note = find(event, name);
     kg_str text = note ? note->text : KG_STR("");
     size[0] = take_number(&text, note ? note->integer : 0);
     size[1] = take_number(&text, 1);
@@ -84,7 +84,7 @@ uint64_t kg_slice_correlation(const kg_track_event *event) {
 }
 
 kg_kind kg_slice_device_kind(const kg_track_event *event) {
-    const kg_annotation *operation = find(event, "op");
+    const kg_debug_annotation *operation = find(event, "op");
     if (operation ? kg_str_is(operation->text, "BARRIER") : kg_is_rocm_barrier(event->name))
         return KG_KIND_COUNT;
     bool is_copy = operation ? kg_str_is(operation->text, "COPY") : kg_is_rocm_copy(event->name);

@@ -144,8 +144,8 @@ static void read_track(kg_packets *packets, kg_str message) {
     }
 }
 
-static kg_annotation read_annotation(kg_packets *packets, const sequence *state, kg_str message) {
-    kg_annotation note = {KG_STR(""), KG_STR("")};
+static kg_debug_annotation read_annotation(kg_packets *packets, const sequence *state, kg_str message) {
+    kg_debug_annotation note = {KG_STR(""), KG_STR("")};
     for (kg_proto field = {message}; next_field(packets, &field);) {
         switch (field.number) {
         case 1:

@@ -19,7 +19,7 @@ typedef struct {
     int64_t integer;
     double real;
     bool is_real;
-} kg_annotation;
+} kg_debug_annotation;
 
 typedef struct {
     kg_str name;
@@ -35,7 +35,7 @@ typedef struct {
     kg_str category, name;
     uint64_t flow; /* the same for a call and for the work that it issued; 0: none */
     double value;  /* of a counter */
-    KG_VEC(kg_annotation) annotations;
+    KG_VEC(kg_debug_annotation) annotations;
 } kg_track_event;
 
 /* Zeroed means the start of a trace. */

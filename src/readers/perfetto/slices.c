@@ -74,7 +74,7 @@ static void count_annotations(kg_slices *slices, uint32_t kernel) {
     KG_EACH (note, slices->packets.event.annotations) {
         if (!note->is_real || slices->options->category.len)
             continue;
-        slices->recorder.trace->origin.measurement = KG_MEASURED_COUNTERS;
+        slices->recorder.trace->origin.metric = kg_counted_time;
         kg_record_counter(&slices->recorder, kernel, note->name, slices->kernels_begun, note->real);
     }
 }
@@ -177,7 +177,7 @@ static void record_host_functions(kg_slices *slices) {
         kg_trace_add_launch(to, &call);
     }
     if (slices->host_slices.count && !has_kernels)
-        to->origin.measurement = KG_MEASURED_HOST;
+        to->origin.metric = kg_host_time;
 }
 
 /* A lost kernel would look like a speed-up, so it is an error. */
@@ -206,7 +206,7 @@ static kg_status check_losses(kg_slices *slices, kg_error *err) {
 kg_status kg_slices_finish(kg_slices *slices, kg_error *err) {
     kg_trace *to = slices->recorder.trace;
     if (slices->samples.count) {
-        to->origin.measurement = KG_MEASURED_COUNTERS;
+        to->origin.metric = kg_counted_time;
         kg_attribute_counters(&slices->samples, &slices->packets, &slices->recorder);
     }
     kg_count_launch_calls(to);

@@ -99,7 +99,7 @@ static void read_profile(kg_db *db) {
     read_devices(&cupti);
     /* The counters themselves have no names in the file, only numbers that depend on the device. */
     if (kg_db_has_rows(db, "CUPTI_ACTIVITY_KIND_METRIC") || kg_db_has_rows(db, "CUPTI_ACTIVITY_KIND_EVENT"))
-        db->to->origin.measurement = KG_MEASURED_COUNTERS;
+        db->to->origin.metric = kg_counted_time;
     kg_names_free(&cupti.strings);
 }
 

@@ -201,7 +201,7 @@ static void read_counters(process *run) {
         double value = 0;
         if (!kernel || !kg_cell_real(&rows, VALUE, &value))
             continue;
-        db->to->origin.measurement = KG_MEASURED_COUNTERS;
+        db->to->origin.metric = kg_counted_time;
         if (db->options->totals_only)
             kg_rows_close(&rows);
         else

@@ -217,8 +217,8 @@ static void read_results(kg_db *db) {
         read_calls(db, "HIP", NULL);
     read_calls(db, "HSA", NULL);
     if (dispatched && read_counters(db))
-        db->to->origin.measurement =
-            kg_catalog_has(&db->to->catalog, KG_KIND_KERNEL) ? KG_MEASURED_COUNTERS : KG_MEASURED_NO_TIME;
+        db->to->origin.metric =
+            kg_catalog_has(&db->to->catalog, KG_KIND_KERNEL) ? kg_counted_time : kg_no_time;
     if (!db->options->totals_only)
         read_ranges(db);
     kg_number_map_free(&shapes);

@@ -23,8 +23,8 @@ static kg_str key_of(kg_arena *arena, kg_str title) {
 }
 
 /* "Start (ns)" and "Duration [us]" have a unit; "Time(%)" and "TCC_HIT[3]" are titles as they stand. */
-static kg_column column_of_title(kg_arena *arena, kg_str cell) {
-    kg_column column = {kg_arena_copy(arena, cell), .unit = KG_STR("")};
+static kg_titled_column column_of_title(kg_arena *arena, kg_str cell) {
+    kg_titled_column column = {kg_arena_copy(arena, cell), .unit = KG_STR("")};
     kg_str title = column.title;
     char opener = kg_str_ends(title, ")") ? '(' : '[';
     const char *open = opener == '(' || kg_str_ends(title, "]") ? kg_str_last(title, opener) : NULL;
@@ -37,14 +37,14 @@ static kg_column column_of_title(kg_arena *arena, kg_str cell) {
 }
 
 /* A bare "s" needs a mark before it, or "durations" would be in seconds. */
-static bool ends_in_time_unit(const kg_column *column, kg_str unit) {
+static bool ends_in_time_unit(const kg_titled_column *column, kg_str unit) {
     int shift;
     kg_str title = column->title;
     return kg_parse_time_unit(unit, &shift) && (unit.len > 1 || !kg_is_alpha(title.data[title.len - 2]));
 }
 
 /* Leaves in *unit what the key has after the wanted title. "callsdevice" stands for "Calls (device)". */
-static bool has_title(const kg_column *column, kg_str wanted, unsigned flags, kg_str *unit) {
+static bool has_title(const kg_titled_column *column, kg_str wanted, unsigned flags, kg_str *unit) {
     kg_str key = column->key;
     size_t shared = KG_MIN(key.len, wanted.len);
     if (!shared || key.data[0] != wanted.data[0] || memcmp(key.data, wanted.data, shared))
@@ -55,7 +55,7 @@ static bool has_title(const kg_column *column, kg_str wanted, unsigned flags, kg
     return !unit->len || ((flags & KG_TIMED) && ends_in_time_unit(column, *unit));
 }
 
-static uint32_t find_column(const kg_table *table, const kg_field *field, kg_str *unit) {
+static uint32_t find_column(const kg_tabular *table, const kg_column_role *field, kg_str *unit) {
     for (kg_str titles = kg_str_of(field->titles); titles.len;) {
         kg_str wanted = kg_str_split(&titles, '|');
         for (uint32_t i = 0; i < table->columns.count; i++)
@@ -65,7 +65,7 @@ static uint32_t find_column(const kg_table *table, const kg_field *field, kg_str
     return KG_ABSENT;
 }
 
-static bool take_layout(kg_table *table, const kg_layout *layout) {
+static bool take_layout(kg_tabular *table, const kg_layout *layout) {
     kg_str units[KG_MAX_FIELDS] = {{0}};
     memset(table->column_of, 0xFF, sizeof table->column_of);
     for (size_t i = 0; i < layout->field_count; i++) {
@@ -80,7 +80,7 @@ static bool take_layout(kg_table *table, const kg_layout *layout) {
     for (size_t i = 0; i < layout->field_count; i++) {
         if (table->column_of[i] >= table->columns.count)
             continue;
-        kg_column *column = &table->columns.items[table->column_of[i]];
+        kg_titled_column *column = &table->columns.items[table->column_of[i]];
         column->wanted = true;
         column->unit = units[i].len ? units[i] : column->unit;
         if (layout->fields[i].flags & KG_NEEDED)
@@ -138,8 +138,8 @@ static bool may_be_header(kg_str line) {
     return !kg_str_has(start, "\":") && !kg_str_has(start, "::");
 }
 
-static bool take_titles(kg_table *table, char separator) {
-    kg_table trial = {.format = table->format, .separator = separator};
+static bool take_titles(kg_tabular *table, char separator) {
+    kg_tabular trial = {.format = table->format, .separator = separator};
     for (size_t i = 0, width = filled_width(&table->cells); i < width; i++)
         KG_PUSH(trial.columns, column_of_title(&trial.titles, kg_cell(&table->cells, i)));
     for (size_t i = 0; i < table->format->layout_count; i++) {
@@ -157,7 +157,7 @@ static bool take_titles(kg_table *table, char separator) {
     return false;
 }
 
-bool kg_take_header(kg_table *table, kg_str line) {
+bool kg_take_header(kg_tabular *table, kg_str line) {
     if (!may_be_header(line))
         return false;
     for (size_t i = 0; i < KG_COUNT(separators); i++) {
@@ -173,7 +173,7 @@ bool kg_take_header(kg_table *table, kg_str line) {
     return false;
 }
 
-bool kg_is_other_header(kg_table *table, kg_str line) {
+bool kg_is_other_header(kg_tabular *table, kg_str line) {
     static const char *const usual[] = {"Name", "Count", "Total", "Time", "Avg", "Start", "Range", "PID"};
     if (!may_be_header(line) || !split_titles(line, table->separator, &table->cells))
         return false;
@@ -184,7 +184,7 @@ bool kg_is_other_header(kg_table *table, kg_str line) {
     return table->cells.count >= 3 && found >= 2;
 }
 
-bool kg_take_units(kg_table *table) {
+bool kg_take_units(kg_tabular *table) {
     const kg_cells *cells = &table->cells;
     bool has_time_unit = false;
     if (cells->count < 2 || count_numbers(cells, 1) || filled_width(cells) > table->columns.count)
@@ -202,7 +202,7 @@ bool kg_take_units(kg_table *table) {
     return true;
 }
 
-void kg_split_row(kg_table *table, kg_str line) {
+void kg_split_row(kg_tabular *table, kg_str line) {
     if (table->separator == KG_PIPED)
         kg_split_piped(line, &table->cells);
     else if (table->separator == KG_ALIGNED)
@@ -211,7 +211,7 @@ void kg_split_row(kg_table *table, kg_str line) {
         kg_csv_split(line, table->separator, &table->cells);
 }
 
-bool kg_is_whole_row(const kg_table *table) {
+bool kg_is_whole_row(const kg_tabular *table) {
     const kg_cells *cells = &table->cells;
     if (cells->count < table->least_cells || cells->open_quote ||
         (cells->count > table->columns.count && filled_width(cells) > table->columns.count))
@@ -226,7 +226,7 @@ bool kg_is_whole_row(const kg_table *table) {
     return false;
 }
 
-bool kg_is_broken_row(const kg_table *table) {
+bool kg_is_broken_row(const kg_tabular *table) {
     const kg_cells *cells = &table->cells;
     kg_str first = kg_cell(cells, 0), line = kg_str_trim(table->lines.text);
     if (table->lines.unended && (cells->open_quote || is_number(first) || kg_str_starts(line, "\"")))
@@ -253,15 +253,15 @@ bool kg_is_totals_row(const kg_cells *cells) {
             kg_str_is_any_case(first, "grand total"));
 }
 
-static bool is_verbatim(const kg_table *table, size_t column) {
+static bool is_verbatim(const kg_tabular *table, size_t column) {
     for (size_t i = 0; i < table->layout->field_count; i++)
         if (table->column_of[i] == column)
             return table->layout->fields[i].flags & KG_VERBATIM;
     return false;
 }
 
-char kg_find_decimal_mark(const kg_table *table) {
-    kg_table probe = {.format = table->format};
+char kg_find_decimal_mark(const kg_tabular *table) {
+    kg_tabular probe = {.format = table->format};
     bool point = false, comma = false;
     for (kg_str rest = kg_source_head(table->in); rest.len;) {
         kg_str line = kg_plain_line(kg_take_line(&rest), &probe.plain_line);
@@ -282,7 +282,7 @@ char kg_find_decimal_mark(const kg_table *table) {
 }
 
 kg_score kg_table_sniff(const kg_table_format *format, kg_str head) {
-    kg_table table = {.format = format};
+    kg_tabular table = {.format = format};
     kg_score score = KG_NO;
     /* Text ends at a NUL. Beyond it, a database's schema can look like a header. */
     for (kg_str rest = kg_str_split(&head, 0); rest.len && score != KG_SURE;)
@@ -292,7 +292,7 @@ kg_score kg_table_sniff(const kg_table_format *format, kg_str head) {
     return score;
 }
 
-void kg_table_release(kg_table *table) {
+void kg_table_release(kg_tabular *table) {
     KG_FREE(table->columns);
     KG_FREE(table->extents);
     KG_FREE(table->held);

@@ -10,7 +10,7 @@
 #define KG_MAX_FIELDS 32
 #define KG_ABSENT UINT32_MAX
 
-typedef struct kg_table kg_table;
+typedef struct kg_tabular kg_tabular;
 
 enum {
     KG_NEEDED = 1,
@@ -22,18 +22,19 @@ enum {
 typedef struct {
     const char *titles; /* in small letters and digits only, the best first: "kernelname|name"; or NULL */
     unsigned flags;
-} kg_field;
+} kg_column_role;
 
 typedef struct {
     const char *format; /* the origin's; of several tables in a file, the earliest layout's */
-    const kg_field *fields;
+    const kg_column_role *fields;
     size_t field_count;
-    kg_status (*row)(kg_table *table, kg_error *err); /* NULL: the table is known, and holds nothing of use */
+    kg_status (*row)(kg_tabular *table,
+                     kg_error *err); /* NULL: the table is known, and holds nothing of use */
     /* The rest is optional. */
-    bool (*fits)(const kg_table *table);                /* a further test of the header */
-    kg_status (*begin)(kg_table *table, kg_error *err); /* after each such header */
-    bool weak;                                          /* other producers could write this header too */
-    bool ragged;                                        /* rows may stop after the last needed column */
+    bool (*fits)(const kg_tabular *table);                /* a further test of the header */
+    kg_status (*begin)(kg_tabular *table, kg_error *err); /* after each such header */
+    bool weak;                                            /* other producers could write this header too */
+    bool ragged;                                          /* rows may stop after the last needed column */
     /* Rows after the first may be read on several threads: `row` changes only `to`, and adds no counters,
      * whose sums would depend on the order. */
     bool independent_rows;
@@ -46,9 +47,9 @@ typedef struct {
     size_t layout_count;
     /* The rest is optional. */
     bool other_tables; /* the producer also prints tables that are none of these */
-    kg_status (*other_line)(kg_table *table, kg_str line, kg_error *err); /* neither a header nor a row */
-    kg_status (*end)(kg_table *table, kg_error *err);                     /* also after a cut */
-    bool (*last_cell_is_cut)(kg_table *table); /* asked of a row that the file ends in */
+    kg_status (*other_line)(kg_tabular *table, kg_str line, kg_error *err); /* neither a header nor a row */
+    kg_status (*end)(kg_tabular *table, kg_error *err);                     /* also after a cut */
+    bool (*last_cell_is_cut)(kg_tabular *table); /* asked of a row that the file ends in */
 } kg_table_format;
 
 typedef struct {
@@ -56,7 +57,7 @@ typedef struct {
     kg_str key;   /* the title's letters and digits, in small letters */
     kg_str unit;  /* from the title or from a row of units; may be empty */
     bool wanted;  /* it is one of the layout's fields */
-} kg_column;
+} kg_titled_column;
 
 /* A summary row that waits until the whole file is known. */
 typedef struct {
@@ -68,14 +69,14 @@ typedef struct {
 
 enum { KG_ALIGNED = ' ', KG_PIPED = '|' };
 
-struct kg_table {
+struct kg_tabular {
     /* For readers. */
     kg_source *in;
     const kg_read_options *options;
     kg_trace *to;
     void *state;             /* the reader's own */
     const kg_layout *layout; /* NULL outside a known table; a reader may end a table so */
-    KG_VEC(kg_column) columns;
+    KG_VEC(kg_titled_column) columns;
     uint32_t column_of[KG_MAX_FIELDS]; /* by field; KG_ABSENT when the file lacks it */
     kg_cells cells;
     uint64_t header_count, row_count; /* the rows are those before this one, in this table */
@@ -109,21 +110,21 @@ kg_score kg_table_sniff(const kg_table_format *format, kg_str head);
 kg_status kg_table_read(const kg_table_format *format, void *state, kg_source *in,
                         const kg_read_options *options, kg_trace *to, kg_error *err);
 
-static inline bool kg_table_has(const kg_table *table, int field) {
+static inline bool kg_table_has(const kg_tabular *table, int field) {
     return table->column_of[field] != KG_ABSENT;
 }
 
-static inline bool kg_table_is_csv(const kg_table *table) {
+static inline bool kg_table_is_csv(const kg_tabular *table) {
     return table->separator != KG_ALIGNED && table->separator != KG_PIPED;
 }
 
 /* Empty when the file lacks the column. */
-static inline kg_str kg_table_text(const kg_table *table, int field) {
+static inline kg_str kg_table_text(const kg_tabular *table, int field) {
     return kg_cell(&table->cells, table->column_of[field]);
 }
 
 /* The last part of the file's path. */
-kg_str kg_table_file_name(const kg_table *table);
+kg_str kg_table_file_name(const kg_tabular *table);
 
 /* kg_table_fail(table, err, fix, cause, ...) is a malformed-input error at the current line. */
 #define kg_table_fail(table, err, ...)                                                               \

@@ -17,7 +17,7 @@ typedef struct {
 } part;
 
 typedef struct {
-    const kg_table *table;
+    const kg_tabular *table;
     part *parts;
     uint64_t launch_room;
 } batch;
@@ -26,7 +26,7 @@ static uint64_t position(const kg_lines *lines) {
     return kg_window_offset(lines->window, lines->window->at);
 }
 
-static kg_status read_rows(kg_table *table, part *mine, kg_error *err) {
+static kg_status read_rows(kg_tabular *table, part *mine, kg_error *err) {
     uint64_t end = mine->to;
     for (mine->to = mine->from; mine->to < end; mine->to = position(&table->lines)) {
         KG_TRY(kg_csv_next(&table->lines, table->separator, &table->cells, err));
@@ -46,7 +46,7 @@ static kg_status read_rows(kg_table *table, part *mine, kg_error *err) {
 static kg_status read_part(void *context, size_t index, kg_error *err) {
     const batch *all = context;
     part mine = all->parts[index];
-    kg_table table = *all->table;
+    kg_tabular table = *all->table;
     kg_window window;
     kg_window_open(&window, table.in, mine.from - 1);
     table.to = kg_trace_new(all->table->to->origin.path);
@@ -69,7 +69,7 @@ static kg_status read_part(void *context, size_t index, kg_error *err) {
 }
 
 /* Reads a part on each thread. Returns whether all were read to their ends. */
-static bool read_batch(kg_table *table, uint64_t *at, uint64_t part_bytes, size_t count) {
+static bool read_batch(kg_tabular *table, uint64_t *at, uint64_t part_bytes, size_t count) {
     kg_trace *to = table->to;
     batch all = {table, KG_NEW(part, count), to->launch_limit - KG_MIN(to->launch_limit, to->launch_count)};
     uint64_t end = KG_MIN(*at + count * part_bytes, kg_source_seekable_size(table->in));
@@ -95,7 +95,7 @@ static bool read_batch(kg_table *table, uint64_t *at, uint64_t part_bytes, size_
     return *at >= end && !to->broken_limit;
 }
 
-void kg_read_rows_in_parts(kg_table *table) {
+void kg_read_rows_in_parts(kg_tabular *table) {
     uint64_t size = kg_source_seekable_size(table->in), start = position(&table->lines), at = start;
     unsigned threads = kg_source_threads(table->in);
     if (threads < 2 || size < at + 2 * kg_least_part_bytes)

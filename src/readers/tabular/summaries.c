@@ -4,9 +4,9 @@
 
 #include "readers/tabular/values.h"
 
-static void add_share(kg_table *table) {
+static void add_share(kg_tabular *table) {
     for (uint32_t i = 0; i < table->columns.count; i++) {
-        const kg_column *column = &table->columns.items[i];
+        const kg_titled_column *column = &table->columns.items[i];
         if (!kg_str_is(column->unit, "%") && !kg_str_has(column->title, "%") &&
             !kg_str_is(column->key, "percentage") && !kg_str_is(column->key, "pct"))
             continue;
@@ -19,7 +19,7 @@ static void add_share(kg_table *table) {
     }
 }
 
-kg_status kg_read_summary(kg_table *table, kg_str unit, kg_held_summary *row, kg_error *err) {
+kg_status kg_read_summary(kg_tabular *table, kg_str unit, kg_held_summary *row, kg_error *err) {
     *row = (kg_held_summary){.kind = KG_KIND_KERNEL, .view = table->header_count};
     kg_summary *summary = &row->summary;
     KG_TRY(kg_table_name(table, KG_SUM_NAME, &row->name, err));
@@ -36,12 +36,12 @@ kg_status kg_read_summary(kg_table *table, kg_str unit, kg_held_summary *row, kg
     return KG_OK;
 }
 
-void kg_hold_summary(kg_table *table, const kg_held_summary *row) {
+void kg_hold_summary(kg_tabular *table, const kg_held_summary *row) {
     KG_PUSH(table->held, *row);
     KG_LAST(table->held).name = kg_trace_keep(table->to, row->name);
 }
 
-static void add_kind(kg_table *table, kg_kind kind) {
+static void add_kind(kg_tabular *table, kg_kind kind) {
     const kg_held_summary *first = NULL;
     bool several = false;
     KG_EACH (row, table->held) {
@@ -60,7 +60,7 @@ static void add_kind(kg_table *table, kg_kind kind) {
                      kg_source_name(table->in));
 }
 
-void kg_add_held_summaries(kg_table *table) {
+void kg_add_held_summaries(kg_tabular *table) {
     for (kg_kind kind = 0; kind < KG_KIND_COUNT; kind++)
         if (!kg_catalog_has(&table->to->catalog, kind))
             add_kind(table, kind);

@@ -17,9 +17,9 @@ enum {
 };
 
 /* Reads the row into *row, as a kernel of the current table. `unit` is for columns that state none. */
-kg_status kg_read_summary(kg_table *table, kg_str unit, kg_held_summary *row, kg_error *err);
-void kg_hold_summary(kg_table *table, const kg_held_summary *row);
+kg_status kg_read_summary(kg_tabular *table, kg_str unit, kg_held_summary *row, kg_error *err);
+void kg_hold_summary(kg_tabular *table, const kg_held_summary *row);
 /* Adds, for each kind of work that no trace table gave, the held rows of the first view that has it. */
-void kg_add_held_summaries(kg_table *table);
+void kg_add_held_summaries(kg_tabular *table);
 
 #endif

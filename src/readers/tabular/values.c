@@ -42,7 +42,7 @@ static inline bool parse_digits(kg_str cell, uint64_t *out) {
 }
 
 /* Settles 1,234 and 1.234: by the file's other numbers, else by the separator, else by the column. */
-static reading settle(kg_table *table, kg_numeral *numeral, bool likely_whole) {
+static reading settle(kg_tabular *table, kg_numeral *numeral, bool likely_whole) {
     if (!numeral->unsure_mark)
         return NUMBER;
     if (!table->decimal_mark)
@@ -58,11 +58,11 @@ static reading settle(kg_table *table, kg_numeral *numeral, bool likely_whole) {
     return NUMBER;
 }
 
-static const kg_column *column_at(const kg_table *table, int field) {
+static const kg_titled_column *column_at(const kg_tabular *table, int field) {
     return &table->columns.items[table->column_of[field]];
 }
 
-static kg_status refuse_cell(kg_table *table, int field, reading why, const char *wanted, kg_error *err) {
+static kg_status refuse_cell(kg_tabular *table, int field, reading why, const char *wanted, kg_error *err) {
     kg_str title = column_at(table, field)->title;
     kg_str cell = kg_str_slice(kg_table_text(table, field), 0, LONGEST_QUOTE);
     if (why == AMBIGUOUS)
@@ -78,7 +78,7 @@ static kg_status refuse_cell(kg_table *table, int field, reading why, const char
                          "column %.*s holds \"%.*s\", which is not %s", KG_FMT(title), KG_FMT(cell), wanted);
 }
 
-kg_status kg_table_name(kg_table *table, int field, kg_str *name, kg_error *err) {
+kg_status kg_table_name(kg_tabular *table, int field, kg_str *name, kg_error *err) {
     uint64_t number;
     *name = kg_table_text(table, field);
     if (!name->len || (kg_is_digit(name->data[0]) && parse_digits(*name, &number)))
@@ -86,7 +86,7 @@ kg_status kg_table_name(kg_table *table, int field, kg_str *name, kg_error *err)
     return KG_OK;
 }
 
-bool kg_table_integer(kg_table *table, int field, uint64_t *value) {
+bool kg_table_integer(kg_tabular *table, int field, uint64_t *value) {
     kg_str cell = kg_table_text(table, field);
     kg_numeral numeral;
     int64_t whole, tenths;
@@ -104,7 +104,7 @@ bool kg_table_integer(kg_table *table, int field, uint64_t *value) {
     return true;
 }
 
-kg_status kg_table_count(kg_table *table, int field, uint64_t *count, kg_error *err) {
+kg_status kg_table_count(kg_tabular *table, int field, uint64_t *count, kg_error *err) {
     if (kg_table_integer(table, field, count) && *count <= (uint64_t)1 << 40)
         return KG_OK;
     return refuse_cell(table, field, NO_NUMBER, "a count", err);
@@ -115,7 +115,7 @@ static bool shift_of(kg_str unit, int *shift) {
     return (unit.len == 2 && unit.data[0] == 'n' && unit.data[1] == 's') || kg_parse_time_unit(unit, shift);
 }
 
-static kg_status refuse_unit(kg_table *table, int field, kg_str unit, kg_error *err) {
+static kg_status refuse_unit(kg_tabular *table, int field, kg_str unit, kg_error *err) {
     kg_str title = column_at(table, field)->title;
     const char *fix = "put ns, us, ms or s in the column's title, as in duration_us, or after each number";
     if (!unit.len)
@@ -124,7 +124,8 @@ static kg_status refuse_unit(kg_table *table, int field, kg_str unit, kg_error *
                          KG_FMT(title), KG_FMT(kg_str_slice(unit, 0, LONGEST_QUOTE)));
 }
 
-static kg_status read_spelled_time(kg_table *table, int field, kg_str unit, time_value *time, kg_error *err) {
+static kg_status read_spelled_time(kg_tabular *table, int field, kg_str unit, time_value *time,
+                                   kg_error *err) {
     kg_numeral numeral;
     int shift;
     if (!kg_read_numeral(kg_table_text(table, field), &numeral) ||
@@ -141,8 +142,9 @@ static kg_status read_spelled_time(kg_table *table, int field, kg_str unit, time
     return KG_OK;
 }
 
-static inline kg_status read_time(kg_table *table, int field, kg_str unit, time_value *time, kg_error *err) {
-    const kg_column *column = column_at(table, field);
+static inline kg_status read_time(kg_tabular *table, int field, kg_str unit, time_value *time,
+                                  kg_error *err) {
+    const kg_titled_column *column = column_at(table, field);
     uint64_t digits;
     int shift;
     unit = column->unit.len ? column->unit : unit;
@@ -152,14 +154,14 @@ static inline kg_status read_time(kg_table *table, int field, kg_str unit, time_
     return KG_OK;
 }
 
-kg_status kg_table_time(kg_table *table, int field, kg_str unit, int64_t *ns, kg_error *err) {
+kg_status kg_table_time(kg_tabular *table, int field, kg_str unit, int64_t *ns, kg_error *err) {
     time_value time = {0};
     KG_TRY(read_time(table, field, unit, &time, err));
     *ns = time.ns;
     return KG_OK;
 }
 
-kg_status kg_table_duration(kg_table *table, int field, kg_str unit, int64_t *ns, kg_error *err) {
+kg_status kg_table_duration(kg_tabular *table, int field, kg_str unit, int64_t *ns, kg_error *err) {
     time_value time = {0};
     KG_TRY(read_time(table, field, unit, &time, err));
     table->finest_power = KG_MIN(table->finest_power, time.power);
@@ -167,7 +169,7 @@ kg_status kg_table_duration(kg_table *table, int field, kg_str unit, int64_t *ns
     return KG_OK;
 }
 
-kg_status kg_table_span(kg_table *table, int start_field, int end_field, kg_str unit, kg_launch *launch,
+kg_status kg_table_span(kg_tabular *table, int start_field, int end_field, kg_str unit, kg_launch *launch,
                         kg_error *err) {
     time_value start = {0}, end = {0};
     KG_TRY(read_time(table, start_field, unit, &start, err));
@@ -193,7 +195,7 @@ bool kg_is_missing(kg_str cell) {
                           kg_str_is_any_case(cell, "n/a") || kg_str_is_any_case(cell, "nan")));
 }
 
-static bool read_quantity(kg_table *table, kg_str cell, double *value, kg_str *suffix) {
+static bool read_quantity(kg_tabular *table, kg_str cell, double *value, kg_str *suffix) {
     kg_numeral numeral;
     uint64_t digits;
     *suffix = KG_STR("");
@@ -207,7 +209,7 @@ static bool read_quantity(kg_table *table, kg_str cell, double *value, kg_str *s
     return kg_parse_double(kg_numeral_text(&numeral), value);
 }
 
-bool kg_table_number(kg_table *table, kg_str cell, double *value) {
+bool kg_table_number(kg_tabular *table, kg_str cell, double *value) {
     kg_str suffix;
     double number;
     /* Far above any counter, and low enough that sums stay finite. */
@@ -217,7 +219,7 @@ bool kg_table_number(kg_table *table, kg_str cell, double *value) {
     return true;
 }
 
-bool kg_table_size(kg_table *table, int field, uint32_t *value) {
+bool kg_table_size(kg_tabular *table, int field, uint32_t *value) {
     uint64_t wide = 0;
     if (!kg_table_integer(table, field, &wide) || wide > UINT32_MAX)
         return false;
@@ -225,7 +227,7 @@ bool kg_table_size(kg_table *table, int field, uint32_t *value) {
     return true;
 }
 
-bool kg_table_bytes(kg_table *table, int field, double kilo, uint64_t *bytes) {
+bool kg_table_bytes(kg_tabular *table, int field, double kilo, uint64_t *bytes) {
     static const char prefixes[] = {'k', 'm', 'g', 't'};
     kg_str unit;
     double value;
@@ -241,7 +243,7 @@ bool kg_table_bytes(kg_table *table, int field, double kilo, uint64_t *bytes) {
     return true;
 }
 
-double kg_table_statistic(kg_table *table, int field, kg_str unit) {
+double kg_table_statistic(kg_tabular *table, int field, kg_str unit) {
     kg_str suffix;
     double value;
     int shift;
@@ -279,7 +281,7 @@ static inline bool same_short_text(kg_str a, kg_str b) {
     return true;
 }
 
-uint32_t kg_table_lane(kg_table *table, kg_str device, kg_str stream) {
+uint32_t kg_table_lane(kg_tabular *table, kg_str device, kg_str stream) {
     if (same_short_text(table->lane.device, device) && same_short_text(table->lane.stream, stream))
         return table->lane.id;
     const kg_catalog *catalog = &table->to->catalog;
@@ -290,7 +292,7 @@ uint32_t kg_table_lane(kg_table *table, kg_str device, kg_str stream) {
     return id;
 }
 
-void kg_table_take_process(kg_table *table, int field) {
+void kg_table_take_process(kg_tabular *table, int field) {
     uint64_t process = 0;
     if (!table->row_count && table->to->origin.process == KG_UNKNOWN &&
         kg_table_integer(table, field, &process))

@@ -11,15 +11,15 @@
 
 enum { COARSEST_POWER = 9 };
 
-kg_str kg_table_file_name(const kg_table *table) {
+kg_str kg_table_file_name(const kg_tabular *table) {
     return kg_file_name(kg_str_of(kg_source_name(table->in)));
 }
 
-static bool in_csv(const kg_table *table) {
+static bool in_csv(const kg_tabular *table) {
     return table->layout && kg_table_is_csv(table);
 }
 
-static kg_status next_line(kg_table *table, kg_error *err) {
+static kg_status next_line(kg_tabular *table, kg_error *err) {
     if (in_csv(table))
         return kg_csv_next(&table->lines, table->separator, &table->cells, err);
     KG_TRY(kg_lines_next(&table->lines, err));
@@ -29,13 +29,13 @@ static kg_status next_line(kg_table *table, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status refuse_cut(const kg_table *table, kg_error *err) {
+static kg_status refuse_cut(const kg_tabular *table, kg_error *err) {
     return kg_fail(err, KG_ERR_TRUNCATED, kg_source_name(table->in), KG_AT_LINE(table->lines.number),
                    "record or copy the file again, and let the profiler finish",
                    "the file stops in the middle of a row");
 }
 
-static kg_status refuse_row(kg_table *table, kg_error *err) {
+static kg_status refuse_row(kg_tabular *table, kg_error *err) {
     size_t found = table->cells.count, wanted = table->columns.count;
     if (table->lines.unended && found <= wanted)
         return refuse_cut(table, err);
@@ -51,7 +51,7 @@ static kg_status refuse_row(kg_table *table, kg_error *err) {
         wanted);
 }
 
-static kg_status take_row(kg_table *table, kg_error *err) {
+static kg_status take_row(kg_tabular *table, kg_error *err) {
     if (kg_is_totals_row(&table->cells)) {
         kg_notes_add(&table->to->notes, "skipped-lines", "%s: a row of totals was left out",
                      kg_source_name(table->in));
@@ -75,7 +75,7 @@ static kg_status take_row(kg_table *table, kg_error *err) {
     return table->to->broken_limit ? kg_trace_check(table->to, KG_NOWHERE, err) : KG_OK;
 }
 
-static kg_status begin_table(kg_table *table, kg_error *err) {
+static kg_status begin_table(kg_tabular *table, kg_error *err) {
     const kg_layout *layout = table->layout;
     table->loose_lines = 0;
     table->independent_rows = layout->independent_rows;
@@ -90,7 +90,7 @@ static kg_status begin_table(kg_table *table, kg_error *err) {
 }
 
 /* The rule under a header shows the columns better than their titles do. A later one heads another table. */
-static void take_rule(kg_table *table, kg_str line) {
+static void take_rule(kg_tabular *table, kg_str line) {
     kg_split_at_gaps(line, &table->cells);
     if (table->separator != KG_ALIGNED)
         return;
@@ -100,7 +100,7 @@ static void take_rule(kg_table *table, kg_str line) {
         table->layout = NULL;
 }
 
-static kg_status take_line_in_table(kg_table *table, bool *taken, kg_error *err) {
+static kg_status take_line_in_table(kg_tabular *table, bool *taken, kg_error *err) {
     kg_str line = table->lines.text;
     *taken = true;
     if (kg_is_rule(line)) {
@@ -123,7 +123,7 @@ static kg_status take_line_in_table(kg_table *table, bool *taken, kg_error *err)
     return KG_OK;
 }
 
-static kg_status take_line(kg_table *table, kg_error *err) {
+static kg_status take_line(kg_tabular *table, kg_error *err) {
     kg_str line = table->lines.text;
     if (table->layout && kg_is_whole_row(table))
         return take_row(table, err);
@@ -135,7 +135,7 @@ static kg_status take_line(kg_table *table, kg_error *err) {
 }
 
 /* Profilers end their last line, but an editor or a script may not, so that alone is only a warning. */
-static kg_status check_whole(kg_table *table, kg_error *err) {
+static kg_status check_whole(kg_tabular *table, kg_error *err) {
     const char *file = kg_source_name(table->in);
     bool lacks_rows = table->share_slack > 0 && table->shares + table->share_slack < 99;
     if (lacks_rows && table->unended)
@@ -145,13 +145,13 @@ static kg_status check_whole(kg_table *table, kg_error *err) {
                      "%s: its percentages add up to %.1f, so rows were cut off or taken out", file,
                      table->shares);
     /* Omniperf leaves sysinfo.csv unended, and a table of devices has no time to lose. */
-    if (table->unended && table->to->origin.measurement != KG_MEASURED_NO_TIME)
+    if (table->unended && kg_is_measured(&table->to->origin.metric))
         kg_notes_add(&table->to->notes, "unended-line",
                      "%s: its last row has no line break, so the file may be cut off", file);
     return KG_OK;
 }
 
-static kg_status walk(kg_table *table, kg_error *err) {
+static kg_status walk(kg_tabular *table, kg_error *err) {
     for (;;) {
         KG_TRY(next_line(table, err));
         if (table->lines.done)
@@ -160,7 +160,7 @@ static kg_status walk(kg_table *table, kg_error *err) {
     }
 }
 
-static kg_status check_for_time(const kg_table *table, kg_error *err) {
+static kg_status check_for_time(const kg_tabular *table, kg_error *err) {
     const kg_catalog *catalog = &table->to->catalog;
     KG_EACH (kernel, catalog->kernels)
         if (kernel->kind == KG_KIND_KERNEL && kernel->total)
@@ -172,7 +172,7 @@ static kg_status check_for_time(const kg_table *table, kg_error *err) {
                    "no kernel lasts any time, so the times have lost their digits or were never taken");
 }
 
-static kg_status finish(kg_table *table, kg_error *err) {
+static kg_status finish(kg_tabular *table, kg_error *err) {
     kg_trace *to = table->to;
     if (!table->earliest)
         return kg_fail(err, KG_ERR_UNKNOWN_FORMAT, kg_source_name(table->in), KG_NOWHERE,
@@ -180,7 +180,7 @@ static kg_status finish(kg_table *table, kg_error *err) {
                        "it holds a profiler's messages, but no table of kernels");
     KG_TRY(table->format->end ? table->format->end(table, err) : KG_OK);
     kg_add_held_summaries(table);
-    if (to->origin.measurement != KG_MEASURED_HOST)
+    if (!kg_is_host_time(&to->origin.metric))
         kg_count_launch_calls(to);
     for (int power = 0; table->finest_power != INT_MAX && power < KG_MIN(table->finest_power, COARSEST_POWER);
          power++)
@@ -197,7 +197,8 @@ kg_status kg_table_read(const kg_table_format *format, void *state, kg_source *i
                         const kg_read_options *options, kg_trace *to, kg_error *err) {
     kg_window window;
     kg_window_open(&window, in, 0);
-    kg_table table = {in, options, to, state, .format = format, .lines = {&window}, .finest_power = INT_MAX};
+    kg_tabular table = {
+        in, options, to, state, .format = format, .lines = {&window}, .finest_power = INT_MAX};
     kg_status status = walk(&table, err);
     if (!status || (status == KG_ERR_TRUNCATED && options->allow_truncated)) {
         kg_status finished = finish(&table, err);

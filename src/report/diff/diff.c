@@ -51,9 +51,7 @@ static void add_to_cell(kg_diff_cell *cell, uint64_t calls, int64_t total, doubl
 /* A benchmark that only some inputs ran is not more work. */
 static void add_to_total(kg_diff *diff, const kg_diff_row *row) {
     bool counts = true;
-    for (size_t input = 0;
-         input < diff->input_count && kg_measures_benchmarks(kg_origin_of(diff->inputs)->measurement);
-         input++)
+    for (size_t input = 0; input < diff->input_count && kg_origin_of(diff->inputs)->metric.of_suite; input++)
         counts &= row->cells[input].names.count > 0;
     for (size_t input = 0; input < diff->input_count; input++) {
         const kg_diff_cell *cell = &row->cells[input];
@@ -69,8 +67,7 @@ static void add_member(kg_diff *diff, kg_diff_row *row, size_t input, const kg_n
         if (!kernel)
             continue;
         double per_run = ((double)kernel->total + kernel->fraction) / (double)runs->profiles.count;
-        if (kg_measures_benchmarks(kg_origin_of(runs)->measurement) &&
-            kernel->calls) /* repetitions are not more work */
+        if (kg_origin_of(runs)->metric.of_suite && kernel->calls) /* repetitions are not more work */
             per_run /= (double)kernel->calls;
         add_to_cell(&row->cells[input], kernel->calls, kernel->total, per_run);
     }
@@ -143,14 +140,14 @@ static kg_status check_input(kg_diff *diff, const kg_runs *runs, kg_error *err) 
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
                        "record every input with the same profiler settings, or choose another --kind",
                        "it has nothing of the kind '%s'", kg_kind_name(diff->kind));
-    if (!kg_str_equal(own->unit, baseline->unit) || kg_unit_of(own) != diff->unit)
+    if (!kg_str_equal(own->metric.unit, baseline->metric.unit) || kg_unit_of(own) != diff->unit)
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path, KG_NOWHERE,
                        "record every input in the same way", "it counts %s, and the baseline %s",
-                       kg_unit_of(own) == KG_FIELD_MILLIONTHS ? "shares" : own->unit.data,
-                       diff->unit == KG_FIELD_MILLIONTHS ? "shares" : baseline->unit.data);
+                       kg_unit_of(own) == KG_FIELD_MILLIONTHS ? "shares" : own->metric.unit.data,
+                       diff->unit == KG_FIELD_MILLIONTHS ? "shares" : baseline->metric.unit.data);
     kg_gather_notes(warnings, runs, runs == diff->inputs ? "baseline: " : "candidate: ");
     if (diff->kind != KG_KIND_HOST &&
-        (own->measurement != baseline->measurement || !kg_str_equal(own->event, baseline->event)))
+        (!kg_same_method(&own->metric, &baseline->metric) || !kg_str_equal(own->event, baseline->event)))
         kg_notes_add(warnings, "different-measurement", "%s was measured in another way than the baseline",
                      path);
     kg_str device = kg_device_models(&diff->arena, runs),

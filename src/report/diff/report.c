@@ -28,7 +28,7 @@ static const char *title_of(kg_arena *arena, const kg_diff *diff, size_t input) 
 
 static void add_input_columns(kg_arena *arena, kg_table *table, const kg_diff *diff, size_t input) {
     bool lone = diff->input_count == 2, has_calls = lone && diff->unit != KG_FIELD_MILLIONTHS;
-    const char *calls = kg_origin_of(diff->inputs)->measurement == KG_MEASURED_SAMPLES ? "Samples" : "Calls";
+    const char *calls = kg_counts_samples(&kg_origin_of(diff->inputs)->metric) ? "Samples" : "Calls";
     const char *side = !input ? "baseline"
                        : lone ? "candidate"
                               : kg_arena_printf(arena, "candidate%zu", input);
@@ -165,7 +165,7 @@ static void write_json(const void *subject, kg_buf *out) {
     const kg_diff *diff = subject;
     json_object *report = kg_report_object();
     kg_set_word(report, "kind", kg_kind_name(diff->kind));
-    kg_set_text(report, "unit", kg_origin_of(diff->inputs)->unit);
+    kg_set_text(report, "unit", kg_origin_of(diff->inputs)->metric.unit);
     json_object *inputs = kg_set(report, "inputs", kg_new_array());
     for (size_t input = 0; input < diff->input_count; input++)
         kg_append(inputs, kg_new_input(&diff->inputs[input]));

@@ -18,7 +18,7 @@ static size_t rows_shown(const kg_hotspots *found) {
 static void add_rows(kg_document *document, const kg_hotspots *found) {
     const kg_origin *origin = kg_origin_of(found->runs);
     bool shares_only = found->unit == KG_FIELD_MILLIONTHS;
-    bool sampled = kg_measures_samples(origin->measurement);
+    bool sampled = kg_is_sampled(&origin->metric);
     const kg_column columns[] = {
         {"#", "rank", 3},
         {kg_capitalised(&document->arena, kg_row_noun(origin, found->query.kind)), "name"},
@@ -54,7 +54,7 @@ static void add_headline(kg_document *document, const kg_hotspots *found) {
     const kg_origin *origin = kg_origin_of(found->runs);
     const char *rows = kg_counted(arena, found->rows.count, kg_row_noun(origin, found->query.kind));
     const char *calls =
-        kg_counted(arena, found->calls, origin->measurement == KG_MEASURED_SAMPLES ? "sample" : "call");
+        kg_counted(arena, found->calls, kg_counts_samples(&origin->metric) ? "sample" : "call");
     kg_shown total = kg_show_number(found->unit, (double)found->total, false);
     kg_block *headline = NULL;
     if (found->query.pattern)
@@ -64,7 +64,7 @@ static void add_headline(kg_document *document, const kg_hotspots *found) {
     else
         headline = kg_add_block(document, KG_BLOCK_HEADLINE, "%s%s%s in %s of %s", total.text,
                                 found->unit == KG_FIELD_TIME ? "" : " ",
-                                found->unit == KG_FIELD_TIME ? "" : origin->unit.data, calls, rows);
+                                found->unit == KG_FIELD_TIME ? "" : origin->metric.unit.data, calls, rows);
     headline->label = "Hotspots";
     kg_str device = kg_device_models(arena, found->runs),
            paths = kg_join_texts(arena, &found->runs->paths, ", ");
@@ -154,7 +154,7 @@ static void write_json(const void *subject, kg_buf *out) {
     json_object *report = kg_report_object();
     kg_set_text(report, "format", kg_origin_of(found->runs)->format);
     kg_set_word(report, "kind", kg_kind_name(found->query.kind));
-    kg_set_text(report, "unit", kg_origin_of(found->runs)->unit);
+    kg_set_text(report, "unit", kg_origin_of(found->runs)->metric.unit);
     kg_set_totals(report, found->unit, found->calls, found->total);
     kg_set(report, "input", kg_new_input(found->runs));
     kg_set_warnings(report, &found->warnings);

@@ -131,7 +131,7 @@ static void write_shapes(kg_sheet *sheet, const kg_row *row, int side) {
 }
 
 typedef struct {
-    const kg_reading *sides[KG_SIDES], *either;
+    const kg_counter_value *sides[KG_SIDES], *either;
     double distance;
     size_t arrival;
 } counter_pair;
@@ -144,7 +144,7 @@ static int derived_then_furthest(const void *left, const void *right) {
 }
 
 static void write_counter(const counter_pair *pair, kg_buf *out) {
-    const kg_reading *before = pair->sides[KG_BASELINE], *after = pair->sides[KG_CANDIDATE];
+    const kg_counter_value *before = pair->sides[KG_BASELINE], *after = pair->sides[KG_CANDIDATE];
     kg_html_wrap(out, "<tr><td>", pair->either->label, "</td>");
     kg_html_wrap(out, "<td class=\"soft\">", kg_str_of(pair->either->block), "</td>");
     for (int side = 0; side < KG_SIDES; side++)
@@ -161,7 +161,7 @@ static void write_counters(kg_sheet *sheet, const kg_row *row) {
         readings[side] = kg_read_counters(sheet->sides[side].counters, row->kind,
                                           row->sides[side].names.items, row->sides[side].names.count);
     KG_EACH (before, readings[KG_BASELINE]) {
-        const kg_reading *after = kg_find_reading(&readings[KG_CANDIDATE], before->name);
+        const kg_counter_value *after = kg_find_reading(&readings[KG_CANDIDATE], before->name);
         double distance =
             after ? fabs(after->value - before->value) / (fabs(after->value) + fabs(before->value)) : 0;
         KG_PUSH(pairs, (counter_pair){{before, after}, before, fmax(distance, 0), pairs.count});

@@ -56,7 +56,7 @@ kg_sheet kg_sheet_of(const kg_result *result, size_t number, kg_buf *out) {
     kg_sheet sheet = {.workload = workload,
                       .number = number,
                       .is_alone = result->workloads.count == 1,
-                      .is_sampled = kg_measures_samples(kg_origin_of(candidate)->measurement),
+                      .is_sampled = kg_is_sampled(&kg_origin_of(candidate)->metric),
                       .top = workload->top ? KG_MIN(workload->top, MOST_HOTSPOTS) : MOST_HOTSPOTS,
                       .unit = kg_unit_of(kg_origin_of(candidate)),
                       .noun = kg_row_noun(kg_origin_of(candidate), kg_main_kind(candidate)),

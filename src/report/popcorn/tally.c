@@ -92,7 +92,7 @@ static kg_status walk(kg_source *in, kg_tally *tally, kg_error *err) {
                        "give a Chrome trace; 'kerngate hotspots' and 'kerngate diff' read other formats",
                        head.len ? "it is not JSON" : "it is empty");
     kg_event_sink sink = {tally, take_event, open_part, close_part};
-    kg_document document = {0};
+    kg_trace_document document = {0};
     KG_TRY(kg_walk_events(in, &sink, &document, err));
     tally->is_trace = document.has_events;
     if (document.unclosed)

@@ -155,7 +155,7 @@ static void add_lanes(builder *b) {
     KG_FREE(used);
 }
 
-static kg_work work_of(const kg_kernel *kernel) {
+static kg_work_class work_of(const kg_kernel *kernel) {
     if (kernel->kind == KG_KIND_HOST)
         return KG_WORK_HOST;
     if (kernel->kind != KG_KIND_COPY)
@@ -170,7 +170,7 @@ static void add_marks(builder *b, const source *from) {
     kg_timeline *timeline = b->timeline;
     struct {
         bool known;
-        kg_work work;
+        kg_work_class work;
         uint32_t name;
     } *kernels = kg_alloc(from->trace->catalog.kernels.count, sizeof *kernels);
     kg_arena scratch = {0};

@@ -17,7 +17,7 @@ typedef enum {
     KG_WORK_TO_DEVICE,
     KG_WORK_TO_HOST,
     KG_WORK_COUNT
-} kg_work;
+} kg_work_class;
 
 /* Each kind of work has its own band of the lane as well as its own colour. */
 typedef struct {

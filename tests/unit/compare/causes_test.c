@@ -205,7 +205,7 @@ static void sketch_listings(bench *b, const uint32_t hot[KG_SIDES], const uint32
         kg_instruction code[12];
         for (size_t i = 0; i < KG_COUNT(code); i++)
             code[i] = (kg_instruction){.percent = i < 4 ? 25 : 0, .classes = i < 4 ? hot[side] : cold[side]};
-        sketch_summary(&b->runs[side], SKETCH({"f", .times = 10u << side}), KG_MEASURED_SAMPLES);
+        sketch_summary(&b->runs[side], SKETCH({"f", .times = 10u << side}), kg_sample_weight);
         if (hot[side])
             kg_catalog_set_listing(catalog_of(b, side), 0, (kg_listing){code, KG_COUNT(code)});
     }

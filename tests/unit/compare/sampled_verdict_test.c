@@ -12,10 +12,10 @@ typedef struct {
     double samples;
 } function;
 
-static void add_run(kg_runs *runs, const function *functions, size_t count, kg_measurement measurement,
+static void add_run(kg_runs *runs, const function *functions, size_t count, kg_metric metric,
                     const char *event) {
     kg_trace *trace = kg_trace_new(KG_STR("made"));
-    trace->origin.measurement = measurement;
+    trace->origin.metric = metric;
     trace->origin.event = kg_str_of(event);
     for (size_t i = 0; i < count; i++) {
         uint32_t kernel = kg_trace_kernel(trace, KG_KIND_KERNEL, kg_str_of(functions[i].name));
@@ -46,11 +46,11 @@ static kg_verdict judge(const kg_runs sides[KG_SIDES], const char *yaml, unsigne
     return verdict;
 }
 
-static kg_verdict judge_pair(const function *before, const function *after, kg_measurement measurement,
+static kg_verdict judge_pair(const function *before, const function *after, kg_metric metric,
                              const char *event, const char *yaml) {
     kg_runs sides[KG_SIDES] = {0};
-    add_run(&sides[0], before, 2, measurement, "cpu-clock");
-    add_run(&sides[1], after, 2, measurement, event);
+    add_run(&sides[0], before, 2, metric, "cpu-clock");
+    add_run(&sides[1], after, 2, metric, event);
     kg_verdict verdict = judge(sides, yaml, 0);
     kg_runs_free(&sides[0]);
     kg_runs_free(&sides[1]);
@@ -58,7 +58,7 @@ static kg_verdict judge_pair(const function *before, const function *after, kg_m
 }
 
 static kg_verdict judge_samples(const function *before, const function *after) {
-    return judge_pair(before, after, KG_MEASURED_SAMPLES, "cpu-clock", "version: 1");
+    return judge_pair(before, after, kg_sample_weight, "cpu-clock", "version: 1");
 }
 
 static const function usual[] = {{"matmul", 3000}, {"saxpy", 1000}};
@@ -93,13 +93,13 @@ static void added_and_removed_functions_are_judged_by_their_net(void **state) {
 
 static void other_events_and_bare_shares_are_refused(void **state) {
     (void)state;
-    assert_int_equal(judge_pair(usual, usual, KG_MEASURED_SAMPLES, "cycles", "version: 1"), KG_ERROR);
-    assert_int_equal(judge_pair(usual, usual, KG_MEASURED_SHARES, "cpu-clock", "version: 1"), KG_ERROR);
+    assert_int_equal(judge_pair(usual, usual, kg_sample_weight, "cycles", "version: 1"), KG_ERROR);
+    assert_int_equal(judge_pair(usual, usual, kg_sample_share, "cpu-clock", "version: 1"), KG_ERROR);
     const char *bounded = "{version: 1, rules: [{match: saxpy, max_share: 30%}]}";
     const function grown[] = {{"matmul", 2000}, {"saxpy", 2000}},
                    shrunk[] = {{"matmul", 3900}, {"saxpy", 100}};
-    assert_int_equal(judge_pair(usual, shrunk, KG_MEASURED_SHARES, "cpu-clock", bounded), KG_PASS);
-    assert_int_equal(judge_pair(usual, grown, KG_MEASURED_SHARES, "cpu-clock", bounded), KG_FAIL);
+    assert_int_equal(judge_pair(usual, shrunk, kg_sample_share, "cpu-clock", bounded), KG_PASS);
+    assert_int_equal(judge_pair(usual, grown, kg_sample_share, "cpu-clock", bounded), KG_FAIL);
 }
 
 static double wobble(uint64_t *seed, double reach) {
@@ -116,7 +116,7 @@ static bool fails_within(unsigned rounds, double slowdown, uint64_t *seed) {
             function run[] = {{"matmul", 2000}, {"saxpy", side ? 1000 * slowdown : 1000}, {"reduce", 700}};
             for (size_t i = 0; i < KG_COUNT(run); i++)
                 run[i].samples *= speed * wobble(seed, 0.1);
-            add_run(&sides[side], run, KG_COUNT(run), KG_MEASURED_SAMPLES, "cpu-clock");
+            add_run(&sides[side], run, KG_COUNT(run), kg_sample_weight, "cpu-clock");
         }
         failed = judge(sides, "version: 1", rounds) == KG_FAIL;
     }

@@ -27,10 +27,9 @@ static kg_runs full_runs(void) {
     trace->origin = (kg_origin){trace->origin.path,
                                 KG_STR("kineto"),
                                 KG_STR("PyTorch"),
-                                KG_STR("ns"),
                                 KG_STR("event"),
                                 KG_STR("abc123"),
-                                KG_MEASURED_COUNTERS,
+                                kg_counted_time,
                                 1000,
                                 3,
                                 8,
@@ -121,7 +120,7 @@ static void keeps_every_figure_and_no_path(void **state) {
     assert_str_is(got->origin.commit, "abc123");
     assert_str_is(got->origin.producer, "PyTorch");
     assert_str_is(got->origin.event, "event");
-    assert_true(got->origin.measurement == KG_MEASURED_COUNTERS && got->origin.tick_ns == 1000);
+    assert_true(got->origin.metric.disturbance == KG_UNDER_COUNTERS && got->origin.tick_ns == 1000);
     assert_true(got->origin.rank == 3 && got->origin.world_size == 8 && got->origin.process == KG_UNKNOWN);
     assert_full_catalog(&got->catalog, &made->catalog);
     assert_true(got->series.count == 3 && got->steps.count == 3 && got->order.count == made->order.count);

@@ -88,17 +88,17 @@ static void finds_a_place_when_the_step_starts_elsewhere(void **state) {
                  SKETCH({"x"}, {"y"}, {"x"}, {"b"}, {"y"}, {"z"}), "a>b", NULL);
 }
 
-static void assert_summaries_pair(kg_measurement measurement, const sketched *baseline,
-                                  const sketched *candidate, const char *expected, const char *reason) {
+static void assert_summaries_pair(kg_metric metric, const sketched *baseline, const sketched *candidate,
+                                  const char *expected, const char *reason) {
     kg_runs runs[KG_SIDES] = {0};
-    sketch_summary(&runs[KG_BASELINE], baseline, measurement);
-    sketch_summary(&runs[KG_CANDIDATE], candidate, measurement);
+    sketch_summary(&runs[KG_BASELINE], baseline, metric);
+    sketch_summary(&runs[KG_CANDIDATE], candidate, metric);
     assert_pairs_of_runs(runs, NULL, expected, reason);
 }
 
 static void pairs_summaries_by_likeness_and_call_count(void **state) {
     (void)state;
-    assert_summaries_pair(KG_MEASURED_TRACE,
+    assert_summaries_pair(kg_device_time,
                           SKETCH({"a", .times = 7}, {"blur_kernel", .times = 3}, {"c_kernel"}),
                           SKETCH({"b", .times = 7}, {"blurTiled", .times = 6}, {"n_kernel", .times = 2}),
                           "a>b | blur_kernel>blurTiled | c_kernel> | >n_kernel", "call count");
@@ -106,7 +106,7 @@ static void pairs_summaries_by_likeness_and_call_count(void **state) {
 
 static void pairs_sampled_functions(void **state) {
     (void)state;
-    kg_measurement samples = KG_MEASURED_SAMPLES;
+    kg_metric samples = kg_sample_weight;
     assert_summaries_pair(
         samples, SKETCH({"vector_add_simple", .times = 3}, {"vector_mul_simple", .times = 3}),
         SKETCH({"vector_mul_vectorized", .times = 3}, {"vector_add_vectorized", .times = 3}),
@@ -126,7 +126,7 @@ static void pairs_sampled_functions(void **state) {
 
 static void never_guesses_at_benchmarks(void **state) {
     (void)state;
-    assert_summaries_pair(KG_MEASURED_BENCHMARK, SKETCH({"fusion_1"}, {"BM_sort<8>"}),
+    assert_summaries_pair(kg_repetition_time, SKETCH({"fusion_1"}, {"BM_sort<8>"}),
                           SKETCH({"fusion_2"}, {"BM_sort<16>"}),
                           "fusion_1> | BM_sort<8>> | >fusion_2 | >BM_sort<16>", NULL);
 }
@@ -143,7 +143,7 @@ static void sketch_at_random(kg_runs *runs, uint64_t *seed) {
     if (*seed % 4)
         sketch_steps(runs, launches, 1 + (unsigned)test_random(seed, 3));
     else
-        sketch_summary(runs, launches, *seed % 8 ? KG_MEASURED_SAMPLES : KG_MEASURED_TRACE);
+        sketch_summary(runs, launches, *seed % 8 ? kg_sample_weight : kg_device_time);
 }
 
 static void assert_each_kernel_once(const kg_runs *runs, const kg_pairs *pairs, int side) {

@@ -55,7 +55,7 @@ static json_object *json_of(const char *format, ...) {
 
 static void add_keys(json_object *schema, const kg_section *section);
 
-static json_object *schema_of(const kg_key *key) {
+static json_object *schema_of(const kg_policy_key *key) {
     json_object *schema = json_of("{\"description\": \"%s\"}", key->help);
     if (key->section) {
         json_object *map = key->type == KG_KEY_MAP ? schema : json_of("{\"type\": \"object\"}");
@@ -78,7 +78,7 @@ static json_object *schema_of(const kg_key *key) {
 
 static void add_keys(json_object *schema, const kg_section *section) {
     json_object *properties = json_of("{}"), *demands = json_of("[]"), *effects = json_of("[]");
-    for (const kg_key *key = section->keys; key->name; key++) {
+    for (const kg_policy_key *key = section->keys; key->name; key++) {
         json_object_object_add(properties, key->name, schema_of(key));
         if (key->flags & KG_KEY_IS_EFFECT)
             json_object_array_add(effects, json_of("{\"required\": [\"%s\"]}", key->name));
@@ -89,7 +89,7 @@ static void add_keys(json_object *schema, const kg_section *section) {
         else if (key->type != KG_KEY_REGEX && (key->flags & KG_KEY_REQUIRED))
             json_object_array_add(demands, json_of("{\"required\": [\"%s\"]}", key->name));
     }
-    for (const kg_key *key = kg_settings_section.keys; section->has_settings && key->name; key++)
+    for (const kg_policy_key *key = kg_settings_section.keys; section->has_settings && key->name; key++)
         json_object_object_add(properties, key->name,
                                section == &kg_policy_section
                                    ? schema_of(key)
@@ -122,7 +122,7 @@ static void schema_follows_the_key_table(void **state) {
 static void expect_tables(const char *manual, const kg_section *section) {
     kg_buf table = {0};
     kg_buf_lit(&table, "| Key | Takes | Default | Meaning |\n|---|---|---|---|\n");
-    for (const kg_key *key = section->keys; key->name; key++) {
+    for (const kg_policy_key *key = section->keys; key->name; key++) {
         const char *absent = key->type == KG_KEY_REGEX || !(key->flags & KG_KEY_REQUIRED) ? "" : "required";
         kg_buf_printf(&table, "| `%s` | %s | %s | %s |\n", key->name, kg_key_takes(key),
                       key->preset ? key->preset : absent, key->help);
@@ -133,7 +133,7 @@ static void expect_tables(const char *manual, const kg_section *section) {
     else
         assert_contains(manual, table.data);
     kg_buf_free(&table);
-    for (const kg_key *key = section->keys; key->name; key++)
+    for (const kg_policy_key *key = section->keys; key->name; key++)
         if (key->section)
             expect_tables(manual, key->section);
 }

@@ -15,7 +15,7 @@ static const kg_kernel *kernel_named(const kg_trace *trace, const char *name) {
 static void nvbench_gives_a_mean_and_a_deviation_for_each_state(void **state) {
     (void)state;
     kg_trace *trace = table_from_sample("nvbench/sample.json");
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_MEANS);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_mean_time));
     assert_int_equal(kernel_named(trace, "copy Device=0 T=I8")->total, 2500500);
     assert_float_equal(trace->summaries.items[0].mean, 2500.5, 1e-3);
     assert_float_equal(trace->summaries.items[0].deviation, 50.01, 1e-3);
@@ -44,7 +44,7 @@ static void nvbench_reports_states_that_failed(void **state) {
 static void google_keeps_fractions_and_takes_aggregates_last(void **state) {
     (void)state;
     kg_trace *trace = table_from_sample("google-benchmark/sample.json");
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_BENCHMARK);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_repetition_time));
     const kg_kernel *add = kernel_named(trace, "BM_add");
     assert_int_equal(add->calls, 2);
     assert_float_equal(((double)add->total + add->fraction), 4.6, 1e-5);

@@ -21,7 +21,7 @@ static void describe(const char *text, size_t chunk_bytes, kg_buf *out) {
         kg_trace_free(trace);
         return;
     }
-    kg_buf_printf(out, "%s:", trace->origin.unit.data);
+    kg_buf_printf(out, "%s:", trace->origin.metric.unit.data);
     KG_EACH (summary, trace->summaries) {
         kg_str caller = kg_text_at(&trace->catalog, summary->op);
         const kg_kernel *function = &trace->catalog.kernels.items[summary->kernel];

@@ -75,7 +75,7 @@ static void omnitrace_has_stray_zeros_barriers_and_running_sums(void **state) {
     assert_launch_is(trace, "scale", 0, "3000+100 on 1/3");
     assert_kind_totals(trace, KG_KIND_KERNEL, 2, 600);
     assert_kind_totals(trace, KG_KIND_COPY, 1, 200);
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_COUNTERS);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_counted_time));
     assert_float_equal(table_counter(trace, "SQ_WAVES"), 64, 0);
     assert_int_equal(KG_LAST(trace->catalog.counters).kernel, launch_named(trace, "scale", 0)->kernel);
     assert_float_equal(KG_LAST(trace->catalog.counters).sum, 8, 0);
@@ -144,7 +144,7 @@ static void host_functions_stand_in_only_without_gpu_work(void **state) {
     BEGIN(0, "host", "main") BEGIN(10, "pthread", "join") BEGIN(20, "host", "solve") END(50) END(60) END(100)
     kg_trace *trace = read_and_free(encoded(HOST_CALLS));
     assert_int_equal(launch_named(trace, "main", 0)->duration, 70);
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_HOST);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_host_time));
     kg_trace_free(trace);
     trace = read_and_free(encoded(HOST_CALLS BEGIN(200, "rocm_hip", "hipLaunchKernel") END(210)));
     assert_kind_totals(trace, KG_KIND_HOST, 0, 0);

@@ -50,7 +50,7 @@ static void a_counted_dispatch_is_timed_once(void **state) {
     kg_trace *trace = read_and_free(sample("\"counter_collection\": []", COUNTED(TIMES)));
     assert_kind_totals(trace, KG_KIND_KERNEL, 2, 900);
     assert_float_equal(table_counter(trace, "SQ_WAVES"), 30, 0);
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_COUNTERS);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_counted_time));
     kg_trace_free(trace);
 }
 
@@ -61,7 +61,7 @@ static void counters_alone_give_their_own_times_or_none(void **state) {
         replace_once(&text, "kernel_dispatch", "unheard_of");
         kg_trace *trace = read_and_free(text);
         assert_kind_totals(trace, KG_KIND_KERNEL, timed, timed ? 500 : 0);
-        assert_int_equal(trace->origin.measurement, timed ? KG_MEASURED_COUNTERS : KG_MEASURED_NO_TIME);
+        assert_true(kg_same_method(&trace->origin.metric, timed ? &kg_counted_time : &kg_no_time));
         kg_trace_free(trace);
     }
 }

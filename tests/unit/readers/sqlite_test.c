@@ -121,7 +121,7 @@ static void nvprof_is_read(void **state) {
     assert_only_span(trace, &trace->ranges, "step", epoch + 1400, epoch + 1600);
     assert_str_is(used_device(trace)->model, "TITAN V");
     assert_int_equal(used_device(trace)->peak_gigabytes, 652);
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_TRACE);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_device_time));
     kg_trace_free(trace);
 }
 
@@ -135,7 +135,7 @@ static void nvprof_may_lack_tables_and_stamps(void **state) {
         "DROP TABLE CUPTI_ACTIVITY_KIND_RUNTIME; INSERT INTO CUPTI_ACTIVITY_KIND_METRIC VALUES (1, 1, 11)");
     assert_kind_totals(trace, KG_KIND_KERNEL, 2, 500);
     assert_true(launch_named(trace, "_Z4gemmPfi", 1)->flags & KG_LAUNCH_IMPOSSIBLE);
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_COUNTERS);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_counted_time));
     kg_trace_free(trace);
 }
 
@@ -151,7 +151,7 @@ static void rocpd_is_read(void **state) {
     assert_only_span(trace, &trace->ranges, "step", 1400, 1600);
     assert_str_is(used_device(trace)->model, "AMD Instinct MI300X");
     assert_int_equal(used_device(trace)->dies, 8);
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_TRACE);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_device_time));
     kg_trace_free(trace);
 }
 
@@ -164,7 +164,7 @@ static void rocpd_sums_a_counters_instances(void **state) {
     assert_float_equal(table_counter(trace, "SQ_WAVES"), 40, 0);
     kg_trace_free(trace);
     trace = read_with("rocpd", counters, (kg_read_options){.totals_only = true});
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_COUNTERS);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_counted_time));
     kg_trace_free(trace);
 }
 
@@ -208,7 +208,7 @@ static void rocprof_takes_dispatches_or_operations_never_both(void **state) {
     assert_launch_is(trace, "CopyHostToDevice", 0, "1000+200 on 2/0 bytes 4096 issued 900");
     assert_kind_totals(trace, KG_KIND_KERNEL, 1, 500);
     assert_only_span(trace, &trace->ranges, "step", 1400, 1600);
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_TRACE);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_device_time));
     kg_trace_free(trace);
     trace = read_changed("rocprof-db", "DROP TABLE KERN; CREATE TABLE KERN (\"Index\", KernelName)");
     assert_launch_is(trace, GEMM, 0, "2001+498 on 2/0 grid 4,2,1 block 64,2,1 issued 1500");
@@ -226,7 +226,7 @@ static void rocprof_reads_any_number_of_counters(void **state) {
     kg_trace *trace = read_changed("rocprof-db", sql.data);
     assert_int_equal(trace->catalog.counters.count, 69);
     assert_float_equal(table_counter(trace, "TCC_HIT[69]"), 2.5, 0);
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_COUNTERS);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_counted_time));
     kg_trace_free(trace);
     kg_buf_free(&sql);
 }

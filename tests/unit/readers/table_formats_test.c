@@ -4,7 +4,7 @@
 
 static const struct {
     const char *path, *format;
-    kg_measurement measurement;
+    kg_disturbance disturbance;
     bool copies;
     int64_t api_ns;
 } timed[] = {
@@ -14,9 +14,9 @@ static const struct {
     {"rocprof-csv/v2_activity.csv", "rocprofv2-activity", .copies = true},
     {"rocprofv3-csv/77_kernel_trace.csv", "rocprofv3-kernel-trace"},
     {"rocprofv3-csv/77_kernel_stats.csv", "rocprofv3-stats"},
-    {"rocprofv3-csv/77_counter_collection.csv", "rocprofv3-counters", KG_MEASURED_COUNTERS},
+    {"rocprofv3-csv/77_counter_collection.csv", "rocprofv3-counters", KG_UNDER_COUNTERS},
     {"rocprofv3-csv/summary.txt", "rocprofv3-summary", .api_ns = 700000},
-    {"omniperf-csv/pmc_perf.csv", "rocprof-csv", KG_MEASURED_COUNTERS},
+    {"omniperf-csv/pmc_perf.csv", "rocprof-csv", KG_UNDER_COUNTERS},
     {"omnitrace-tables/roctracer.txt", "omnitrace-roctracer", .copies = true},
     {"omnitrace-tables/roctracer.json", "omnitrace-roctracer", .copies = true},
     {"nvprof-tables/trace.csv", "nvprof-trace", .copies = true, .api_ns = 10000},
@@ -27,9 +27,9 @@ static const struct {
     {"nsys-stats/trace_and_summary.txt", "nsys-trace", .copies = true},
     {"nsys-stats/reports.txt", "nsys-summary", .copies = true, .api_ns = 700000},
     {"nsys-stats/table.txt", "nsys-summary"},
-    {"ncu-csv/details.csv", "ncu-csv", KG_MEASURED_REPLAY},
-    {"ncu-csv/raw.csv", "ncu-csv", KG_MEASURED_REPLAY},
-    {"ncu-csv/per_kernel.csv", "ncu-csv", KG_MEASURED_REPLAY},
+    {"ncu-csv/details.csv", "ncu-csv", KG_REPLAYED},
+    {"ncu-csv/raw.csv", "ncu-csv", KG_REPLAYED},
+    {"ncu-csv/per_kernel.csv", "ncu-csv", KG_REPLAYED},
     {"plain-csv/launches.csv", "plain-csv"},
 };
 
@@ -38,7 +38,8 @@ static void every_format_gives_the_same_totals(void **state) {
     for (size_t i = 0; i < KG_COUNT(timed); i++) {
         kg_trace *trace = table_from_sample(timed[i].path);
         assert_str_is(trace->origin.format, timed[i].format);
-        assert_int_equal(trace->origin.measurement, timed[i].measurement);
+        assert_int_equal(trace->origin.metric.varies, KG_VARIES_DEVICE);
+        assert_int_equal(trace->origin.metric.disturbance, timed[i].disturbance);
         assert_kind_totals(trace, KG_KIND_KERNEL, 3, 2545500);
         assert_kind_totals(trace, KG_KIND_COPY, timed[i].copies, timed[i].copies ? 80000 : 0);
         assert_kind_totals(trace, KG_KIND_API, timed[i].api_ns > 0, timed[i].api_ns);
@@ -272,7 +273,7 @@ static void refuses_times_that_are_not_there(void **state) {
     assert_table_refused("ID,Kernel Name,gpu__time_duration.sum\n,,us\n0,k,nan\n1,k,2.5\n", KG_ERR_MALFORMED,
                          3, "no duration");
     kg_trace *trace = table_from_text("ID,Kernel Name,dram__bytes.sum\n,,byte\n0,k,25\n");
-    assert_int_equal(trace->origin.measurement, KG_MEASURED_NO_TIME);
+    assert_true(kg_same_method(&trace->origin.metric, &kg_no_time));
     kg_trace_free(trace);
 }
 

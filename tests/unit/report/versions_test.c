@@ -3,8 +3,8 @@
 #include "report/check/parts.h"
 
 static void add_run(kg_runs *runs, kg_str function, kg_listing listing) {
-    kg_profile *profile =
-        kg_profile_new(&(kg_origin){.unit = KG_STR("cycles"), .measurement = KG_MEASURED_SAMPLES});
+    kg_profile *profile = kg_profile_new(
+        &(kg_origin){.metric = {KG_STR("cycles"), KG_STR("cycles"), .varies = KG_VARIES_SAMPLES}});
     uint32_t id = kg_catalog_kernel(&profile->catalog, KG_KIND_KERNEL, function);
     kg_kernel_add(&profile->catalog.kernels.items[id], 1, 1);
     kg_catalog_set_listing(&profile->catalog, id, listing);
