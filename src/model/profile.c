@@ -24,6 +24,7 @@ void kg_profile_free(kg_profile *profile) {
     KG_FREE(profile->steps);
     KG_FREE(profile->order);
     KG_FREE(profile->ranks);
+    KG_FREE(profile->collectives);
     kg_notes_free(&profile->notes);
     kg_catalog_free(&profile->catalog);
     free(profile);

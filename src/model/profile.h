@@ -9,8 +9,9 @@
 #define KG_SERIES_EDGE 8
 #define KG_MAX_STEPS 256
 #define KG_MAX_ORDER 32768
-/* A kernel's further shapes and operators share one series, whose shape and operator are 0. */
+/* A kernel's further series keep only their shape, operator and phase; past twice as many, only the phase. */
 #define KG_MAX_KERNEL_SERIES 512
+#define KG_MAX_COLLECTIVES 65536
 
 typedef struct {
     int64_t duration;
@@ -24,9 +25,15 @@ typedef struct {
     int64_t total;
 } kg_cell;
 
-/* The launches of one kernel that share a shape and an operator, without the impossible ones. */
+/* The launches of one kernel that share a shape, an operator and a place in the model, without the
+ * impossible ones. */
 typedef struct {
     uint32_t kernel, shape, op;
+    /* Text ids; 0 where the trace does not say. */
+    uint32_t phase;  /* the part of a training step: "forward", "backward" or "optimizer" */
+    uint32_t module; /* the path from the outermost module, such as "Model_0.DecoderLayer_17.MLP_17" */
+    uint32_t inputs; /* the operator's input shapes, such as "[32, 4096] x [4096, 512]" */
+    uint32_t site;   /* the line of Python that called the operator, such as "model.py:212" */
     uint64_t calls;
     double total;
     double median, least, most, deviation; /* 0 where a summary lacks one */
@@ -45,7 +52,21 @@ typedef struct {
     int64_t communication_overlap, copy_overlap; /* with compute */
     int64_t copy_time[KG_COPY_FILL + 1];         /* by kg_direction */
     uint64_t copy_bytes[KG_COPY_FILL + 1];
+    /* Steps that differ in phase are never pooled. Those that differ in batch or tokens did different work.
+     */
+    uint32_t phase;         /* a text id: "prefill", "decode" or "mixed"; 0: none */
+    uint32_t batch, tokens; /* the requests and the new tokens of one step; 0: unknown */
+    /* What explains idle time. Sums over the pooled steps, as the times are. */
+    uint64_t graph_replays, single_launches, synchronizations; /* host calls */
+    int64_t starved;        /* idle because the host had not yet issued the next launch */
+    int64_t kernel_overlap; /* kernels' time beyond `compute`: they ran beside each other */
 } kg_step;
+
+/* One launch of a kernel that waits for other ranks. */
+typedef struct {
+    uint32_t series, step;
+    int64_t duration;
+} kg_collective;
 
 typedef enum { KG_STEPS_NONE, KG_STEPS_MARKED, KG_STEPS_INFERRED } kg_step_source;
 
@@ -54,6 +75,7 @@ typedef struct {
     int64_t rank; /* or KG_UNKNOWN */
     int64_t compute, communication;
     uint32_t devices; /* that ran kernels */
+    int64_t awaited;  /* how long the others waited in collectives that this one entered last */
 } kg_rank;
 
 typedef struct {
@@ -65,7 +87,10 @@ typedef struct {
     kg_step_source step_source;
     kg_ids order; /* series ids in launch order, for one typical step or else the run's start */
     KG_VEC(kg_rank) ranks;
-    kg_str scope; /* the restriction that it was read under, in words; empty for none */
+    /* The first KG_MAX_COLLECTIVES, in launch order; of several ranks, each one's shortest time. */
+    KG_VEC(kg_collective) collectives;
+    bool waits_removed; /* all ranks were read, and the series of collectives hold those shortest times */
+    kg_str scope;       /* the restriction that it was read under, in words; empty for none */
     kg_notes notes;
 } kg_profile;
 
