@@ -12,6 +12,9 @@ limits:
   step: off            # wall time of a step
   copies: off          # memory copies and fills are reported; give a percentage to gate them
   communication: off   # NCCL, RCCL and oneCCL time is mostly waiting for other ranks
+  memory: 5%           # the peak, where the trace has it
+  improvement: 50%     # a total that falls by more, with work missing, is inconclusive
+  creep: 10%           # a slow rise over many runs, in `trend --check`
 
 noise: auto            # a change must stand clear of the noise; off: judge the plain totals
 inconclusive: warn     # over the limit but inside the noise; fail: exit with 3

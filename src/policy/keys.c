@@ -24,6 +24,10 @@ static const kg_policy_key limit_keys[] = {
     LIMIT("step", step, "off", "The limit for the wall time of a step."),
     LIMIT("copies", copies, "off", "The limit for memory copies and fills."),
     LIMIT("communication", communication, "off", "The limit for NCCL, RCCL and oneCCL kernels."),
+    LIMIT("memory", memory, "5%", "The limit for peak memory, where the trace has it."),
+    LIMIT("improvement", improvement, "50%",
+          "A total that falls by more, with work missing, is inconclusive."),
+    LIMIT("creep", creep, "10%", "The limit for a slow rise over many runs, in `trend --check`."),
     {0},
 };
 static const kg_section limit_section = {"'limits'", limit_keys};
@@ -72,6 +76,9 @@ static void *add_rule(void *owner) {
 
 static const kg_policy_key rule_keys[] = {
     PATTERN_KEYS("match", "regex", offsetof(kg_rule, pattern), "the kernels that it governs"),
+    {"phase", KG_KEY_TEXT, offsetof(kg_rule, phase),
+     "A glob: only in such a phase, as `decode` or `backward`."},
+    {"module", KG_KEY_TEXT, offsetof(kg_rule, module), "A glob: only under such a module path."},
     {"limit", KG_KEY_RULE_LIMIT, offsetof(kg_rule, limit), "Their limit, in place of `limits.kernel`.",
      KG_KEY_IS_EFFECT | KG_KEY_MAY_BE_OFF, .most = ANY_PERCENT},
     EFFECT(noise, KG_KEY_PERCENT, 1000, "One standard deviation between runs, as `calibrate` measures it."),
@@ -79,6 +86,7 @@ static const kg_policy_key rule_keys[] = {
     EFFECT(call_budget, KG_KEY_TIME, 0, "The most time for a launch."),
     EFFECT(max_share, KG_KEY_PERCENT, 100, "The largest share of the candidate's total."),
     EFFECT(max_registers, KG_KEY_NUMBER, 1e6, "The most registers for a thread."),
+    EFFECT(min_occupancy, KG_KEY_PERCENT, 100, "The least theoretical occupancy."),
     EFFECT(max_scratch, KG_KEY_BYTES, 0, "The most scratch memory; 0 forbids spills."),
     EFFECT(max_calls, KG_KEY_NUMBER, ANY_NUMBER,
            "The most launches in a step, or in a run that has no steps."),
@@ -91,6 +99,24 @@ static const kg_policy_key rule_keys[] = {
     {0},
 };
 static const kg_section rule_section = {"a rule", rule_keys, .add_entry = add_rule};
+
+static void *add_metric(void *owner) {
+    kg_settings *settings = owner;
+    KG_PUSH(settings->metrics, (kg_metric_rule){.better = KG_BETTER_UNKNOWN, .limit = NAN});
+    return &KG_LAST(settings->metrics);
+}
+
+static const kg_policy_key metric_keys[] = {
+    PATTERN_KEYS("match", "regex", offsetof(kg_metric_rule, pattern), "the metrics that it governs"),
+    {"judge", KG_KEY_SWITCH, offsetof(kg_metric_rule, judge), "Whether they are gated, or only reported.",
+     KG_KEY_IS_EFFECT},
+    {"better", KG_KEY_BETTER, offsetof(kg_metric_rule, better),
+     "Which way is better, where the unit does not say.", KG_KEY_IS_EFFECT},
+    {"limit", KG_KEY_RULE_LIMIT, offsetof(kg_metric_rule, limit), "Their limit, in place of `limits.kernel`.",
+     KG_KEY_IS_EFFECT | KG_KEY_MAY_BE_OFF, .most = ANY_PERCENT},
+    {0},
+};
+static const kg_section metric_section = {"a metric", metric_keys, .add_entry = add_metric};
 
 static void *add_waiver(void *owner) {
     kg_settings *settings = owner;
@@ -144,6 +170,8 @@ static const kg_policy_key settings_keys[] = {
     {"category", KG_KEY_TEXT, offsetof(kg_settings, category),
      "In a Chrome trace, the events of this category are the kernels."},
     {"rules", KG_KEY_LIST, 0, "Limits and budgets for some kernels.", .section = &rule_section},
+    {"metrics", KG_KEY_LIST, 0, "Which of a benchmark's metrics are gated, and how.",
+     .section = &metric_section},
     {"waivers", KG_KEY_LIST, 0, "Slowdowns that were accepted.", .section = &waiver_section},
     {"pairs", KG_KEY_LIST, 0, "Kernels that are, or are not, the same work.", .section = &pair_section},
     {0},
@@ -155,6 +183,7 @@ static void *add_workload(void *owner) {
     kg_policy *policy = owner;
     kg_settings own = policy->settings;
     memset(&own.rules, 0, sizeof own.rules);
+    memset(&own.metrics, 0, sizeof own.metrics);
     memset(&own.waivers, 0, sizeof own.waivers);
     memset(&own.pairs, 0, sizeof own.pairs);
     KG_PUSH(policy->workloads, (kg_workload_policy){.settings = own});

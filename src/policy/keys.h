@@ -21,6 +21,7 @@ typedef enum {
     KG_KEY_SWITCH,       /* kg_switch */
     KG_KEY_NOISE,        /* bool */
     KG_KEY_INCONCLUSIVE, /* bool */
+    KG_KEY_BETTER,       /* kg_better */
     KG_KEY_ALLOW,        /* kg_settings */
     KG_KEY_DATE,         /* int */
     KG_KEY_TEXT,         /* kg_str */

@@ -12,6 +12,8 @@ static void inherit_entries(kg_settings *own, const kg_settings *shared) {
         KG_EACH (bound, rule->counters)
             KG_PUSH(copy->counters, *bound);
     }
+    KG_EACH (metric, shared->metrics)
+        KG_PUSH(own->metrics, *metric);
     KG_EACH (waiver, shared->waivers)
         KG_PUSH(own->waivers, *waiver);
     KG_EACH (pair, shared->pairs)
@@ -38,8 +40,8 @@ static kg_waiver_list describe_waivers(const kg_yaml *list) {
 
 static kg_status finish_workloads(const kg_policy_reader *reader, const kg_yaml *root) {
     kg_policy *policy = reader->policy;
-    size_t entries =
-        policy->settings.rules.count + policy->settings.waivers.count + policy->settings.pairs.count;
+    size_t entries = policy->settings.rules.count + policy->settings.metrics.count +
+                     policy->settings.waivers.count + policy->settings.pairs.count;
     KG_EACH (rule, policy->settings.rules)
         entries += rule->counters.count;
     if (entries * policy->workloads.count > KG_MAX_POLICY_VALUES)
@@ -108,6 +110,7 @@ static void free_settings(kg_settings *settings) {
     KG_EACH (rule, settings->rules)
         KG_FREE(rule->counters);
     KG_FREE(settings->rules);
+    KG_FREE(settings->metrics);
     KG_FREE(settings->waivers);
     KG_FREE(settings->pairs);
 }

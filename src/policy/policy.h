@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/vec.h"
+#include "model/metric.h"
 #include "model/scope.h"
 #include "model/waiver_list.h"
 
@@ -15,6 +16,7 @@ typedef struct {
 
 typedef struct {
     double kernel, total, added /* the key `new` */, drift, api, step, copies, communication; /* percent */
+    double improvement, creep, memory;                                                        /* percent */
     double floor_percent, floor_ns;                                                           /* one is set */
 } kg_limits;
 
@@ -27,10 +29,12 @@ typedef struct {
 
 typedef struct {
     kg_pattern pattern;
-    double limit; /* percent; INFINITY for `limit: off` */
-    double noise; /* percent: one standard deviation between runs, as calibrate measured it */
+    kg_str phase, module; /* globs that narrow it; empty: any */
+    double limit;         /* percent; INFINITY for `limit: off` */
+    double noise;         /* percent: one standard deviation between runs, as calibrate measured it */
     double budget, call_budget, max_share;
     double max_registers, max_scratch, max_calls;
+    double min_occupancy; /* percent */
     kg_switch required, ignore, vectorised;
     kg_str group;
     KG_VEC(kg_counter_bound) counters;
@@ -48,6 +52,13 @@ typedef struct {
     bool forbid; /* else it forces the pair */
 } kg_pair_rule;
 
+typedef struct {
+    kg_pattern pattern;
+    kg_switch judge;
+    kg_better better; /* KG_BETTER_UNKNOWN where it is not set */
+    double limit;     /* percent; INFINITY for `limit: off` */
+} kg_metric_rule;
+
 #define KG_WARMUP_AUTO (-1)
 
 /* What governs one workload. */
@@ -59,6 +70,7 @@ typedef struct {
     kg_scope scope;
     kg_str category;
     KG_VEC(kg_rule) rules;
+    KG_VEC(kg_metric_rule) metrics;
     KG_VEC(kg_waiver) waivers;
     KG_VEC(kg_pair_rule) pairs;
 } kg_settings;
@@ -85,6 +97,10 @@ void kg_policy_free(kg_policy *policy);
 bool kg_pattern_matches(const kg_pattern *pattern, kg_str raw, kg_str clean);
 /* Starts a rule with no key set. */
 kg_rule kg_rule_unset(void);
+/* Whether the rule's `phase` and `module` admit work of this phase and module path. Either may be empty. */
+bool kg_rule_covers(const kg_rule *rule, kg_str phase, kg_str module);
+/* What `metrics` says of a metric: for each key, the first matching entry that sets it. */
+kg_metric_rule kg_metric_rule_for(const kg_settings *settings, kg_str name);
 /* Gives `into` each key that it lacks and `rule` sets. It borrows `counters`. */
 void kg_rule_inherit(kg_rule *into, const kg_rule *rule);
 

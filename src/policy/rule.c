@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/glob.h"
 #include "policy/policy.h"
 
 kg_rule kg_rule_unset(void) {
@@ -10,7 +11,8 @@ kg_rule kg_rule_unset(void) {
                      .max_share = NAN,
                      .max_registers = NAN,
                      .max_scratch = NAN,
-                     .max_calls = NAN};
+                     .max_calls = NAN,
+                     .min_occupancy = NAN};
 }
 
 static void inherit_number(double *into, double value) {
@@ -32,6 +34,7 @@ void kg_rule_inherit(kg_rule *into, const kg_rule *rule) {
     inherit_number(&into->max_registers, rule->max_registers);
     inherit_number(&into->max_scratch, rule->max_scratch);
     inherit_number(&into->max_calls, rule->max_calls);
+    inherit_number(&into->min_occupancy, rule->min_occupancy);
     inherit_switch(&into->required, rule->required);
     inherit_switch(&into->ignore, rule->ignore);
     inherit_switch(&into->vectorised, rule->vectorised);
@@ -39,4 +42,25 @@ void kg_rule_inherit(kg_rule *into, const kg_rule *rule) {
         into->group = rule->group;
     if (!into->counters.count)
         into->counters = rule->counters;
+}
+
+static bool admits(kg_str glob, kg_str name) {
+    return !glob.len || kg_glob_match(glob, name);
+}
+
+bool kg_rule_covers(const kg_rule *rule, kg_str phase, kg_str module) {
+    return admits(rule->phase, phase) && admits(rule->module, module);
+}
+
+kg_metric_rule kg_metric_rule_for(const kg_settings *settings, kg_str name) {
+    kg_metric_rule found = {.better = KG_BETTER_UNKNOWN, .limit = NAN};
+    KG_EACH (entry, settings->metrics) {
+        if (!kg_pattern_matches(&entry->pattern, name, name))
+            continue;
+        inherit_switch(&found.judge, entry->judge);
+        inherit_number(&found.limit, entry->limit);
+        if (found.better == KG_BETTER_UNKNOWN)
+            found.better = entry->better;
+    }
+    return found;
 }

@@ -22,6 +22,7 @@ const char *kg_key_takes(const kg_policy_key *key) {
         [KG_KEY_SWITCH] = "true or false",
         [KG_KEY_NOISE] = "auto or off",
         [KG_KEY_INCONCLUSIVE] = "warn or fail",
+        [KG_KEY_BETTER] = "lower or higher",
         [KG_KEY_ALLOW] = "a list of different-device and truncated",
         [KG_KEY_DATE] = "a date, such as 2027-03-01",
         [KG_KEY_TEXT] = "text",
@@ -149,6 +150,9 @@ static bool parse_word(const kg_policy_key *key, kg_str text, void *field) {
         return choose(kg_str_is_any_case(text, "auto"), is_off(text), field);
     case KG_KEY_INCONCLUSIVE:
         return choose(kg_str_is_any_case(text, "fail"), kg_str_is_any_case(text, "warn"), field);
+    case KG_KEY_BETTER:
+        *(kg_better *)field = kg_str_is_any_case(text, "higher") ? KG_HIGHER_IS_BETTER : KG_LOWER_IS_BETTER;
+        return kg_str_is_any_case(text, "higher") || kg_str_is_any_case(text, "lower");
     case KG_KEY_SWITCH:
         *(kg_switch *)field = is_on(text) ? KG_ON : KG_OFF;
         return is_on(text) || is_off(text);

@@ -32,6 +32,7 @@ static const char *const choices[] = {
     [KG_KEY_SWITCH] = "{\"type\": \"boolean\"}",
     [KG_KEY_NOISE] = "{\"enum\": [\"auto\", \"off\", false]}",
     [KG_KEY_INCONCLUSIVE] = "{\"enum\": [\"warn\", \"fail\"]}",
+    [KG_KEY_BETTER] = "{\"enum\": [\"lower\", \"higher\"]}",
     [KG_KEY_ALLOW] = ONE_OR_MORE(ALLOWANCE),
     [KG_KEY_DATE] = "{\"type\": \"string\", \"pattern\": \"^[0-9]{4}-[0-9]{2}-[0-9]{2}$\"}",
     [KG_KEY_TEXT] = TEXT,

@@ -42,6 +42,7 @@ static void built_in_policy_has_the_documented_defaults(void **state) {
                 l->drift == 30);
     assert_true(isnan(l->floor_ns) && isnan(l->api) && isnan(l->step) && isnan(l->copies) &&
                 isnan(l->communication));
+    assert_true(l->memory == 5 && l->improvement == 50 && l->creep == 10);
     assert_true(s->noise && !s->inconclusive_fails && !s->allow_different_device && !s->allow_truncated);
     assert_true(s->warmup == KG_WARMUP_AUTO && s->top == 10 && policy->path.len == 0);
     assert_memory_equal(s, &starter->settings, sizeof *s);
@@ -100,6 +101,31 @@ static void reads_rules_waivers_and_pairs(void **state) {
     assert_true(s->waivers.items[0].up_to == 20 && s->waivers.items[0].until == 20280229);
     assert_true(s->pairs.items[0].forbid && !s->pairs.items[0].baseline.regex &&
                 s->pairs.items[0].candidate.regex);
+    kg_policy_free(policy);
+}
+
+static void rules_narrow_by_phase_and_module(void **state) {
+    (void)state;
+    kg_policy *policy =
+        parse("rules: [{match: '*', phase: decode, module: '*Attention*', min_occupancy: 50%}]");
+    const kg_rule *rule = policy->settings.rules.items;
+    assert_true(rule->min_occupancy == 50);
+    assert_true(kg_rule_covers(rule, KG_STR("decode"), KG_STR("Layer_1.Attention_0")));
+    assert_false(kg_rule_covers(rule, KG_STR("prefill"), KG_STR("Layer_1.Attention_0")));
+    assert_false(kg_rule_covers(rule, KG_STR("decode"), KG_STR("")));
+    kg_policy_free(policy);
+}
+
+static void first_metric_entry_wins_each_key(void **state) {
+    (void)state;
+    kg_policy *policy =
+        parse("metrics: [{match: 'sc*', better: Higher, limit: 2%}, {match: '*', judge: no}]\n"
+              "workloads: [{name: a, baseline: b, candidate: c, metrics: [{match: score, limit: 9%}]}]");
+    const kg_settings *own = &policy->workloads.items[0].settings;
+    kg_metric_rule score = kg_metric_rule_for(own, KG_STR("score")),
+                   other = kg_metric_rule_for(own, KG_STR("x"));
+    assert_true(score.limit == 9 && score.better == KG_HIGHER_IS_BETTER && score.judge == KG_OFF);
+    assert_true(isnan(other.limit) && other.better == KG_BETTER_UNKNOWN);
     kg_policy_free(policy);
 }
 
@@ -216,6 +242,8 @@ int main(void) {
         cmocka_unit_test(starters_lie_on_either_side_of_the_default),
         cmocka_unit_test(reads_settings),
         cmocka_unit_test(reads_rules_waivers_and_pairs),
+        cmocka_unit_test(rules_narrow_by_phase_and_module),
+        cmocka_unit_test(first_metric_entry_wins_each_key),
         cmocka_unit_test(workloads_override_what_comes_before_or_after),
         cmocka_unit_test(mistakes_name_their_line_cause_and_fix),
         cmocka_unit_test(refuses_alias_bombs_and_huge_files),
