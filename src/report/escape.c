@@ -1,5 +1,7 @@
 #include "report/escape.h"
 
+#include <utf8proc.h>
+
 #include "base/utf8.h"
 
 bool kg_is_invisible(uint32_t c) {
@@ -49,8 +51,7 @@ static bool only_blanks_on_line(const kg_buf *out) {
 
 /* Runners trim every Unicode space before they look for a command. */
 static bool is_wide_space(uint32_t c) {
-    return c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x202F || c == 0x205F ||
-           c == 0x3000;
+    return utf8proc_category((utf8proc_int32_t)c) == UTF8PROC_CATEGORY_ZS;
 }
 
 void kg_escape_terminal(kg_buf *out, kg_str text) {

@@ -1,19 +1,13 @@
 #include "report/wrap.h"
 
+#include <utf8proc.h>
+
 #include "base/utf8.h"
 #include "report/escape.h"
 
-/* wcwidth would need a locale. These are the combining marks and the East Asian and emoji blocks. */
+/* A control character is shown as a space or a replacement character, so it takes a column. */
 static size_t character_width(uint32_t c) {
-    static const uint32_t wide[][2] = {{0x1100, 0x115F},   {0x2E80, 0xA4CF},  {0xAC00, 0xD7A3},
-                                       {0xF900, 0xFAFF},   {0xFF00, 0xFF60},  {0xFFE0, 0xFFE6},
-                                       {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD}};
-    if ((c >= 0x300 && c <= 0x36F) || (c >= 0x200B && c <= 0x200D) || (c >= 0xFE00 && c <= 0xFE0F))
-        return 0;
-    for (size_t i = 0; i < KG_COUNT(wide) && c >= wide[i][0]; i++)
-        if (c <= wide[i][1])
-            return 2;
-    return 1;
+    return kg_is_invisible(c) ? 1 : (size_t)utf8proc_charwidth((utf8proc_int32_t)c);
 }
 
 size_t kg_text_width(kg_str text) {

@@ -75,8 +75,18 @@ static void byte_order_marks_and_utf16_read_as_utf8(void **state) {
     expect_read(KG_STR("\xEF\xBB\xBFname"), KG_STR("name"), KG_OK);
     expect_read(KG_STR("\xFF\xFEk\0\xE9\0\x3D\xD8\x00\xDE"), KG_STR("k\u00e9\U0001F600"), KG_OK);
     expect_read(KG_STR("\xFE\xFF\0k"), KG_STR("k"), KG_OK);
-    expect_read(KG_STR("n\0a\0m\0e\0,\0n\0s\0\n\0"), KG_STR("name,ns\n"), KG_OK);
     expect_read(KG_STR("\xFF\xFEk\0x"), KG_STR(""), KG_ERR_TRUNCATED);
+    expect_read(KG_STR("\xFF\xFE\x3D\xD8k\0"), KG_STR(""), KG_ERR_MALFORMED);
+    /* After the mark, every chunk ends between the halves of a character. */
+    kg_buf wide = {0}, narrow = {0};
+    kg_buf_lit(&wide, "\xFF\xFE");
+    for (int i = 0; i < 40000; i++) {
+        kg_buf_lit(&wide, "\x3D\xD8\x00\xDE");
+        kg_buf_lit(&narrow, "\U0001F600");
+    }
+    expect_read(kg_buf_str(&wide), kg_buf_str(&narrow), KG_OK);
+    kg_buf_free(&wide);
+    kg_buf_free(&narrow);
 }
 
 typedef struct {

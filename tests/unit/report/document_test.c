@@ -60,6 +60,14 @@ static void a_narrow_terminal_drops_spare_columns_and_keeps_figures(void **state
     kg_document_free(&document);
 }
 
+static void widths_are_those_of_a_terminal(void **state) {
+    (void)state;
+    assert_int_equal(kg_text_width(KG_STR("e\u0301\u20d7")), 1);
+    assert_int_equal(kg_text_width(KG_STR("\u6838\u26a1\U0001F600")), 6);
+    assert_int_equal(kg_text_width(KG_STR("a\t\x1b\xff")), 4);
+    assert_int_equal(kg_text_start(KG_STR("a\u6838b"), 2).len, 1);
+}
+
 static void markdown_fits_any_budget_and_says_so(void **state) {
     kg_document document = {0};
     (void)state;
@@ -88,6 +96,7 @@ int main(void) {
         cmocka_unit_test(numbers_for_people),
         cmocka_unit_test(programs_get_keys_and_an_absent_figure_is_empty),
         cmocka_unit_test(a_narrow_terminal_drops_spare_columns_and_keeps_figures),
+        cmocka_unit_test(widths_are_those_of_a_terminal),
         cmocka_unit_test(markdown_fits_any_budget_and_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
