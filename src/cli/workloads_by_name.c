@@ -7,6 +7,7 @@
 #include "base/intern.h"
 #include "cli/workloads.h"
 #include "io/folder.h"
+#include "readers/descriptors.h"
 
 typedef struct {
     kg_strs paths;
@@ -23,17 +24,7 @@ static kg_str last_part(kg_str path) {
 
 /* Without the extensions, so that a snapshot pairs with a trace. */
 static kg_str stem_of(kg_str path) {
-    static const char *const extensions[] = {".gz",   ".zst",     ".json",  ".csv",    ".txt",      ".data",
-                                             ".perf", ".trace",   ".pt",    ".db",     ".sqlite",   ".rpd",
-                                             ".kgs",  ".pftrace", ".proto", ".folded", ".snapshot", ".snap"};
-    kg_str name = last_part(path);
-    for (size_t before = 0; before != name.len;) {
-        before = name.len;
-        for (size_t i = 0; i < KG_COUNT(extensions); i++)
-            if (name.len > strlen(extensions[i]))
-                kg_str_take_suffix(&name, extensions[i]);
-    }
-    return name;
+    return kg_file_stem(last_part(path));
 }
 
 /* A dot between digits is part of the word, as in "1.2". */

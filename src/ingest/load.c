@@ -1,12 +1,13 @@
 #include "ingest/load.h"
 
 #include "base/pool.h"
+#include "ingest/comparable.h"
 #include "ingest/digest/digest.h"
 #include "ingest/folders/grouping.h"
 #include "ingest/folders/neighbours.h"
 #include "ingest/folders/parts.h"
-#include "ingest/likeness.h"
 #include "ingest/repeats.h"
+#include "ingest/side.h"
 
 static kg_status keep_rank(kg_parts *parts, int64_t rank, kg_error *err) {
     bool found = false, any_known = false;
@@ -125,7 +126,7 @@ static kg_status assemble(kg_parts *parts, size_t files, const kg_load_options *
     }
     kg_drop_copied_runs(runs, starts);
     runs->reading = describe(runs, parts->items, files);
-    return kg_check_runs(runs, options, err);
+    return kg_check_side(runs, options, err);
 }
 
 kg_status kg_load_runs(const kg_str *paths, size_t count, const kg_load_options *options, kg_runs *runs,

@@ -157,8 +157,9 @@ static kg_status annotate(job *self, const kg_strs *operands, kg_error *err) {
         return kg_fail_usage(err, "annotate", "no recording given");
     KG_TRY(kg_check_outputs(&outputs, operands, err));
     KG_EACH (path, *operands)
-        KG_TRY(kg_is_folder(path->data) && !kg_is_perf_folder(path->data) ? add_folder(self, path->data, err)
-                                                                          : add_recording(self, *path, err));
+        KG_TRY(kg_is_folder(path->data) && !kg_is_one_recording(path->data)
+                   ? add_folder(self, path->data, err)
+                   : add_recording(self, *path, err));
     if (operands->count == 2 && self->all.profiles.count == 2)
         kg_pair_annotations(&self->all);
     if (self->given->output_folder)

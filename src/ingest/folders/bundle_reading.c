@@ -20,22 +20,18 @@ typedef struct {
 
 /* Reading it takes the vendor's program, which an export beside it makes needless. */
 static bool is_opaque_report(kg_str path) {
-    kg_str name = kg_unpacked_name(path);
-    return kg_str_ends(name, ".nsys-rep") || kg_str_ends(name, ".qdrep") || kg_str_ends(name, ".ncu-rep");
+    return kg_naming_of(path) == KG_NAMED_AS_A_REPORT;
 }
 
 /* Whether a file that no reader knows was meant to be a trace, going by its name. */
 static bool looks_damaged(kg_str path, kg_str head, kg_status code) {
-    static const char *const binary[] = {".sqlite",   ".rpd",     ".pftrace", ".nvvp",
-                                         ".nsys-rep", ".ncu-rep", ".kgsnap",  ".kgs"};
     kg_str name = kg_unpacked_name(path), text = kg_str_trim(head);
-    for (size_t i = 0; i < KG_COUNT(binary); i++)
-        if (kg_str_ends(name, binary[i]))
-            return true;
+    kg_naming naming = kg_naming_of(path);
     if (kg_str_ends(name, ".json"))
         return !kg_str_starts(text, "{") && !kg_str_starts(text, "[");
-    return code != KG_ERR_UNKNOWN_FORMAT && (kg_str_ends(name, ".csv") || kg_str_ends(name, ".db") ||
-                                             kg_str_ends(name, ".proto") || kg_str_ends(name, ".data"));
+    /* A log may well be empty. */
+    return naming >= KG_NAMED_AS_A_TRACE ||
+           (naming && code != KG_ERR_UNKNOWN_FORMAT && !kg_str_ends(name, ".txt"));
 }
 
 static void pass_over(reading *self, kg_str path, bool damaged, const kg_error *why) {
@@ -127,7 +123,7 @@ static kg_status read_files(reading *self, kg_error *err) {
 
 kg_status kg_add_part(kg_bundle_content *content, const kg_bundle *bundle, kg_trace *trace,
                       const kg_load_options *options, kg_error *err) {
-    kg_part part = {NULL, trace, bundle, kg_kernel_window(trace), kg_view_richness(trace)};
+    kg_part part = {NULL, trace, bundle, kg_kernel_window(trace), kg_view_richness(trace, bundle->layout)};
     kg_origin *origin = &trace->origin;
     if (origin->rank == KG_UNKNOWN)
         origin->rank = rank_from_name(bundle, origin->path);
@@ -156,11 +152,10 @@ static kg_status add_recording(reading *self, kg_trace *trace, kg_error *err) {
         kg_trace_free(trace);
         return status;
     }
-    if (self->bundle->omniperf && trace->origin.metric.disturbance == KG_UNDER_COUNTERS)
-        kg_notes_add(
-            &trace->notes, "counter-times",
-            "%.*s has no timestamps.csv, so its times come from counter passes, which can slow kernels",
-            KG_FMT(self->bundle->folder));
+    if (self->bundle->layout->one_run && trace->origin.metric.disturbance == KG_UNDER_COUNTERS)
+        kg_notes_add(&trace->notes, "counter-times",
+                     "%.*s has no times but those of counter passes, which can slow kernels",
+                     KG_FMT(self->bundle->folder));
     return kg_add_part(self->content, self->bundle, trace, self->options, err);
 }
 
@@ -169,7 +164,7 @@ kg_status kg_read_bundle(const kg_bundle *bundle, const kg_load_options *options
     reading self = {bundle, options, content};
     kg_status status = read_files(&self, err);
     while (!status && self.traces.count)
-        status = add_recording(&self, kg_take_recording(&self.traces, bundle->omniperf), err);
+        status = add_recording(&self, kg_take_recording(&self.traces, bundle->layout), err);
     KG_EACH (trace, self.traces)
         kg_trace_free(*trace);
     KG_FREE(self.traces);

@@ -2,11 +2,10 @@
 
 #include <sys/stat.h>
 
-#include "base/word_lists.h"
 #include "ingest/folders/file_names.h"
 #include "io/folder.h"
 
-typedef enum { PLAIN, OMNIPERF, OMNITRACE } layout;
+static const kg_folder_layout ordinary = {0};
 
 typedef struct {
     kg_bundles *bundles;
@@ -17,44 +16,15 @@ typedef struct {
     kg_str root;
 } search;
 
-static bool has_file(const kg_strs *files, const char *prefix) {
-    KG_EACH (file, *files)
-        if (kg_str_starts(kg_file_name(*file), prefix))
-            return true;
-    return false;
-}
-
-static layout layout_of(const kg_strs *files) {
-    if (has_file(files, "pmc_perf.csv") || has_file(files, "pmc_perf_0.csv") ||
-        (has_file(files, "sysinfo.csv") &&
-         (has_file(files, "timestamps.csv") || has_file(files, "pmc_perf_"))))
-        return OMNIPERF;
-    return has_file(files, "perfetto-trace") || has_file(files, "wall_clock") || has_file(files, "roctracer")
-               ? OMNITRACE
-               : PLAIN;
-}
-
-/* pmc_perf.csv has every pass joined. Of the passes' own files, only SQ_LEVEL_WAVES.csv adds anything. */
-static bool adds_to_joined_passes(kg_str path) {
-    return kg_is_one_of(kg_unpacked_name(path),
-                        "pmc_perf.csv|timestamps.csv|sysinfo.csv|roofline.csv|SQ_LEVEL_WAVES.csv");
-}
-
-/* perf keeps the recording that it overwrote, which is of an earlier build. Under --threads, it finds data.0
- * and the rest from `data`. */
-static bool is_perf_extra(kg_str path, bool has_threads) {
-    return kg_str_ends(path, ".data.old") || (has_threads && kg_str_starts(kg_file_name(path), "data."));
-}
-
-static void add_file(search *walk, kg_str path, layout kind, bool named) {
+static void add_file(search *walk, kg_str path, const kg_folder_layout *layout, bool named) {
     kg_buf key = {0};
     kg_str folder = kg_folder_of(path);
     kg_buf_printf(&key, "%zu/%.*s/", named ? 0 : walk->root_number, KG_FMT(folder));
     if (named && kg_intern_find(&walk->given, path) != KG_NO_ID)
         kg_buf_printf(&key, "again/%zu", walk->root_number);
-    else if (kind == OMNITRACE)
+    else if (layout->process_ends_names)
         kg_buf_printf(&key, "/%lld", (long long)kg_last_number_in_name(path));
-    else if (kind == OMNIPERF)
+    else if (layout->one_run)
         kg_buf_char(&key, '/');
     else
         kg_add_stem(&key, path);
@@ -65,7 +35,7 @@ static void add_file(search *walk, kg_str path, layout kind, bool named) {
         KG_PUSH(*walk->bundles, (kg_bundle){.folder = folder,
                                             .root = named ? KG_STR("") : walk->root,
                                             .named = named,
-                                            .omniperf = kind == OMNIPERF});
+                                            .layout = layout});
     KG_PUSH(walk->bundles->items[id].files, path);
     kg_buf_free(&key);
 }
@@ -80,9 +50,11 @@ static bool is_first_visit(search *walk, const struct stat *info) {
 static void sort_entries(search *walk, const kg_strs *entries, kg_strs *files, kg_strs *folders) {
     KG_EACH (entry, *entries) {
         struct stat info;
+        if (kg_is_skipped(*entry))
+            continue;
         if (stat(entry->data, &info) || S_ISREG(info.st_mode))
             KG_PUSH(*files, *entry);
-        else if (S_ISDIR(info.st_mode) && !kg_str_ends(*entry, ".json-bin") && is_first_visit(walk, &info))
+        else if (S_ISDIR(info.st_mode) && is_first_visit(walk, &info))
             KG_PUSH(*folders, *entry);
     }
 }
@@ -98,13 +70,12 @@ static kg_status add_folder(search *walk, const char *path, int depth, kg_error 
                          KG_MAX_INPUT_FILES, KG_MAX_FOLDER_DEPTH);
     if (!status)
         sort_entries(walk, &entries, &files, &folders);
-    layout kind = layout_of(&files);
-    bool joined = kind == OMNIPERF && has_file(&files, "pmc_perf.csv");
-    bool has_threads = kg_is_perf_folder(path);
+    const kg_folder_layout *layout = kg_layout_of_folder(&files);
+    if (layout && layout->leave_out)
+        layout->leave_out(&files, &folders);
     KG_EACH (file, files)
-        if ((!joined || adds_to_joined_passes(*file)) && !is_perf_extra(*file, has_threads))
-            add_file(walk, *file, kind, false);
-    for (size_t i = 0; !status && !joined && i < folders.count; i++)
+        add_file(walk, *file, layout ? layout : &ordinary, false);
+    for (size_t i = 0; !status && i < folders.count; i++)
         status = add_folder(walk, folders.items[i].data, depth + 1, err);
     KG_FREE(entries);
     KG_FREE(files);
@@ -119,7 +90,7 @@ static kg_status add_path(search *walk, kg_str path, kg_error *err) {
         return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give the other runs as files",
                        "standard input can be read only once");
     if (kg_str_is(path, "-") || stat(path.data, &info) || !S_ISDIR(info.st_mode)) {
-        add_file(walk, path, PLAIN, true);
+        add_file(walk, path, &ordinary, true);
         return KG_OK;
     }
     walk->root = path;

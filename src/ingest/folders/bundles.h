@@ -2,7 +2,7 @@
 #ifndef KG_INGEST_FOLDERS_BUNDLES_H
 #define KG_INGEST_FOLDERS_BUNDLES_H
 
-#include "base/intern.h"
+#include "readers/reader.h"
 
 #define KG_MAX_INPUT_FILES 100000
 #define KG_MAX_FOLDER_DEPTH 12
@@ -10,9 +10,9 @@
 typedef struct {
     kg_strs files; /* NUL-terminated */
     kg_str folder;
-    kg_str root;   /* the given folder that it was found in */
-    bool named;    /* its files were given one by one, and `root` is empty */
-    bool omniperf; /* a workload folder: one run, whatever the files' names and times */
+    kg_str root;                    /* the given folder that it was found in */
+    bool named;                     /* its files were given one by one, and `root` is empty */
+    const kg_folder_layout *layout; /* zeroed for ordinary files */
 } kg_bundle;
 
 /* Zeroed means empty. */

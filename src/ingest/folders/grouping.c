@@ -1,6 +1,5 @@
 #include "ingest/folders/grouping.h"
 
-#include "base/word_lists.h"
 #include "ingest/folders/file_names.h"
 #include "ingest/launches/order.h"
 #include "ingest/work.h"
@@ -44,11 +43,10 @@ static void key_ranks(const kg_parts *parts, run_key *keys) {
 /* Only for profilers that write a file for each process, with a clock that the whole machine shares. */
 static int64_t process_of(const kg_part *part) {
     const kg_origin *origin = &part->profile->origin;
-    if (part->from_snapshot || part->bundle->omniperf || first_rank(part) != KG_UNKNOWN ||
-        !kg_starts_with_one_of(origin->format, "rocprof|rocpd|omnitrace|unitrace|perfetto"))
+    if (part->from_snapshot || part->bundle->layout->one_run || first_rank(part) != KG_UNKNOWN ||
+        !kg_format_named(origin->format)->per_process)
         return KG_UNKNOWN;
-    int64_t named = kg_str_is(origin->format, "unitrace") ? kg_last_number_in_name(origin->path)
-                                                          : kg_process_in_name(origin->path);
+    int64_t named = kg_process_in_name(origin);
     if (named >= LEAST_LIKELY_PROCESS)
         return named;
     if (part->window.start == KG_NO_TIME)
@@ -61,7 +59,8 @@ static bool is_in_host_folder(const kg_part *part) {
     const kg_bundle *bundle = part->bundle;
     kg_str name = kg_file_name(part->profile->origin.path);
     return !bundle->named && bundle->folder.len > bundle->root.len && kg_is_digit(name.data[0]) &&
-           kg_process_in_name(name) != KG_UNKNOWN && !kg_names_a_repeat(kg_file_name(bundle->folder));
+           kg_process_in_name(&part->profile->origin) != KG_UNKNOWN &&
+           !kg_names_a_repeat(kg_file_name(bundle->folder));
 }
 
 /* Processes of one host that ran at the same time are one job. Later ones are repeats of it, unless they
@@ -76,7 +75,7 @@ static void key_host(const kg_parts *parts, const kg_timed *members, size_t coun
         int64_t process = process_of(part);
         bool later = end != KG_NO_TIME && part->window.start > end + LONGEST_PAUSE_NS;
         bool other_work =
-            later && kg_process_in_name(part->profile->origin.path) != KG_UNKNOWN && !part->bundle->named &&
+            later && kg_process_in_name(&part->profile->origin) != KG_UNKNOWN && !part->bundle->named &&
             kg_shared_work(&part->profile->catalog, &first->profile->catalog) < LEAST_SHARED_WORK;
         if ((later && !other_work) || kg_intern_find(&processes, KG_BYTES_OF(process)) != KG_NO_ID) {
             kg_intern_free(&processes);

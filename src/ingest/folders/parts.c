@@ -26,7 +26,7 @@ static kg_status read_one(void *context, size_t index, kg_error *err) {
 static bool is_stray(const kg_bundle_content *content) {
     const kg_trace *trace = content->without_work.count == 1 ? content->without_work.items[0] : NULL;
     return trace && !content->parts.count && kg_is_side_table(trace) && kg_has_side_events(trace) &&
-           kg_process_in_name(trace->origin.path) == KG_UNKNOWN;
+           kg_process_in_name(&trace->origin) == KG_UNKNOWN;
 }
 
 /* Of the bundles in one folder, counted from 1: the one with the best view of the folder's only run. */
@@ -157,7 +157,7 @@ static void note_passed_over(const loading *self) {
     size_t count = 0;
     for (size_t i = 0; i < self->bundles->count; i++)
         KG_EACH (file, self->contents[i].passed_over) {
-            bool is_exported = self->contents[i].parts.count && kg_str_ends(*file, ".xplane.pb");
+            bool is_exported = self->contents[i].parts.count && kg_is_raw_data(*file);
             if (!is_exported && !kg_is_companion(*file) && count++ < NAMES_SHOWN)
                 kg_buf_printf(&names, "%s%s", names.len ? ", " : "", file->data);
         }
@@ -173,9 +173,7 @@ static void note_passed_over(const loading *self) {
  * the files of a process that did; alone in their folder, they are a run that failed. */
 static bool is_failed_capture(const kg_side_file *file, bool beside_work) {
     const kg_trace *trace = file->trace;
-    bool of_a_process =
-        kg_process_in_name(trace->origin.path) != KG_UNKNOWN &&
-        (kg_str_starts(trace->origin.format, "roc") || kg_str_ends(trace->origin.format, "perfetto"));
+    bool of_a_process = kg_process_in_name(&trace->origin) != KG_UNKNOWN;
     if (trace->gpu_launch_calls || (file->bundle->named && !file->joined))
         return true;
     if (!kg_is_side_table(trace))

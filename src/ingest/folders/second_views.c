@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "ingest/folders/join.h"
 #include "ingest/work.h"
-#include "io/folder.h"
+#include "readers/descriptors.h"
 
 enum { REACH = 64 }; /* earlier parts that each is compared with */
 enum { PAGE_BITS = 64 };
@@ -15,9 +15,8 @@ bool kg_is_second_view(const kg_part *a, const kg_part *b) {
     if (one->rank != other->rank || (a->from_snapshot && b->from_snapshot) ||
         (one->process != other->process && one->process != KG_UNKNOWN && other->process != KG_UNKNOWN))
         return false;
-    bool jax_twins = kg_str_starts(kg_file_name(one->path), "perfetto_trace.") !=
-                     kg_str_starts(kg_file_name(other->path), "perfetto_trace.");
-    return (jax_twins || a->from_snapshot != b->from_snapshot || !kg_str_equal(one->format, other->format)) &&
+    return (kg_is_twin(one) != kg_is_twin(other) || a->from_snapshot != b->from_snapshot ||
+            !kg_str_equal(one->format, other->format)) &&
            kg_same_work(&a->profile->catalog, &b->profile->catalog, KG_MAX(one->tick_ns, other->tick_ns));
 }
 

@@ -12,10 +12,7 @@ bool kg_is_untimed_counters(const kg_trace *trace) {
 }
 
 bool kg_is_side_table(const kg_trace *trace) {
-    static const char formats[] =
-        "rocprof-api-|rocprof-copy-|rocprof-other-|rocprofv3-copy-|rocprofv3-other-|"
-        "rocprofv3-agents|omnitrace-other|omniperf-|nsys-other|unitrace-api-";
-    return kg_starts_with_one_of(trace->origin.format, formats) || kg_is_untimed_counters(trace);
+    return kg_format_named(trace->origin.format)->side_table || kg_is_untimed_counters(trace);
 }
 
 bool kg_has_side_events(const kg_trace *trace) {
@@ -23,8 +20,9 @@ bool kg_has_side_events(const kg_trace *trace) {
            trace->ranges.count;
 }
 
-int kg_view_richness(const kg_trace *trace) {
+int kg_view_richness(const kg_trace *trace, const kg_folder_layout *layout) {
     const kg_origin *origin = &trace->origin;
+    const kg_input_format *format = kg_format_named(origin->format);
     if (!kg_has_work(&trace->catalog))
         return 0;
     const bool merits[] = {
@@ -32,14 +30,13 @@ int kg_view_richness(const kg_trace *trace) {
         origin->metric.disturbance != KG_REPLAYED && !origin->metric.relative,
         trace->launch_count > 0,
         origin->metric.disturbance != KG_UNDER_COUNTERS,
-        !kg_str_is(origin->format, "rocprofv3-perfetto"), /* it trims kernels that overlap */
+        !format->trims_overlaps,
         origin->tick_ns <= 1,
         trace->catalog.shapes.keys.count > 0,
         kg_catalog_has(&trace->catalog, KG_KIND_API),
-        kg_str_ends(origin->format, "-db") || kg_str_ends(origin->format, "-sqlite") ||
-            kg_str_is(origin->format, "rocpd") || kg_str_is(origin->format, "perf-data"),
+        format->native,
         !kg_str_is(origin->metric.unit, "samples") && !kg_str_is(origin->metric.unit, "weight"),
-        kg_str_starts(kg_file_name(origin->path), "pmc_perf"),
+        kg_starts_with_one_of(kg_file_name(origin->path), layout->main_files),
     };
     int richness = 1;
     for (size_t i = 0; i < KG_COUNT(merits); i++)
@@ -58,7 +55,7 @@ static bool is_view_of(const kg_trace *best, const kg_trace *other) {
     if (!kg_has_work(&other->catalog))
         return !kg_str_equal(best->origin.format, other->origin.format) || kg_is_side_table(other);
     if (kg_has_device_work(&best->catalog) != kg_has_device_work(&other->catalog))
-        return kg_str_starts(other->origin.format, "omnitrace");
+        return kg_format_named(other->origin.format)->splits_off_host;
     return !kg_str_equal(best->origin.format, other->origin.format) ||
            (best->origin.metric.disturbance == KG_UNDER_COUNTERS) !=
                (other->origin.metric.disturbance == KG_UNDER_COUNTERS) ||
@@ -81,10 +78,9 @@ static void compare_views(kg_trace *best, const kg_trace *view) {
 }
 
 /* Tables of single events come before their summaries, and both before whole views of the run. */
-static int joining_turn(const kg_trace *view) {
+static int joining_turn(const kg_trace *view, const kg_folder_layout *layout) {
     bool detailed = view->launch_count || view->calls.count;
-    /* Its SQ_ACCUM_PREV_HIRES counts waves; in the other passes that column is something else. */
-    if (kg_str_is(kg_unpacked_name(view->origin.path), "SQ_LEVEL_WAVES.csv"))
+    if (kg_is_one_of(kg_unpacked_name(view->origin.path), layout->first_joined))
         return 0;
     if (!kg_has_work(&view->catalog))
         return detailed ? 0 : 2;
@@ -92,35 +88,35 @@ static int joining_turn(const kg_trace *view) {
 }
 
 /* Of files with no work, the one that says most about why. Counters need their own file's kernels. */
-static int precedence(const kg_trace *trace) {
+static int precedence(const kg_trace *trace, const kg_folder_layout *layout) {
     if (kg_has_work(&trace->catalog))
-        return kg_view_richness(trace);
+        return kg_view_richness(trace, layout);
     if (kg_is_untimed_counters(trace))
         return 0;
     return !kg_is_side_table(trace) ? -1 : kg_has_side_events(trace) ? -2 : -3;
 }
 
-kg_trace *kg_take_recording(kg_traces *traces, bool one_run) {
+kg_trace *kg_take_recording(kg_traces *traces, const kg_folder_layout *layout) {
     enum { TURNS = 4 };
     kg_trace **richest = traces->items;
     KG_EACH (trace, *traces)
-        if (precedence(*trace) > precedence(*richest))
+        if (precedence(*trace, layout) > precedence(*richest, layout))
             richest = trace;
     kg_trace *best = *richest;
     kg_traces views = {0};
     size_t others = 0;
     KG_EACH (trace, *traces)
-        if (*trace != best && (one_run || is_view_of(best, *trace)))
+        if (*trace != best && (layout->one_run || is_view_of(best, *trace)))
             KG_PUSH(views, *trace);
         else if (*trace != best)
             traces->items[others++] = *trace;
     traces->count = others;
     for (int turn = 0; turn < TURNS; turn++)
         KG_EACH (view, views)
-            if (joining_turn(*view) == turn)
+            if (joining_turn(*view, layout) == turn)
                 kg_join_view(best, *view);
     KG_EACH (view, views) {
-        if (!one_run)
+        if (!layout->one_run)
             compare_views(best, *view);
         kg_trace_free(*view);
     }

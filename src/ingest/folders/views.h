@@ -2,7 +2,7 @@
 #ifndef KG_INGEST_FOLDERS_VIEWS_H
 #define KG_INGEST_FOLDERS_VIEWS_H
 
-#include "model/trace.h"
+#include "readers/reader.h"
 
 typedef KG_VEC(kg_trace *) kg_traces;
 
@@ -14,9 +14,9 @@ bool kg_is_side_table(const kg_trace *trace);
 bool kg_has_side_events(const kg_trace *trace);
 
 /* Higher is better; 0 for a trace with no work. */
-int kg_view_richness(const kg_trace *trace);
+int kg_view_richness(const kg_trace *trace, const kg_folder_layout *layout);
 /* Takes the richest trace off a list that is not empty, with its other views, and returns them as one.
- * What remains are other recordings. Under `one_run`, nothing remains. */
-kg_trace *kg_take_recording(kg_traces *traces, bool one_run);
+ * What remains are other recordings. In a folder of one run, nothing remains. */
+kg_trace *kg_take_recording(kg_traces *traces, const kg_folder_layout *layout);
 
 #endif

@@ -204,4 +204,4 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return status;
 }
 
-const kg_reader kg_reader_omnitrace_json = {"omnitrace-json", sniff, read_file};
+const kg_reader kg_reader_omnitrace_json = {"omnitrace-json", sniff, read_file, .extensions = ".json"};

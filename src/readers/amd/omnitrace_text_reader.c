@@ -1,5 +1,6 @@
 /* Omnitrace's and rocprofiler-systems' ruled tables: wall_clock.txt, roctracer.txt and the counter files. */
 #include "readers/amd/call_tree.h"
+#include "readers/amd/folders.h"
 #include "readers/tabular/values.h"
 
 enum { LABEL, CALLS, SUM, DEPTH, METRIC, UNITS, LEAST, MOST, DEVIATION };
@@ -97,4 +98,21 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return status;
 }
 
-const kg_reader kg_reader_omnitrace_text = {"omnitrace-text", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"omnitrace-wall-clock|omnitrace-roctracer|omnitrace-counters", KG_AMD, .per_process = true,
+     .splits_off_host = true},
+    {"omnitrace-other", KG_AMD, .per_process = true, .splits_off_host = true, .side_table = true},
+    {0},
+};
+
+const kg_reader kg_reader_omnitrace_text = {
+    "omnitrace-text",
+    sniff,
+    read_file,
+    .formats = formats,
+    .extensions = ".txt",
+    .side_files = {.companions =
+                       "functions.json|functions-*.json|metadata.json|metadata-*.json|"
+                       "instrumentation/available.*|instrumentation/coverage.*|instrumentation/excluded.*|"
+                       "instrumentation/instrumented.*|instrumentation/overlapping.*"},
+    .folder = &kg_omnitrace_folder};

@@ -1,6 +1,7 @@
 /* The other traces of rocprofv2 and rocprofv3: API calls, ROCTx ranges, copies and mixed device activity. */
 #include "readers/amd/commands.h"
 #include "readers/amd/dispatch.h"
+#include "readers/amd/folders.h"
 #include "readers/recorder.h"
 #include "readers/tabular/values.h"
 
@@ -88,4 +89,11 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return kg_table_read(&format, NULL, in, options, to, err);
 }
 
-const kg_reader kg_reader_rocprof_activity = {"rocprof-api-trace", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"rocprofv2-activity", KG_ROCPROF_FORMAT},
+    {"rocprof-api-trace|rocprofv3-copy-trace|rocprofv3-other-trace", KG_ROCPROF_FORMAT, .side_table = true},
+    {0},
+};
+
+const kg_reader kg_reader_rocprof_activity = {"rocprof-api-trace", sniff, read_file, .formats = formats,
+                                              .extensions = ".csv"};

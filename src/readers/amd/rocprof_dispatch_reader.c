@@ -2,6 +2,7 @@
  * and Omniperf's pmc_perf.csv and timestamps.csv. */
 #include "base/word_lists.h"
 #include "readers/amd/dispatch.h"
+#include "readers/amd/folders.h"
 #include "readers/tabular/values.h"
 
 typedef struct {
@@ -119,4 +120,20 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return status;
 }
 
-const kg_reader kg_reader_rocprof_dispatch = {"rocprof-csv", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"rocprofv3-kernel-trace|rocprof-csv", KG_ROCPROF_FORMAT},
+    {"rocprofv3-agents", KG_ROCPROF_FORMAT, .side_table = true},
+    {"omniperf-sysinfo|omniperf-roofline", KG_AMD, .side_table = true},
+    {0},
+};
+
+const kg_reader kg_reader_rocprof_dispatch = {
+    "rocprof-csv",
+    sniff,
+    read_file,
+    .formats = formats,
+    .extensions = ".csv",
+    .table_words =
+        "agent|allocation|api|async|collection|copy|counter|domain|hcc|hip|hsa|info|kernel|kfd|marker|"
+        "memory|ops|rccl|results|rocdecode|rocjpeg|roctx|scratch|stats|summary|sysinfo|trace",
+    .folder = &kg_omniperf_folder};

@@ -1,6 +1,7 @@
 /* The statistics of rocprof and rocprofv3. Kernels, API calls, copies and markers share one header. */
 #include "base/word_lists.h"
 #include "readers/amd/commands.h"
+#include "readers/amd/folders.h"
 #include "readers/recorder.h"
 #include "readers/tabular/summaries.h"
 #include "readers/tabular/values.h"
@@ -67,9 +68,9 @@ static bool lists_api_calls(const kg_tabular *table) {
 }
 
 static kg_status end(kg_tabular *table, kg_error *err) {
-    static const char *const formats[] = {[KG_KIND_COPY] = "rocprof-copy-stats",
-                                          [KG_KIND_API] = "rocprof-api-stats",
-                                          [KG_KIND_COUNT] = "rocprof-other-stats"};
+    static const char *const side_tables[] = {[KG_KIND_COPY] = "rocprof-copy-stats",
+                                              [KG_KIND_API] = "rocprof-api-stats",
+                                              [KG_KIND_COUNT] = "rocprof-other-stats"};
     bool api_calls = lists_api_calls(table);
     kg_kind first_kind = KG_KIND_COUNT;
     (void)err;
@@ -77,8 +78,8 @@ static kg_status end(kg_tabular *table, kg_error *err) {
         row->kind = api_calls ? KG_KIND_API : row->kind;
         first_kind = KG_MIN(first_kind, row->kind);
     }
-    if (formats[first_kind])
-        table->to->origin.format = kg_str_of(formats[first_kind]);
+    if (side_tables[first_kind])
+        table->to->origin.format = kg_str_of(side_tables[first_kind]);
     return KG_OK;
 }
 
@@ -107,4 +108,11 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return kg_table_read(&format, NULL, in, options, to, err);
 }
 
-const kg_reader kg_reader_rocprof_stats = {"rocprof-stats", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"rocprofv3-summary|rocprofv3-stats|rocprof-stats|rocprof-compute-top", KG_ROCPROF_FORMAT},
+    {"rocprof-copy-stats|rocprof-api-stats|rocprof-other-stats", KG_ROCPROF_FORMAT, .side_table = true},
+    {0},
+};
+
+const kg_reader kg_reader_rocprof_stats = {"rocprof-stats", sniff, read_file, .formats = formats,
+                                           .extensions = ".csv|.txt"};

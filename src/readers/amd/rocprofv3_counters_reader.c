@@ -1,6 +1,7 @@
 /* rocprofv3's counter collection: a row for each counter of each dispatch. */
 #include "base/hash.h"
 #include "readers/amd/dispatch.h"
+#include "readers/amd/folders.h"
 #include "readers/tabular/values.h"
 
 typedef struct {
@@ -72,4 +73,10 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return status;
 }
 
-const kg_reader kg_reader_rocprofv3_counters = {"rocprofv3-counters", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"rocprofv3-counters", KG_ROCPROF_FORMAT},
+    {0},
+};
+
+const kg_reader kg_reader_rocprofv3_counters = {"rocprofv3-counters", sniff, read_file, .formats = formats,
+                                                .extensions = ".csv"};

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "readers/amd/folders.h"
 #include "readers/amd/json_record.h"
 #include "readers/amd/rocprofv3_process.h"
 
@@ -326,4 +327,10 @@ static kg_score sniff(kg_str head) {
                                                                                                  : KG_NO;
 }
 
-const kg_reader kg_reader_rocprofv3_json = {"rocprofv3-json", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"rocprofv3-json", KG_ROCPROF_FORMAT},
+    {0},
+};
+
+const kg_reader kg_reader_rocprofv3_json = {"rocprofv3-json", sniff, read_file, .formats = formats,
+                                            .extensions = ".json"};

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "readers/amd/folders.h"
 #include "readers/chrome/header.h"
 #include "readers/chrome/nesting.h"
 #include "readers/chrome/operators.h"
@@ -152,4 +153,23 @@ static kg_status read_trace(kg_source *in, const kg_read_options *options, kg_tr
     return status;
 }
 
-const kg_reader kg_reader_chrome = {"chrome", sniff, read_trace, .decisive = true};
+static const kg_input_format formats[] = {
+    {"rocprof-json", KG_ROCPROF_FORMAT},
+    {"rpd-json", KG_AMD},
+    {"unitrace", KG_INTEL, .per_process = true, .process_ends_name = true},
+    {0},
+};
+
+const kg_reader kg_reader_chrome = {
+    "chrome",
+    sniff,
+    read_trace,
+    .decisive = true,
+    .formats = formats,
+    .extensions = ".json|.trace|.pt|.xplane.pb",
+    .side_files = {.companions =
+                       "events.out.tfevents.*|*.input_pipeline.pb|*.kernel_stats.pb|*.overview_page.pb|"
+                       "*.tensorflow_stats.pb|*.memory_profile.json",
+                   .raw_data = "*.xplane.pb",
+                   .twins = "perfetto_trace.*",
+                   .skipped = "*.json-bin"}};

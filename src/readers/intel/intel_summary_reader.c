@@ -44,4 +44,11 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return kg_table_read(&format, NULL, in, options, to, err);
 }
 
-const kg_reader kg_reader_intel_summary = {"unitrace-summary", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"unitrace-summary", KG_INTEL},
+    {"unitrace-api-summary", KG_INTEL, .side_table = true},
+    {0},
+};
+
+const kg_reader kg_reader_intel_summary = {"unitrace-summary", sniff, read_file, .formats = formats,
+                                           .extensions = ".txt"};

@@ -1,5 +1,6 @@
 #include "readers/nvidia/gpu_trace.h"
 
+#include "model/device_model.h"
 #include "readers/tabular/values.h"
 
 kg_status kg_read_cuda_times(kg_tabular *table, kg_launch *launch, kg_error *err) {
@@ -48,7 +49,7 @@ static uint32_t read_lane(kg_tabular *table) {
         bool cut = !open && !kg_str_has(device, " (");
         model = open ? model : kg_str_trim(kg_str_split(&device, '('));
         KG_LAST(catalog->devices).model =
-            kg_str_of(kg_arena_printf(&catalog->arena, "%.*s%s", KG_FMT(model), cut ? "..." : ""));
+            kg_str_of(kg_arena_printf(&catalog->arena, "%.*s%s", KG_FMT(model), cut ? KG_CUT_MODEL : ""));
     }
     return lane;
 }

@@ -289,4 +289,9 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return status;
 }
 
-const kg_reader kg_reader_ncu = {"ncu-csv", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"ncu-csv", KG_NVIDIA},
+    {0},
+};
+
+const kg_reader kg_reader_ncu = {"ncu-csv", sniff, read_file, .formats = formats, .extensions = ".csv"};

@@ -14,4 +14,5 @@ static kg_status read_report(kg_source *in, const kg_read_options *options, kg_t
     return kg_read_exported(&exporter, in, options, to, err);
 }
 
-const kg_reader kg_reader_ncu_report = {"ncu-report", sniff, read_report};
+const kg_reader kg_reader_ncu_report = {"ncu-report", sniff, read_report, .own_extensions = ".ncu-rep",
+                                        .needs_exporter = true};

@@ -14,4 +14,6 @@ static kg_status read_report(kg_source *in, const kg_read_options *options, kg_t
     return kg_read_exported(&exporter, in, options, to, err);
 }
 
-const kg_reader kg_reader_nsys_report = {"nsys-report", sniff, read_report};
+const kg_reader kg_reader_nsys_report = {
+    "nsys-report",         sniff, read_report, .extensions = ".qdstrm", .own_extensions = ".nsys-rep|.qdrep",
+    .needs_exporter = true};

@@ -159,4 +159,19 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return kg_table_read(&format, NULL, in, options, to, err);
 }
 
-const kg_reader kg_reader_nsys_stats = {"nsys-summary", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"nsys-trace|nsys-summary", KG_NVIDIA},
+    {"nsys-other", KG_NVIDIA, .side_table = true},
+    {0},
+};
+
+const kg_reader kg_reader_nsys_stats = {
+    "nsys-summary",
+    sniff,
+    read_file,
+    .formats = formats,
+    .extensions = ".csv|.tsv|.txt",
+    .table_words = "api|cpu|cuda|cudaapisum|cudaapitrace|dx11|dx12|exec|faults|gb|gpu|gpukernsum|"
+                   "gpumemsizesum|gpumemtimesum|gpusum|gputrace|kern|kernexecsum|khr|mem|nvtx|"
+                   "nvtxppsum|nvtxsum|openacc|openaccsum|opengl|openmp|osrt|osrtsum|page|pix|proj|"
+                   "pushpop|queue|range|size|startend|sum|syscall|time|total|trace|um|vulkan|wddm"};

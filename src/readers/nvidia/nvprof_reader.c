@@ -173,4 +173,10 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return status;
 }
 
-const kg_reader kg_reader_nvprof = {"nvprof-trace", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"nvprof-trace|nvprof-summary", KG_NVIDIA},
+    {0},
+};
+
+const kg_reader kg_reader_nvprof = {"nvprof-trace", sniff, read_file, .formats = formats,
+                                    .extensions = ".csv|.txt"};

@@ -116,4 +116,4 @@ static kg_status read_stacks(kg_source *in, const kg_read_options *options, kg_t
     return status;
 }
 
-const kg_reader kg_reader_folded = {"folded", sniff, read_stacks};
+const kg_reader kg_reader_folded = {"folded", sniff, read_stacks, .extensions = ".folded"};

@@ -224,4 +224,39 @@ static kg_status read_data(kg_source *in, const kg_read_options *options, kg_tra
     return status;
 }
 
-const kg_reader kg_reader_perf_data = {"perf-data", sniff, read_data};
+static bool has_file(const kg_strs *files, const char *name) {
+    KG_EACH (file, *files)
+        if (kg_str_is(kg_file_name(*file), name))
+            return true;
+    return false;
+}
+
+/* What `perf record --threads` writes. perf finds data.0 and the rest from `data`. */
+static bool is_threads_folder(const kg_strs *files) {
+    return has_file(files, "data") && has_file(files, "data.0");
+}
+
+static void leave_out_threads(kg_strs *files, kg_strs *folders) {
+    size_t kept = 0;
+    (void)folders;
+    KG_EACH (file, *files)
+        if (!kg_str_starts(kg_file_name(*file), "data."))
+            files->items[kept++] = *file;
+    files->count = kept;
+}
+
+static const kg_folder_layout threads_folder = {is_threads_folder, leave_out_threads, .one_run = true};
+
+static const kg_input_format formats[] = {
+    {"perf-data", .native = true},
+    {0},
+};
+
+const kg_reader kg_reader_perf_data = {"perf-data",
+                                       sniff,
+                                       read_data,
+                                       .formats = formats,
+                                       .extensions = ".data",
+                                       .table_words = "annotate|folded|report|script",
+                                       .side_files = {.skipped = "*.data.old"},
+                                       .folder = &threads_folder};

@@ -236,4 +236,4 @@ static kg_status read_script(kg_source *in, const kg_read_options *options, kg_t
     return status;
 }
 
-const kg_reader kg_reader_perf_script = {"perf-script", sniff, read_script};
+const kg_reader kg_reader_perf_script = {"perf-script", sniff, read_script, .extensions = ".txt|.perf"};

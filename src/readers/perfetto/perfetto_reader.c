@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "io/window.h"
+#include "readers/amd/folders.h"
 #include "readers/perfetto/slices.h"
 #include "syntax/protobuf.h"
 
@@ -122,4 +123,13 @@ static kg_status read_trace(kg_source *in, const kg_read_options *options, kg_tr
     return status ? status : losses;
 }
 
-const kg_reader kg_reader_perfetto = {"perfetto", sniff, read_trace};
+static const kg_input_format formats[] = {
+    {"rocprofv3-perfetto", KG_ROCPROF_FORMAT, .trims_overlaps = true},
+    {"omnitrace-perfetto|rocprofsys-perfetto", KG_AMD, .per_process = true,
+     .process_prefix = "perfetto-trace-", .splits_off_host = true},
+    {"perfetto", .per_process = true, .process_prefix = "perfetto-trace-"},
+    {0},
+};
+
+const kg_reader kg_reader_perfetto = {
+    "perfetto", sniff, read_trace, .formats = formats, .extensions = ".proto", .own_extensions = ".pftrace"};

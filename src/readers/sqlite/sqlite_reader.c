@@ -1,4 +1,5 @@
 /* Every profiler's SQLite file. Their first bytes are alike, so the tables tell them apart. */
+#include "readers/amd/folders.h"
 #include "readers/sqlite/schemas.h"
 
 static kg_score sniff(kg_str head) {
@@ -40,4 +41,16 @@ static kg_status read_database(kg_source *in, const kg_read_options *options, kg
     return kg_db_close(&db);
 }
 
-const kg_reader kg_reader_sqlite = {"sqlite", sniff, read_database};
+static const kg_input_format formats[] = {
+    {"nsys-sqlite|nvprof-db", KG_NVIDIA, .native = true},
+    {"rocpd|rocprof-db", KG_ROCPROF_FORMAT, .native = true},
+    {"rpd", KG_AMD},
+    {0},
+};
+
+const kg_reader kg_reader_sqlite = {"sqlite",
+                                    sniff,
+                                    read_database,
+                                    .formats = formats,
+                                    .extensions = ".db|.sqlite3|.prof",
+                                    .own_extensions = ".sqlite|.rpd|.nvvp"};
