@@ -2,6 +2,7 @@
 #ifndef KG_REPORT_DOCUMENT_H
 #define KG_REPORT_DOCUMENT_H
 
+#include "base/join.h"
 #include "model/notes.h"
 #include "report/table.h"
 
@@ -47,7 +48,6 @@ bool kg_is_user_note(const kg_note *note);
 /* "1 kernel", "1,200 kernels". */
 const char *kg_counted(kg_arena *arena, uint64_t count, const char *noun);
 const char *kg_capitalised(kg_arena *arena, const char *text);
-kg_str kg_join_texts(kg_arena *arena, const kg_strs *texts, const char *separator);
 
 typedef struct {
     size_t width;

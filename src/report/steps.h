@@ -1,19 +1,13 @@
-/* What kernel sums miss: the device's busy and idle time, copies, and overlap. */
+/* Tables of step figures. */
 #ifndef KG_REPORT_STEPS_H
 #define KG_REPORT_STEPS_H
 
-#include "model/profile.h"
+#include "analysis/steps.h"
 #include "report/document.h"
 #include "report/json.h"
 
-/* Over all runs. */
-uint64_t kg_count_steps(const kg_runs *runs);
-/* Whether the files had timestamps or copies to work the figures out from. */
-bool kg_has_step_figures(const kg_runs *runs);
-
-/* A fold with a line for each figure, and a column for each side; `titles` names them. A side's figure is the
- * mean over the middle half of its steps by wall time, so warm-up stays out and the parts still add up.
- * Unless every side has steps, it is the mean over whole runs. `label` may be NULL. */
+/* A fold with a line for each figure, and a column for each side's typical step; `titles` names them. `label`
+ * may be NULL. */
 void kg_add_typical_steps(kg_document *document, const char *label, const kg_runs *const *sides,
                           const char *const *titles, size_t count);
 

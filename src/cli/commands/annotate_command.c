@@ -4,7 +4,8 @@
 #include "ingest/folders/file_names.h"
 #include "io/folder.h"
 #include "io/output.h"
-#include "report/annotate/annotate.h"
+#include "report/annotate.h"
+#include "report/hotspots/hotspots.h"
 #include "report/inputs.h"
 #include "report/unique_names.h"
 

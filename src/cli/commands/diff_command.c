@@ -1,6 +1,6 @@
 #include "cli/listing.h"
 #include "cli/options.h"
-#include "report/diff/diff.h"
+#include "report/diff.h"
 
 enum { MOST_INPUTS = 1000 };
 

@@ -2,88 +2,7 @@
 
 #include <math.h>
 
-#include "model/counters.h"
-
-/* A row's launches of one shape and one operator, over all runs. */
-typedef struct {
-    uint32_t row;
-    size_t arrival;
-    const kg_shape *shape;
-    kg_str op;
-    uint64_t calls;
-    double total, least, most, median;
-} shape_line;
-
-struct kg_depth {
-    const kg_hotspots *found;
-    kg_counter_index *counters;
-    KG_VEC(shape_line) lines; /* by row, the hottest first */
-    size_t *first_line;       /* by row, and one past the last */
-};
-
-typedef struct {
-    const kg_trace *trace;
-    const kg_launch *launch;
-    uint32_t row, process;
-} listed_launch;
-
-static int by_row_then_time(const void *left, const void *right) {
-    const shape_line *a = left, *b = right;
-    if (a->row != b->row)
-        return KG_ORDER(a->row, b->row);
-    return a->total != b->total ? KG_ORDER(b->total, a->total) : KG_ORDER(a->arrival, b->arrival);
-}
-
-static void add_series(kg_depth *depth, kg_intern *keys, const kg_catalog *catalog, const kg_series *series) {
-    shape_line line = {.row = kg_hotspot_of(depth->found, &catalog->kernels.items[series->kernel]),
-                       .arrival = depth->lines.count,
-                       .shape = kg_shape_at(catalog, series->shape),
-                       .op = kg_text_at(catalog, series->op),
-                       .least = series->least,
-                       .median = series->median};
-    if (line.row == KG_NO_ID || !series->calls)
-        return;
-    kg_buf key = {0};
-    kg_buf_add(&key, KG_BYTES_OF(line.row));
-    kg_buf_add(&key, KG_BYTES_OF(*line.shape));
-    kg_buf_add(&key, line.op);
-    uint32_t id = kg_intern_add(keys, kg_buf_str(&key));
-    kg_buf_free(&key);
-    if (id >= depth->lines.count)
-        KG_PUSH(depth->lines, line);
-    else
-        depth->lines.items[id].median = 0; /* medians do not merge */
-    shape_line *into = &depth->lines.items[id];
-    into->calls += series->calls;
-    into->total += series->total;
-    into->least = fmin(into->least, series->least);
-    into->most = fmax(into->most, series->most);
-}
-
-kg_depth *kg_depth_new(const kg_hotspots *found) {
-    kg_depth *depth = KG_NEW(kg_depth, 1);
-    *depth = (kg_depth){.found = found,
-                        .counters = kg_counter_index_new(found->runs),
-                        .first_line = KG_NEW(size_t, found->rows.count + 1)};
-    kg_intern keys = {0};
-    KG_EACH (profile, found->runs->profiles)
-        KG_EACH (series, (*profile)->series)
-            add_series(depth, &keys, &(*profile)->catalog, series);
-    kg_intern_free(&keys);
-    KG_SORT(depth->lines, by_row_then_time);
-    KG_EACH (line, depth->lines)
-        depth->first_line[line->row + 1]++;
-    for (size_t row = 0; row < found->rows.count; row++)
-        depth->first_line[row + 1] += depth->first_line[row];
-    return depth;
-}
-
-void kg_depth_free(kg_depth *depth) {
-    kg_counter_index_free(depth->counters);
-    KG_FREE(depth->lines);
-    free(depth->first_line);
-    free(depth);
-}
+#include "report/inputs.h"
 
 static const kg_column shape_columns[] = {
     {"Grid", "grid", 1},           {"Block", "block", 1},           {"Regs", "registers", 2},
@@ -123,10 +42,10 @@ kg_table *kg_add_shapes_table(kg_document *document, const kg_depth *depth, size
         {"Max", "max", 6, true},
         {0},
     };
-    kg_table *table = kg_add_table(document, "Shapes", depth->found->unit, columns);
+    kg_table *table = kg_add_table(document, "Shapes", kg_unit_of_runs(depth->found->runs), columns);
     kg_table_add_columns(table, shape_columns);
     for (size_t i = depth->first_line[first]; i < depth->first_line[first + count]; i++) {
-        const shape_line *line = &depth->lines.items[i];
+        const kg_shape_line *line = &depth->lines.items[i];
         kg_put_name(table, depth->found->rows.items[line->row].name);
         kg_put_count(table, line->calls);
         kg_put_number(table, table->unit, line->total);
@@ -163,7 +82,7 @@ kg_table *kg_add_counters_table(kg_document *document, const kg_depth *depth, si
         {NULL, "name"},        {"Block"},       {NULL, "block"}, {"Counter"}, {NULL, "counter"},
         {"Mean for a launch"}, {NULL, "value"}, {NULL, "unit"},  {0},
     };
-    kg_table *table = kg_add_table(document, "Counters", depth->found->unit, columns);
+    kg_table *table = kg_add_table(document, "Counters", kg_unit_of_runs(depth->found->runs), columns);
     for (size_t i = first; i < first + count; i++) {
         const kg_hotspot *row = &depth->found->rows.items[i];
         kg_readings readings = kg_read_counters(depth->counters, depth->found->query.kind,
@@ -179,14 +98,8 @@ kg_table *kg_add_counters_table(kg_document *document, const kg_depth *depth, si
     return table;
 }
 
-static int longest_first(const void *left, const void *right) {
-    const listed_launch *a = left, *b = right;
-    if (a->launch->duration != b->launch->duration)
-        return KG_ORDER(b->launch->duration, a->launch->duration);
-    return a->process != b->process ? KG_ORDER(a->process, b->process) : KG_ORDER(a->launch, b->launch);
-}
-
-static void put_launch(kg_document *document, kg_table *table, const listed_launch *entry, int64_t origin) {
+static void put_launch(kg_document *document, kg_table *table, const kg_listed_launch *entry,
+                       int64_t origin) {
     const kg_catalog *catalog = &entry->trace->catalog;
     const kg_launch *launch = entry->launch;
     kg_lane lane = kg_lane_at(entry->trace, launch->lane);
@@ -205,28 +118,14 @@ kg_table *kg_add_launches_table(kg_document *document, const kg_hotspots *found,
         {"Name", "name"},    {"Duration", "duration", 0, true}, {"Start", "start_ns"},   {"Step", "step", 2},
         {"Rank", "rank", 4}, {"Device", "device", 4},           {"Stream", "stream", 3}, {0},
     };
-    KG_VEC(listed_launch) listed = {0};
-    int64_t origin = INT64_MAX;
-    for (uint32_t process = 0; process < found->runs->traces.count; process++) {
-        const kg_trace *trace = found->runs->traces.items[process];
-        uint32_t *rows = KG_ARENA_NEW(&document->arena, uint32_t, trace->catalog.kernels.count);
-        for (size_t id = 0; id < trace->catalog.kernels.count; id++)
-            rows[id] = kg_hotspot_of(found, &trace->catalog.kernels.items[id]);
-        KG_EACH (launch, trace->launches) {
-            if (launch->start != KG_NO_TIME)
-                origin = KG_MIN(origin, launch->start);
-            if (rows[launch->kernel] != KG_NO_ID)
-                KG_PUSH(listed, (listed_launch){trace, launch, rows[launch->kernel], process});
-        }
-    }
-    KG_SORT(listed, longest_first);
-    kg_table *table = kg_add_table(document, "Launches", found->unit, columns);
+    kg_launch_list listed = kg_list_launches(found);
+    kg_table *table = kg_add_table(document, "Launches", kg_unit_of_runs(found->runs), columns);
     kg_table_add_columns(table, shape_columns);
-    for (size_t i = 0; i < KG_MIN(listed.count, most); i++) {
-        kg_put_name(table, found->rows.items[listed.items[i].row].name);
-        put_launch(document, table, &listed.items[i], origin);
+    for (size_t i = 0; i < KG_MIN(listed.launches.count, most); i++) {
+        kg_put_name(table, found->rows.items[listed.launches.items[i].row].name);
+        put_launch(document, table, &listed.launches.items[i], listed.origin);
     }
-    table->omitted = listed.count - kg_table_rows(table);
-    KG_FREE(listed);
+    table->omitted = listed.launches.count - kg_table_rows(table);
+    KG_FREE(listed.launches);
     return table;
 }

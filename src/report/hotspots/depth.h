@@ -1,14 +1,9 @@
-/* Hotspots in depth: launch shapes, counters and single launches. */
+/* Tables of launch shapes, counters and single launches. */
 #ifndef KG_REPORT_HOTSPOTS_DEPTH_H
 #define KG_REPORT_HOTSPOTS_DEPTH_H
 
+#include "analysis/depth.h"
 #include "report/hotspots/hotspots.h"
-
-/* Finds each row's series and counters. It borrows the hotspots. */
-typedef struct kg_depth kg_depth;
-
-kg_depth *kg_depth_new(const kg_hotspots *found);
-void kg_depth_free(kg_depth *depth);
 
 /* Each of these adds a table about `count` rows, from `first` on. */
 kg_table *kg_add_shapes_table(kg_document *document, const kg_depth *depth, size_t first, size_t count);

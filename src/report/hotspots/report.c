@@ -17,7 +17,7 @@ static size_t rows_shown(const kg_hotspots *found) {
 
 static void add_rows(kg_document *document, const kg_hotspots *found) {
     const kg_origin *origin = kg_origin_of(found->runs);
-    bool shares_only = found->unit == KG_FIELD_MILLIONTHS;
+    bool shares_only = kg_unit_of_runs(found->runs) == KG_FIELD_MILLIONTHS;
     bool sampled = kg_is_sampled(&origin->metric);
     const kg_column columns[] = {
         {"#", "rank", 3},
@@ -33,7 +33,7 @@ static void add_rows(kg_document *document, const kg_hotspots *found) {
         {NULL, "raw_names"},
         {0},
     };
-    kg_table *table = kg_add_table(document, "Hotspots", found->unit, columns);
+    kg_table *table = kg_add_table(document, "Hotspots", kg_unit_of_runs(found->runs), columns);
     table->shown = rows_shown(found);
     table->hint = found->query.min_share > 0 ? NULL : show_all;
     double running = 0;
@@ -41,8 +41,9 @@ static void add_rows(kg_document *document, const kg_hotspots *found) {
         kg_put_count(table, (uint64_t)(row - found->rows.items) + 1);
         kg_put_name(table, row->name);
         kg_put_count(table, row->calls);
-        kg_put_number(table, found->unit, row->exact_total);
-        kg_put_number(table, found->unit, sampled ? NAN : row->exact_total / (double)row->calls);
+        kg_put_number(table, kg_unit_of_runs(found->runs), row->exact_total);
+        kg_put_number(table, kg_unit_of_runs(found->runs),
+                      sampled ? NAN : row->exact_total / (double)row->calls);
         kg_put_number(table, KG_FIELD_PERCENT, row->share_percent);
         kg_put_number(table, KG_FIELD_PERCENT, running += row->share_percent);
         kg_put_code(table, kg_join_texts(&document->arena, &row->raw_names, " | "));
@@ -55,16 +56,17 @@ static void add_headline(kg_document *document, const kg_hotspots *found) {
     const char *rows = kg_counted(arena, found->rows.count, kg_row_noun(origin, found->query.kind));
     const char *calls =
         kg_counted(arena, found->calls, kg_counts_samples(&origin->metric) ? "sample" : "call");
-    kg_shown total = kg_show_number(found->unit, (double)found->total, false);
+    kg_shown total = kg_show_number(kg_unit_of_runs(found->runs), (double)found->total, false);
     kg_block *headline = NULL;
     if (found->query.pattern)
         headline = kg_add_block(document, KG_BLOCK_HEADLINE, "%s matching %s", rows, found->query.pattern);
-    else if (found->unit == KG_FIELD_MILLIONTHS)
+    else if (kg_unit_of_runs(found->runs) == KG_FIELD_MILLIONTHS)
         headline = kg_add_block(document, KG_BLOCK_HEADLINE, "%s, by share alone", rows);
     else
         headline = kg_add_block(document, KG_BLOCK_HEADLINE, "%s%s%s in %s of %s", total.text,
-                                found->unit == KG_FIELD_TIME ? "" : " ",
-                                found->unit == KG_FIELD_TIME ? "" : origin->metric.unit.data, calls, rows);
+                                kg_unit_of_runs(found->runs) == KG_FIELD_TIME ? "" : " ",
+                                kg_unit_of_runs(found->runs) == KG_FIELD_TIME ? "" : origin->metric.unit.data,
+                                calls, rows);
     headline->label = "Hotspots";
     kg_str device = kg_device_models(arena, found->runs),
            paths = kg_join_texts(arena, &found->runs->paths, ", ");
@@ -155,7 +157,7 @@ static void write_json(const void *subject, kg_buf *out) {
     kg_set_text(report, "format", kg_origin_of(found->runs)->format);
     kg_set_word(report, "kind", kg_kind_name(found->query.kind));
     kg_set_text(report, "unit", kg_origin_of(found->runs)->metric.unit);
-    kg_set_totals(report, found->unit, found->calls, found->total);
+    kg_set_totals(report, kg_unit_of_runs(found->runs), found->calls, found->total);
     kg_set(report, "input", kg_new_input(found->runs));
     kg_set_warnings(report, &found->warnings);
     json_object *rows = kg_set(report, "kernels", kg_new_array());
@@ -163,7 +165,7 @@ static void write_json(const void *subject, kg_buf *out) {
         json_object *entry = kg_new_object();
         kg_set(entry, "name", kg_new_text(row->name));
         kg_set_texts(entry, "raw_names", &row->raw_names);
-        kg_set_totals(entry, found->unit, row->calls, row->total);
+        kg_set_totals(entry, kg_unit_of_runs(found->runs), row->calls, row->total);
         kg_set_number(entry, "share_percent", row->share_percent);
         kg_append_row(rows, entry);
     }

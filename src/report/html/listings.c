@@ -1,5 +1,5 @@
 /* A sampled function's machine code, both versions side by side. */
-#include "report/annotate/annotate.h"
+#include "report/annotate.h"
 #include "report/html/sheet.h"
 
 /* A longer listing shows only the lines around its samples. */

@@ -2,7 +2,7 @@
 #ifndef KG_REPORT_POPCORN_POPCORN_H
 #define KG_REPORT_POPCORN_POPCORN_H
 
-#include "report/popcorn/tally.h"
+#include "analysis/popcorn/tally.h"
 #include "report/unique_names.h"
 
 #define KG_POP_COLUMNS 7

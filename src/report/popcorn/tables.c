@@ -1,23 +1,11 @@
 #include <inttypes.h>
 
+#include "analysis/popcorn/ranking.h"
 #include "io/folder.h"
 #include "report/popcorn/popcorn.h"
 
 static const char *const pop_headers[] = {"dur", "calls", "ph", "pid", "name", "category", "timestamp"};
 static const char *const kdiff_headers[] = {"diff", "name", "cat"};
-
-typedef struct {
-    kg_decimal key;
-    const kg_pop *pop;
-} ranked_pop;
-
-typedef KG_VEC(ranked_pop) ranking;
-
-static int largest_first(const void *left, const void *right) {
-    const ranked_pop *a = left, *b = right;
-    int order = kg_decimal_compare(b->key, a->key);
-    return order ? order : KG_ORDER(a->pop, b->pop);
-}
 
 static kg_str stem_of(const char *path) {
     kg_str name = kg_file_name(kg_str_of(path));
@@ -84,11 +72,7 @@ static void remark_on_mixing(kg_pop_book *book, const kg_tally *tally, const cha
 void kg_add_pops(kg_pop_book *book, const kg_tally *tally, const char *title) {
     kg_pop_table *table = add_table(book, kg_arena_printf(&book->arena, "pops__%s", title),
                                     (kg_pop_table){NULL, pop_headers, KG_COUNT(pop_headers), 4, 45});
-    ranking rows = {0};
-    const kg_pops *pops = tally->keep_events ? &tally->events : &tally->by_name;
-    KG_EACH (pop, *pops)
-        KG_PUSH(rows, (ranked_pop){pop->duration, pop});
-    KG_SORT(rows, largest_first);
+    kg_ranking rows = kg_rank_pops(tally);
     KG_EACH (row, rows) {
         const kg_pop *pop = row->pop;
         kg_str cells[] = {show(book, pop->duration),
@@ -108,14 +92,8 @@ void kg_add_pops(kg_pop_book *book, const kg_tally *tally, const char *title) {
 
 static void remark_on_one_sided(kg_pop_book *book, const kg_tally *own, const kg_tally *other,
                                 const char *own_title) {
-    ranking alone = {0};
-    kg_decimal total = {0};
-    KG_EACH (pop, own->by_name)
-        if (kg_intern_find(&other->names, pop->name) == KG_NO_ID) {
-            KG_PUSH(alone, (ranked_pop){pop->duration, pop});
-            total = kg_decimal_sum(total, pop->duration);
-        }
-    KG_SORT(alone, largest_first);
+    kg_decimal total;
+    kg_ranking alone = kg_rank_one_sided(own, other, &total);
     if (alone.count)
         REMARK(book,
                "%s leaves out %zu name%s only in %s, with a total dur of %s:", KG_LAST(book->tables).title,
@@ -131,17 +109,8 @@ void kg_add_kdiff(kg_pop_book *book, const kg_tally *first, const kg_tally *seco
     kg_pop_table *table =
         add_table(book, kg_arena_printf(&book->arena, "kdiff__%s_%s", first_title, second_title),
                   (kg_pop_table){NULL, kdiff_headers, KG_COUNT(kdiff_headers), 1, 100});
-    ranking rows = {0};
-    size_t other_calls = 0;
-    KG_EACH (pop, first->by_name) {
-        uint32_t id = kg_intern_find(&second->names, pop->name);
-        if (id == KG_NO_ID)
-            continue;
-        const kg_pop *twin = &second->by_name.items[id];
-        KG_PUSH(rows, (ranked_pop){kg_decimal_difference(pop->duration, twin->duration), pop});
-        other_calls += pop->calls != twin->calls;
-    }
-    KG_SORT(rows, largest_first);
+    size_t other_calls;
+    kg_ranking rows = kg_rank_differences(first, second, &other_calls);
     KG_EACH (row, rows) {
         KG_PUSH(table->cells, show(book, row->key));
         KG_PUSH(table->cells, row->pop->name);

@@ -33,16 +33,18 @@ static void write_legend(const kg_timeline *timeline, kg_buf *out) {
     kg_buf_lit(out, "</ul>\n");
 }
 
-static void write_panel(const kg_panel *panel, kg_buf *out) {
+static void write_panel(const kg_timeline *timeline, const kg_panel *panel, kg_buf *out) {
+    kg_arena arena = {0};
     kg_html_wrap(out, "<p class=\"input\"><b>", kg_str_of(panel->title), "</b> ");
-    kg_html_wrap(out, "<span class=\"soft\">", kg_str_of(panel->summary),
+    kg_html_wrap(out, "<span class=\"soft\">", kg_panel_summary(&arena, timeline, panel),
                  "</span></p>\n<ul class=\"lanes\">");
     KG_EACH (lane, panel->lanes)
-        kg_html_wrap(out, "<li>", kg_str_of(lane->label), "</li>");
+        kg_html_wrap(out, "<li>", kg_lane_label(&arena, lane), "</li>");
     kg_buf_lit(out, "</ul><canvas class=\"panel\" data-steps=\"");
     KG_EACH (start, panel->step_starts)
         kg_buf_printf(out, "%.0f ", isnan(*start) ? -1 : *start);
     kg_buf_lit(out, "\"></canvas>\n");
+    kg_arena_free(&arena);
 }
 
 void kg_write_timeline_figure(const kg_timeline *timeline, size_t most_bytes, kg_buf *out) {
@@ -53,7 +55,7 @@ void kg_write_timeline_figure(const kg_timeline *timeline, size_t most_bytes, kg
     kg_buf_lit(out, "<div class=\"plot\" tabindex=\"0\" role=\"application\" aria-label=\"Timeline\">\n"
                     "<canvas class=\"axis\"></canvas>\n");
     KG_EACH (panel, timeline->panels)
-        write_panel(panel, out);
+        write_panel(timeline, panel, out);
     kg_buf_lit(out, "</div>\n<p class=\"readout scripted\" role=\"status\"></p>\n"
                     "<script type=\"application/octet-stream\">");
     kg_coarseness lost = kg_write_timeline_payload(timeline, most_bytes, out);

@@ -24,6 +24,7 @@ typedef struct {
     double left, scale;
     int64_t resolution;
     kg_marks joined;
+    kg_arena arena;
     kg_buf *out;
 } drawing;
 
@@ -141,14 +142,15 @@ static void draw_panel(drawing *d, const kg_panel *panel, int top) {
                   TITLE_HEIGHT);
     kg_buf_printf(out, "<text x=\"%d\" y=\"%d\">", MARGIN, top + 21);
     kg_html_wrap(out, "<tspan class=\"title\">", kg_str_of(panel->title), "</tspan>");
-    kg_html_wrap(out, "<tspan class=\"soft\" dx=\"10\">", kg_str_of(panel->summary), "</tspan></text>\n");
+    kg_html_wrap(out, "<tspan class=\"soft\" dx=\"10\">", kg_panel_summary(&d->arena, d->timeline, panel),
+                 "</tspan></text>\n");
     draw_steps(d, panel, top + TITLE_HEIGHT, bottom - LANE_GAP);
     KG_EACH (lane, panel->lanes) {
         kg_buf_printf(
             out,
             "<rect class=\"lane\" x=\"%.0f\" y=\"%d\" width=\"%.0f\" height=\"%d\"/><text x=\"%d\" y=\"%d\"",
             d->left, y, PLOT_RIGHT - d->left, LANE_HEIGHT - LANE_GAP, MARGIN, y + 16);
-        kg_html_wrap(out, ">", kg_text_start(kg_str_of(lane->label), LABEL_LETTERS), "</text>\n");
+        kg_html_wrap(out, ">", kg_text_start(kg_lane_label(&d->arena, lane), LABEL_LETTERS), "</text>\n");
         for (int work = 0; work < KG_WORK_COUNT; work++)
             if (lane->tracks[work].count)
                 draw_track(d, &lane->tracks[work], &kg_work_styles[work], y);
@@ -159,12 +161,13 @@ static void draw_panel(drawing *d, const kg_panel *panel, int top) {
 void kg_write_timeline_svg(const kg_timeline *timeline, kg_buf *out) {
     int height = LEGEND_HEIGHT + AXIS_HEIGHT + 8;
     size_t letters = 0;
+    drawing d = {timeline, .out = out};
     KG_EACH (panel, timeline->panels) {
         height += panel_height(panel);
         KG_EACH (lane, panel->lanes)
-            letters = KG_MAX(letters, kg_text_width(kg_str_of(lane->label)));
+            letters = KG_MAX(letters, kg_text_width(kg_lane_label(&d.arena, lane)));
     }
-    drawing d = {timeline, (double)(2 * MARGIN + LETTER_WIDTH * KG_MIN(letters, LABEL_LETTERS)), .out = out};
+    d.left = (double)(2 * MARGIN + LETTER_WIDTH * KG_MIN(letters, LABEL_LETTERS));
     d.scale = (PLOT_RIGHT - d.left) / (double)(timeline->end - timeline->from);
     choose_resolution(&d);
     kg_buf_printf(
@@ -182,4 +185,5 @@ void kg_write_timeline_svg(const kg_timeline *timeline, kg_buf *out) {
     }
     kg_buf_lit(out, "</svg>\n");
     KG_FREE(d.joined);
+    kg_arena_free(&d.arena);
 }

@@ -1,23 +1,9 @@
-/* Launches over time: a panel for each input, and in it a lane for each device and stream. */
+/* A timeline as SVG, or as a page that zooms. */
 #ifndef KG_REPORT_TIMELINE_TIMELINE_H
 #define KG_REPORT_TIMELINE_TIMELINE_H
 
+#include "analysis/timeline.h"
 #include "base/buffer.h"
-#include "model/profile.h"
-
-/* In one panel. The least busy ones past it share the last lane. */
-#define KG_MAX_TIMELINE_LANES 128
-
-/* In drawing order: fills are many and tiny, so they lie beneath the rest. Legends list them last. */
-typedef enum {
-    KG_WORK_OTHER_COPY,
-    KG_WORK_KERNEL,
-    KG_WORK_HOST,
-    KG_WORK_COMMUNICATION,
-    KG_WORK_TO_DEVICE,
-    KG_WORK_TO_HOST,
-    KG_WORK_COUNT
-} kg_work_class;
 
 /* Each kind of work has its own band of the lane as well as its own colour. */
 typedef struct {
@@ -27,44 +13,10 @@ typedef struct {
 
 extern const kg_work_style kg_work_styles[KG_WORK_COUNT];
 
-/* One launch, or several that are too close to draw apart. Nanoseconds from the panel's start. */
-typedef struct {
-    int64_t start, end;
-    int64_t busy;
-    uint32_t count;
-    uint32_t name; /* of the longest launch */
-} kg_mark;
-
-typedef KG_VEC(kg_mark) kg_marks;
-
-typedef struct {
-    const char *label;
-    kg_marks tracks[KG_WORK_COUNT]; /* each by start */
-} kg_timeline_lane;
-
-typedef struct {
-    const char *title, *summary;
-    KG_VEC(kg_timeline_lane) lanes;
-    kg_doubles step_starts;
-} kg_panel;
-
-/* Zeroed means empty. */
-typedef struct {
-    int64_t from, to; /* set before adding, to keep only this window; `to` 0 means no end */
-    KG_VEC(kg_panel) panels;
-    int64_t end;
-    kg_intern names;        /* cleaned */
-    kg_doubles name_totals; /* by name */
-    bool has_work[KG_WORK_COUNT];
-    kg_arena arena;
-} kg_timeline;
-
-/* Adds the runs' kept traces as a panel. False, and no panel, when the window has no timed launch. */
-bool kg_timeline_add(kg_timeline *timeline, const char *title, const kg_runs *runs);
-void kg_timeline_free(kg_timeline *timeline);
-
-/* Replaces *out by the marks, with those that start within `resolution` of each other joined. */
-void kg_join_marks(const kg_marks *marks, int64_t resolution, kg_marks *out);
+/* Such as "rank 1, GPU 0, stream 7". */
+kg_str kg_lane_label(kg_arena *arena, const kg_timeline_lane *lane);
+/* Such as "120 launches in 4 ms". */
+kg_str kg_panel_summary(kg_arena *arena, const kg_timeline *timeline, const kg_panel *panel);
 
 void kg_write_timeline_svg(const kg_timeline *timeline, kg_buf *out);
 void kg_write_timeline_html(const kg_timeline *timeline, kg_buf *out);

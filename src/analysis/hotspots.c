@@ -1,9 +1,10 @@
-#include "report/hotspots/hotspots.h"
+#include "analysis/hotspots.h"
 
+#include "analysis/runs.h"
+#include "analysis/steps.h"
+#include "base/buffer.h"
 #include "base/glob.h"
 #include "match/names.h"
-#include "report/inputs.h"
-#include "report/steps.h"
 
 static int hottest_first(const void *left, const void *right) {
     const kg_hotspot *a = left, *b = right;
@@ -52,7 +53,7 @@ static void rank_rows(kg_hotspots *found) {
     KG_EACH (row, found->rows)
         whole += row->exact_total;
     /* A report of shares may leave out its smallest rows. */
-    if (found->unit == KG_FIELD_MILLIONTHS)
+    if (kg_origin_of(found->runs)->metric.relative)
         whole = KG_MAX(whole, 1e6 * (double)found->runs->profiles.count);
     KG_SORT(found->rows, hottest_first);
     uint32_t kept = 0;
@@ -103,7 +104,7 @@ static kg_status check_extras(const kg_hotspots *found, kg_error *err) {
 
 kg_status kg_find_hotspots(const kg_runs *runs, const kg_hotspot_query *query, kg_hotspots *found,
                            kg_error *err) {
-    *found = (kg_hotspots){.runs = runs, .query = *query, .unit = kg_unit_of(kg_origin_of(runs))};
+    *found = (kg_hotspots){.runs = runs, .query = *query};
     if (!kg_runs_have(runs, query->kind))
         return refuse_kind(runs, query->kind, err);
     kg_intern cleaned = {0};

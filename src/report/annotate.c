@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "report/annotate/annotate.h"
+#include "report/annotate.h"
 #include "report/inputs.h"
 #include "report/view.h"
 
@@ -100,7 +100,7 @@ static void add_code(kg_document *document, const kg_coded_function *sides, size
 static const char *describe(kg_arena *arena, const kg_coded_profile *profile, const kg_hotspot *row) {
     if (!row)
         return "no samples";
-    kg_field_type unit = profile->hotspots.unit;
+    kg_field_type unit = kg_unit_of_runs(&profile->runs);
     bool timed = unit == KG_FIELD_TIME;
     return kg_arena_printf(arena, "%.*s: %s%s%s%s%s", KG_FMT(row->name),
                            kg_show_number(KG_FIELD_PERCENT, row->share_percent, false).text,
@@ -210,7 +210,7 @@ static void write_json(const void *subject, kg_buf *out) {
         kg_set_text(profile, "event", kg_origin_of(&(*each)->runs)->event);
         json_object *functions = kg_set(profile, "functions", kg_new_array());
         KG_EACH (function, (*each)->functions)
-            kg_append(functions, new_function(&arena, function, (*each)->hotspots.unit));
+            kg_append(functions, new_function(&arena, function, kg_unit_of_runs(&(*each)->runs)));
     }
     json_object *pairs = kg_set(report, "pairs", kg_new_array());
     KG_EACH (pair, all->pairs) {

@@ -1,12 +1,8 @@
 /* The hottest sampled functions, instruction by instruction. */
-#ifndef KG_REPORT_ANNOTATE_H
-#define KG_REPORT_ANNOTATE_H
+#ifndef KG_ANALYSIS_ANNOTATE_H
+#define KG_ANALYSIS_ANNOTATE_H
 
-#include "report/hotspots/hotspots.h"
-
-/* An instruction stands out above these shares of its function's samples. */
-#define KG_HOT_PERCENT 5.0
-#define KG_WARM_PERCENT 1.0
+#include "analysis/hotspots.h"
 
 typedef struct {
     const kg_hotspot *row; /* NULL: this version has no such function */
@@ -36,8 +32,5 @@ kg_status kg_annotate(kg_annotations *all, kg_runs *runs, const kg_hotspot_query
 /* Pairs the functions of the two profiles, as a comparison does. */
 void kg_pair_annotations(kg_annotations *all);
 void kg_annotations_free(kg_annotations *all);
-
-/* Its subject is a kg_annotations. */
-extern const kg_report kg_annotate_report;
 
 #endif

@@ -1,7 +1,7 @@
-#include "report/annotate/annotate.h"
+#include "analysis/annotate.h"
 
+#include "analysis/runs.h"
 #include "match/pairing.h"
-#include "report/inputs.h"
 
 /* A row may stand for several symbols, and for several runs. The hottest with a listing speaks for it. */
 static kg_coded_function with_code(const kg_coded_profile *profile, const kg_hotspot *row) {

@@ -1,4 +1,4 @@
-#include "report/popcorn/tally.h"
+#include "analysis/popcorn/tally.h"
 
 #include "readers/chrome/events.h"
 

@@ -1,9 +1,8 @@
 /* One baseline beside any number of candidates. It judges nothing. */
-#ifndef KG_REPORT_DIFF_H
-#define KG_REPORT_DIFF_H
+#ifndef KG_ANALYSIS_DIFF_H
+#define KG_ANALYSIS_DIFF_H
 
 #include "model/result.h"
-#include "report/report.h"
 
 /* A row in one input. */
 typedef struct {
@@ -26,7 +25,6 @@ typedef struct {
     const kg_runs *inputs; /* borrowed; the first is the baseline */
     size_t input_count, top;
     kg_kind kind;
-    kg_field_type unit;
     KG_VEC(kg_diff_row) rows; /* the largest change first */
     kg_diff_row total;
     kg_notes warnings;
@@ -37,8 +35,5 @@ typedef struct {
  * lacks the kind, or measures something else. Free the diff in either case. */
 kg_status kg_find_differences(kg_diff *diff, kg_error *err);
 void kg_diff_free(kg_diff *diff);
-
-/* Its subject is a kg_diff. */
-extern const kg_report kg_diff_report;
 
 #endif

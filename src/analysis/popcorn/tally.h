@@ -1,10 +1,10 @@
 /* A Chrome trace as popcorn sees it: events of every phase, added up by their exact name. */
-#ifndef KG_REPORT_POPCORN_TALLY_H
-#define KG_REPORT_POPCORN_TALLY_H
+#ifndef KG_ANALYSIS_POPCORN_TALLY_H
+#define KG_ANALYSIS_POPCORN_TALLY_H
 
+#include "analysis/popcorn/decimal.h"
 #include "base/intern.h"
 #include "io/source.h"
-#include "report/popcorn/decimal.h"
 
 /* One event, or those of one name; then the texts are the first one's. */
 typedef struct {

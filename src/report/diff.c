@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "report/diff/diff.h"
+#include "report/diff.h"
 #include "report/inputs.h"
 #include "report/steps.h"
 #include "report/view.h"
@@ -27,7 +27,8 @@ static const char *title_of(kg_arena *arena, const kg_diff *diff, size_t input) 
 }
 
 static void add_input_columns(kg_arena *arena, kg_table *table, const kg_diff *diff, size_t input) {
-    bool lone = diff->input_count == 2, has_calls = lone && diff->unit != KG_FIELD_MILLIONTHS;
+    bool lone = diff->input_count == 2,
+         has_calls = lone && kg_unit_of_runs(diff->inputs) != KG_FIELD_MILLIONTHS;
     const char *calls = kg_counts_samples(&kg_origin_of(diff->inputs)->metric) ? "Samples" : "Calls";
     const char *side = !input ? "baseline"
                        : lone ? "candidate"
@@ -53,12 +54,12 @@ static void put_row(kg_table *table, const kg_diff *diff, const kg_diff_row *row
     for (size_t input = 0; input < diff->input_count; input++) {
         const kg_diff_cell *cell = &row->cells[input];
         bool present = is_present(diff, row, input);
-        kg_put_number(table, diff->unit, present ? cell->per_run : NAN);
+        kg_put_number(table, kg_unit_of_runs(diff->inputs), present ? cell->per_run : NAN);
         kg_put_number(table, KG_FIELD_COUNT,
                       present ? (double)cell->calls / (double)diff->inputs[input].profiles.count : NAN);
         if (!input)
             continue;
-        kg_put_change(table, diff->unit,
+        kg_put_change(table, kg_unit_of_runs(diff->inputs),
                       match_of(diff, row, input) ? cell->per_run - row->cells[0].per_run : NAN);
         if (present != is_present(diff, row, 0))
             kg_put_text(table, present ? "new" : "removed");
@@ -82,7 +83,7 @@ static kg_str pairing_remark(kg_arena *arena, const kg_diff *diff, const kg_diff
 static void add_rows(kg_document *document, const kg_diff *diff) {
     kg_arena *arena = &document->arena;
     const char *noun = kg_capitalised(arena, kg_row_noun(kg_origin_of(diff->inputs), diff->kind));
-    kg_table *table = kg_add_table(document, "Differences", diff->unit,
+    kg_table *table = kg_add_table(document, "Differences", kg_unit_of_runs(diff->inputs),
                                    (const kg_column[]){{noun, "name"}, {NULL, "kind"}, {0}});
     for (size_t input = 0; input < diff->input_count; input++)
         add_input_columns(arena, table, diff, input);
@@ -140,7 +141,7 @@ static json_object *new_cell(const kg_diff *diff, const kg_diff_row *row, size_t
     const kg_diff_cell *cell = &row->cells[input];
     json_object *object = kg_new_object();
     kg_set_texts(object, "names", &cell->names);
-    kg_set_totals(object, diff->unit, cell->calls, cell->total);
+    kg_set_totals(object, kg_unit_of_runs(diff->inputs), cell->calls, cell->total);
     kg_set_number(object, "per_run", is_present(diff, row, input) ? cell->per_run : NAN);
     if (input) {
         kg_set_number(object, "change_percent", change_percent(diff, row, input));

@@ -1,20 +1,10 @@
-#include "report/timeline/timeline.h"
+#include "analysis/timeline.h"
 
 #include <math.h>
 
-#include "base/quantity.h"
 #include "match/names.h"
 
 #define MAX_STEP_MARKS 10000
-
-const kg_work_style kg_work_styles[KG_WORK_COUNT] = {
-    [KG_WORK_KERNEL] = {"kernel", "#2b86c8", 0, 1},
-    [KG_WORK_HOST] = {"host operator, by self time", "#56b4e9", 0, 1},
-    [KG_WORK_COMMUNICATION] = {"communication", "#cc79a7", 0.15, 0.7},
-    [KG_WORK_OTHER_COPY] = {"other copy or fill", "#8a94a3", 0.3, 0.4},
-    [KG_WORK_TO_DEVICE] = {"host-to-device copy", "#e69f00", 0, 0.6},
-    [KG_WORK_TO_HOST] = {"device-to-host copy", "#009e73", 0.4, 0.6},
-};
 
 /* A lane of one trace. */
 typedef struct {
@@ -37,8 +27,6 @@ typedef struct {
     kg_timeline *timeline;
     kg_panel panel;
     KG_VEC(source) sources;
-    uint64_t drawn, impossible;
-    int64_t end;
 } builder;
 
 static bool is_timed(const source *from, const kg_launch *launch) {
@@ -60,7 +48,7 @@ static void add_source(builder *b, const kg_trace *trace) {
                      !kg_catalog_has(&trace->catalog, KG_KIND_GRAPH) &&
                      kg_catalog_has(&trace->catalog, KG_KIND_HOST);
     KG_EACH (launch, trace->launches) {
-        b->impossible += (launch->flags & KG_LAUNCH_IMPOSSIBLE) != 0;
+        b->panel.impossible += (launch->flags & KG_LAUNCH_IMPOSSIBLE) != 0;
         if (!is_timed(&from, launch))
             continue;
         from.first = KG_MIN(from.first, launch->start);
@@ -98,27 +86,13 @@ static int busiest_first(const void *left, const void *right) {
     return a->busy != b->busy ? KG_ORDER(b->busy, a->busy) : by_place(left, right);
 }
 
-static void add_id(kg_buf *label, const char *noun, kg_str id) {
-    if (!id.len)
-        return;
-    bool is_bare = kg_is_digit(id.data[0]) || id.data[0] == '-';
-    kg_buf_printf(label, "%s%s%.*s", label->len ? ", " : "", is_bare ? noun : "",
-                  KG_FMT(kg_str_slice(id, 0, 60)));
-}
-
-static const char *label_lane(builder *b, const source_lane *lane) {
+static kg_timeline_lane describe_lane(builder *b, const source_lane *lane) {
     const source *from = &b->sources.items[lane->trace];
-    int64_t rank = from->trace->origin.rank;
-    kg_buf label = {0};
-    if (b->sources.count > 1 && rank != KG_UNKNOWN)
-        kg_buf_printf(&label, "rank %lld", (long long)rank);
-    else if (b->sources.count > 1)
-        kg_buf_printf(&label, "process %zu", lane->trace + 1);
-    add_id(&label, "GPU ", lane->device);
-    add_id(&label, from->host_only ? "thread " : "stream ", lane->stream);
-    const char *text = kg_arena_printf(&b->timeline->arena, "%s", label.len ? label.data : "all work");
-    kg_buf_free(&label);
-    return text;
+    return (kg_timeline_lane){.process = b->sources.count > 1 ? lane->trace + 1 : 0,
+                              .rank = from->trace->origin.rank,
+                              .device = kg_arena_copy(&b->timeline->arena, lane->device),
+                              .stream = kg_arena_copy(&b->timeline->arena, lane->stream),
+                              .on_host = from->host_only};
 }
 
 static void add_lanes(builder *b) {
@@ -147,11 +121,10 @@ static void add_lanes(builder *b) {
     kg_sort(used.items, own, sizeof *used.items, by_place);
     for (uint32_t i = 0; i < own; i++) {
         used.items[i]->drawn_in = i;
-        KG_PUSH(b->panel.lanes, (kg_timeline_lane){label_lane(b, used.items[i])});
+        KG_PUSH(b->panel.lanes, describe_lane(b, used.items[i]));
     }
     if (own < used.count)
-        KG_PUSH(b->panel.lanes, (kg_timeline_lane){kg_arena_printf(&b->timeline->arena, "%zu other streams",
-                                                                   used.count - own)});
+        KG_PUSH(b->panel.lanes, (kg_timeline_lane){.pooled = used.count - own});
     KG_FREE(used);
 }
 
@@ -191,8 +164,8 @@ static void add_marks(builder *b, const source *from) {
         kg_mark mark = {start, start + launch->duration, launch->duration, 1, kernel->name};
         KG_PUSH(b->panel.lanes.items[from->lanes[launch->lane].drawn_in].tracks[kernel->work], mark);
         timeline->name_totals.items[kernel->name] += (double)launch->duration;
-        b->end = KG_MAX(b->end, mark.end);
-        b->drawn++;
+        b->panel.end = KG_MAX(b->panel.end, mark.end);
+        b->panel.drawn++;
     }
     kg_arena_free(&scratch);
     free(kernels);
@@ -226,24 +199,6 @@ static void sort_track(kg_marks *track) {
         KG_SORT(*track, by_start);
 }
 
-static const char *summarise(const builder *b, const kg_runs *runs) {
-    bool on_host = b->sources.items[0].host_only;
-    kg_buf text = {0};
-    kg_buf_printf(&text, "%s %s%s", kg_show_count(b->drawn).text, on_host ? "call" : "launch",
-                  b->drawn == 1 ? ""
-                  : on_host     ? "s"
-                                : "es");
-    if (!b->timeline->from && !b->timeline->to)
-        kg_buf_printf(&text, " in %s", kg_show_time((double)b->end).text);
-    if (runs->profiles.count > 1)
-        kg_buf_printf(&text, "; the first of %zu runs", runs->profiles.count);
-    if (b->impossible)
-        kg_buf_printf(&text, "; %s with impossible times left out", kg_show_count(b->impossible).text);
-    const char *kept = kg_arena_printf(&b->timeline->arena, "%s", text.data);
-    kg_buf_free(&text);
-    return kept;
-}
-
 bool kg_timeline_add(kg_timeline *timeline, const char *title, const kg_runs *runs) {
     builder b = {.timeline = timeline};
     KG_EACH (trace, runs->traces)
@@ -258,9 +213,10 @@ bool kg_timeline_add(kg_timeline *timeline, const char *title, const kg_runs *ru
             for (int work = 0; work < KG_WORK_COUNT; work++)
                 sort_track(&lane->tracks[work]);
         b.panel.title = kg_arena_printf(&timeline->arena, "%s", title);
-        b.panel.summary = summarise(&b, runs);
+        b.panel.runs = runs->profiles.count;
+        b.panel.on_host = b.sources.items[0].host_only;
         KG_PUSH(timeline->panels, b.panel);
-        timeline->end = KG_MAX(timeline->end, timeline->to ? KG_MIN(timeline->to, b.end) : b.end);
+        timeline->end = KG_MAX(timeline->end, timeline->to ? KG_MIN(timeline->to, b.panel.end) : b.panel.end);
         timeline->end = KG_MAX(timeline->end, timeline->from + 1);
     }
     KG_EACH (from, b.sources)

@@ -1,6 +1,6 @@
 /* Exact decimals that add and print as popcorn's do: 1.50 + 2.250 is 3.750, to 28 significant digits. */
-#ifndef KG_REPORT_POPCORN_DECIMAL_H
-#define KG_REPORT_POPCORN_DECIMAL_H
+#ifndef KG_ANALYSIS_POPCORN_DECIMAL_H
+#define KG_ANALYSIS_POPCORN_DECIMAL_H
 
 #include "base/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "report/popcorn/decimal.h"
+#include "analysis/popcorn/decimal.h"
 
 #include "base/number.h"
 

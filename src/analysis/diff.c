@@ -1,10 +1,10 @@
-#include "report/diff/diff.h"
+#include "analysis/diff.h"
 
 #include <math.h>
 
+#include "analysis/runs.h"
+#include "base/buffer.h"
 #include "match/pairing.h"
-#include "report/inputs.h"
-#include "report/steps.h"
 
 /* Candidates may pair the baseline's kernels in different groups. Kernels that any of them groups share a
  * row, so that each is counted once: `parents` is a union-find over `keys`. */
@@ -140,11 +140,12 @@ static kg_status check_input(kg_diff *diff, const kg_runs *runs, kg_error *err) 
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
                        "record every input with the same profiler settings, or choose another --kind",
                        "it has nothing of the kind '%s'", kg_kind_name(diff->kind));
-    if (!kg_str_equal(own->metric.unit, baseline->metric.unit) || kg_unit_of(own) != diff->unit)
+    if (!kg_str_equal(own->metric.unit, baseline->metric.unit) ||
+        own->metric.relative != baseline->metric.relative)
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path, KG_NOWHERE,
                        "record every input in the same way", "it counts %s, and the baseline %s",
-                       kg_unit_of(own) == KG_FIELD_MILLIONTHS ? "shares" : own->metric.unit.data,
-                       diff->unit == KG_FIELD_MILLIONTHS ? "shares" : baseline->metric.unit.data);
+                       own->metric.relative ? "shares" : own->metric.unit.data,
+                       baseline->metric.relative ? "shares" : baseline->metric.unit.data);
     kg_gather_notes(warnings, runs, runs == diff->inputs ? "baseline: " : "candidate: ");
     if (diff->kind != KG_KIND_HOST &&
         (!kg_same_method(&own->metric, &baseline->metric) || !kg_str_equal(own->event, baseline->event)))
@@ -165,7 +166,6 @@ static kg_status check_input(kg_diff *diff, const kg_runs *runs, kg_error *err) 
 }
 
 kg_status kg_find_differences(kg_diff *diff, kg_error *err) {
-    diff->unit = kg_unit_of(kg_origin_of(diff->inputs));
     for (size_t input = 0; input < diff->input_count; input++)
         KG_TRY(check_input(diff, &diff->inputs[input], err));
     diff->total = new_row(diff, KG_STR("total"), diff->kind);
