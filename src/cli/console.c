@@ -100,3 +100,5 @@ void kg_say_error(const kg_error *err) {
         say("  fix: ", kg_str_of(err->fix));
     kg_buf_free(&text);
 }
+
+const kg_listener kg_console_listener = {kg_say, kg_say_notes};

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "model/notes.h"
+#include "library/listener.h"
 
 /* Writes text that is already escaped to standard output. */
 kg_status kg_print(kg_str text, kg_error *err);
@@ -13,6 +13,7 @@ void kg_say(const char *format, ...) KG_PRINTF(1, 2);
 /* Each as a warning on standard error. */
 void kg_say_notes(const kg_notes *notes);
 void kg_say_error(const kg_error *err);
+extern const kg_listener kg_console_listener;
 
 /* Whether colour suits the stream: it is a terminal, and NO_COLOR is not set. */
 bool kg_console_colour(int descriptor);

@@ -3,9 +3,9 @@
 #include "cli/input.h"
 #include "cli/policy_file.h"
 #include "cli/subcommand.h"
-#include "cli/workloads.h"
 #include "io/folder.h"
 #include "io/output.h"
+#include "library/workloads.h"
 
 typedef struct {
     const char *policy, *folder;

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/pool.h"
 #include "cli/console.h"
 #include "cli/policy_file.h"
 #include "report/check/check.h"
@@ -50,86 +49,42 @@ kg_status kg_judge_begin(kg_judge *judge, kg_error *err) {
     return kg_policy_load(policy_path(judge), &judge->policy, err);
 }
 
+kg_check kg_judge_check(kg_judge *judge) {
+    kg_check check = {.policy = judge->policy,
+                      .reading = kg_input_load_options(&judge->arguments->input),
+                      .skip_bad_history = judge->arguments->skip_bad_history,
+                      .runs = &judge->runs,
+                      .arena = &judge->arena,
+                      .result = &judge->result};
+    check.reading.keep_traces = judge->arguments->outputs.paths[KG_FORMAT_HTML] != NULL;
+    return check;
+}
+
 kg_load_options kg_judge_load_options(const kg_judge *judge, const kg_settings *settings) {
-    kg_load_options options = kg_input_load_options(&judge->arguments->input);
+    kg_load_options options = kg_judge_check((kg_judge *)judge).reading;
     kg_read_under(settings, &options);
-    options.keep_traces = judge->arguments->outputs.paths[KG_FORMAT_HTML] != NULL;
     return options;
-}
-
-static kg_runs *new_runs(kg_judge *judge) {
-    KG_PUSH(judge->runs, KG_ARENA_NEW(&judge->arena, kg_runs, 1));
-    return KG_LAST(judge->runs);
-}
-
-static kg_status load_runs(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
-                           const kg_runs **runs, kg_error *err) {
-    kg_runs *loaded = paths->count ? new_runs(judge) : NULL;
-    *runs = loaded;
-    return loaded ? kg_load_runs(paths->items, paths->count, options, loaded, err) : KG_OK;
-}
-
-typedef struct {
-    kg_load_options options;
-    const kg_strs *paths;
-    kg_runs *runs[KG_SIDES];
-} two_sides;
-
-static kg_status load_side(void *context, size_t side, kg_error *err) {
-    const two_sides *sides = context;
-    return kg_load_runs(sides->paths[side].items, sides->paths[side].count, &sides->options,
-                        sides->runs[side], err);
-}
-
-/* Side by side, what follows the scan also runs on two cores. Standard input can serve only one at a time. */
-kg_status kg_judge_load_sides(kg_judge *judge, const kg_strs paths[KG_SIDES], kg_comparison *comparison,
-                              kg_error *err) {
-    two_sides sides = {kg_judge_load_options(judge, comparison->settings), paths};
-    unsigned at_once = sides.options.source.threads > 1 ? KG_SIDES : 1;
-    for (size_t side = 0; side < KG_SIDES; side++) {
-        sides.runs[side] = new_runs(judge);
-        KG_EACH (path, paths[side])
-            at_once = kg_str_is(*path, "-") ? 1 : at_once;
-    }
-    sides.options.source.threads = (sides.options.source.threads + at_once - 1) / at_once;
-    comparison->baseline = sides.runs[KG_BASELINE];
-    comparison->candidate = sides.runs[KG_CANDIDATE];
-    return kg_run_jobs(KG_SIDES, at_once, load_side, &sides, err);
-}
-
-/* History only informs, so a change of profiler or of scope along the way does not stop the gate. */
-static bool may_skip(const kg_judge *judge, kg_status status) {
-    return status == KG_ERR_DIFFERENT_MEASUREMENT || (status && judge->arguments->skip_bad_history);
-}
-
-static kg_status load_apart(kg_judge *judge, const kg_load_options *options, const kg_strs *paths,
-                            const kg_runs **runs, kg_error *err) {
-    kg_runs *all = new_runs(judge);
-    *runs = all;
-    KG_EACH (path, *paths) {
-        const kg_runs *loaded = NULL;
-        kg_status status = load_runs(judge, options, &(kg_strs){.items = path, .count = 1}, &loaded, err);
-        if (may_skip(judge, status)) {
-            kg_notes_add(&judge->result.warnings, "history-skipped", "%s is left out of the history: %s",
-                         path->data, err->cause);
-            continue;
-        }
-        KG_TRY(status);
-        KG_EACH (profile, loaded->profiles)
-            KG_PUSH(all->profiles, *profile);
-        KG_LAST(judge->runs)->profiles.count = 0;
-    }
-    return KG_OK;
 }
 
 kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, const kg_strs *paths,
                                 const kg_runs **runs, kg_error *err) {
-    kg_load_options options = kg_judge_load_options(judge, settings);
-    options.keep_traces = false;
-    options.read.listing_count = 0;
-    options.allow_different_device = true; /* the comparison leaves out each run that does not fit */
-    kg_status status = load_runs(judge, &options, paths, runs, err);
-    return may_skip(judge, status) ? load_apart(judge, &options, paths, runs, err) : status;
+    kg_check check = kg_judge_check(judge);
+    return kg_check_load_history(&check, settings, paths, runs, err);
+}
+
+kg_status kg_judge_paths(kg_judge *judge, const kg_check_paths *paths, unsigned looks, kg_error *err) {
+    kg_result_clear(&judge->result);
+    kg_plan_free(&judge->plan);
+    KG_TRY(kg_plan_check(&judge->plan, judge->policy, paths, err));
+    KG_EACH (workload, judge->plan.workloads)
+        for (int role = 0; role < KG_ROLES; role++)
+            KG_EACH (path, workload->paths[role])
+                KG_PUSH(judge->inputs, kg_arena_copy(&judge->arena, *path));
+    kg_output_arguments outputs = judge->arguments->outputs;
+    KG_TRY(kg_check_outputs(&outputs, &judge->inputs, err));
+    kg_check check = kg_judge_check(judge);
+    check.looks = looks;
+    return kg_check_plan(&check, &judge->plan, err);
 }
 
 static void print_annotations(const kg_judge *judge, const kg_result *result) {
@@ -166,6 +121,7 @@ int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err) {
         kg_runs_free(*runs);
     KG_FREE(judge->runs);
     KG_FREE(judge->inputs);
+    kg_plan_free(&judge->plan);
     kg_policy_free(judge->policy);
     kg_arena_free(&judge->arena);
     return code;

@@ -4,7 +4,7 @@
 
 #include "cli/input.h"
 #include "cli/outputs.h"
-#include "library/gate.h"
+#include "library/check.h"
 
 typedef struct {
     const char *policy, *policy_name;
@@ -28,21 +28,23 @@ extern const kg_option kg_judge_options[];
 typedef struct {
     const kg_judge_arguments *arguments;
     kg_policy *policy;
-    kg_strs inputs;         /* no report may overwrite these; add to them before kg_judge_begin */
-    KG_VEC(kg_runs *) runs; /* all that were loaded */
-    kg_result result;       /* kg_gate_workload adds to it; kg_result_clear it to judge again */
+    kg_strs inputs; /* no report may overwrite these; add to them before kg_judge_begin */
+    kg_loaded_runs runs;
+    kg_plan plan;
+    kg_result result; /* kg_gate_workload adds to it; kg_result_clear it to judge again */
     kg_arena arena;
 } kg_judge;
 
 /* Checks that the reports can be written, and loads the policy. */
 kg_status kg_judge_begin(kg_judge *judge, kg_error *err);
+/* A view of the judge, for library/check.h. */
+kg_check kg_judge_check(kg_judge *judge);
 kg_load_options kg_judge_load_options(const kg_judge *judge, const kg_settings *settings);
-/* Fills in the comparison's baseline and candidate, which live until the end. */
-kg_status kg_judge_load_sides(kg_judge *judge, const kg_strs paths[KG_SIDES], kg_comparison *comparison,
-                              kg_error *err);
 /* Earlier runs need neither launches nor machine code. *runs is NULL when there are no paths. */
 kg_status kg_judge_load_history(kg_judge *judge, const kg_settings *settings, const kg_strs *paths,
                                 const kg_runs **runs, kg_error *err);
+/* Judges these paths, in place of any earlier result. `looks` is that of kg_comparison. */
+kg_status kg_judge_paths(kg_judge *judge, const kg_check_paths *paths, unsigned looks, kg_error *err);
 /* Writes the reports: of the result, or of *err when `status` is a failure. Returns the exit code. */
 int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err);
 

@@ -41,13 +41,6 @@ void kg_warn_of_policy_above(kg_notes *warnings) {
     kg_buf_free(&folder);
 }
 
-const kg_workload_policy *kg_find_workload(const kg_policy *policy, kg_str name) {
-    KG_EACH (workload, policy->workloads)
-        if (kg_str_equal(workload->name, name))
-            return workload;
-    return NULL;
-}
-
 kg_status kg_choose_settings(const kg_policy *policy, const char *workload, const kg_settings **settings,
                              kg_error *err) {
     const kg_workload_policy *found = workload ? kg_find_workload(policy, kg_str_of(workload)) : NULL;

@@ -2,8 +2,8 @@
 #ifndef KG_CLI_POLICY_FILE_H
 #define KG_CLI_POLICY_FILE_H
 
+#include "library/workloads.h"
 #include "model/notes.h"
-#include "policy/policy.h"
 
 #define KG_DEFAULT_POLICY ".kerngate.yml"
 
@@ -12,8 +12,6 @@ const char *kg_default_policy_path(void);
 /* From a subfolder, the repository's limits would be passed over without a word. */
 void kg_warn_of_policy_above(kg_notes *warnings);
 
-/* NULL when the policy lists none of that name. */
-const kg_workload_policy *kg_find_workload(const kg_policy *policy, kg_str name);
 /* Those of the workload, or the policy's own when `workload` is NULL. */
 kg_status kg_choose_settings(const kg_policy *policy, const char *workload, const kg_settings **settings,
                              kg_error *err);

@@ -192,7 +192,8 @@ static void *add_workload(void *owner) {
 
 static const kg_policy_key workload_keys[] = {
     {"name", KG_KEY_TEXT, offsetof(kg_workload_policy, name), "Its name in reports.", KG_KEY_REQUIRED},
-    {"baseline", KG_KEY_PATHS, offsetof(kg_workload_policy, baseline), "Its baseline runs.", KG_KEY_REQUIRED},
+    {"baseline", KG_KEY_PATHS, offsetof(kg_workload_policy, baseline),
+     "Its baseline runs. `gate` takes stored ones in their place."},
     {"candidate", KG_KEY_PATHS, offsetof(kg_workload_policy, candidate), "Its candidate runs.",
      KG_KEY_REQUIRED},
     {"history", KG_KEY_PATHS, offsetof(kg_workload_policy, history), "Older runs, which teach the noise."},

@@ -7,11 +7,11 @@
 #include "cli/options.h"
 #include "cli/policy_file.h"
 #include "cli/subcommand.h"
-#include "cli/workloads.h"
 #include "forge/baseline.h"
 #include "io/folder.h"
 #include "io/output.h"
 #include "io/whole_file.h"
+#include "library/workloads.h"
 
 enum { MODE_AUTO, MODE_STORE, MODE_CHECK };
 enum { MISSING_WARNS, MISSING_FAILS };

@@ -1,15 +1,12 @@
 #include <unistd.h>
 
 #include "base/number.h"
-#include "base/quantity.h"
 #include "cli/console.h"
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/outputs.h"
 #include "cli/policy_file.h"
-#include "ingest/snapshot/snapshot.h"
-#include "io/output.h"
-#include "library/gate.h"
+#include "library/snapshot.h"
 
 typedef struct {
     const char *output, *policy, *workload, *commit, *rank;
@@ -29,69 +26,19 @@ static const kg_option options[] = {
     {0},
 };
 
-/* It reads as check does, under the same policy, or the two would not give one verdict. */
-static kg_status load(const arguments *args, const kg_policy *policy, const kg_strs *paths, kg_runs *runs,
-                      kg_error *err) {
-    const kg_settings *settings;
-    KG_TRY(kg_choose_settings(policy, args->workload, &settings, err));
-    kg_load_options reading = kg_input_load_options(&args->input);
-    kg_read_under(settings, &reading);
-    reading.allow_missing_ranks = true;
-    /* One rank's snapshot serves any rank restriction, so every rank's step can succeed. */
-    reading.scope.has_rank &= !args->rank;
-    kg_status status = kg_load_runs(paths->items, paths->count, &reading, runs, err);
-    kg_clear_progress();
-    return status;
-}
-
-/* A snapshot that is merged into another keeps the commit that it was made at, unless one is given. */
-static void label(const arguments *args, kg_runs *runs) {
-    const char *job = getenv("GITHUB_SHA") ? getenv("GITHUB_SHA") : getenv("CI_COMMIT_SHA");
-    KG_EACH (profile, runs->profiles) {
-        kg_origin *origin = &(*profile)->origin;
-        if (args->commit || (job && !origin->commit.len))
-            origin->commit = kg_str_of(args->commit ? args->commit : job);
-    }
-}
-
-static kg_status set_rank(int64_t rank, kg_runs *runs, kg_error *err) {
-    KG_EACH (each, runs->profiles) {
-        kg_profile *profile = *each;
-        if (profile->ranks.count > 1)
-            return kg_fail(err, KG_ERR_USAGE, profile->origin.path.data, KG_NOWHERE,
-                           "give each rank's profiler a folder of its own",
-                           "--rank names one process, and this run has %zu", profile->ranks.count);
-        profile->origin.rank = profile->ranks.items[0].rank = rank;
-    }
-    return KG_OK;
-}
-
-static kg_status store(const arguments *args, const kg_runs *runs, kg_error *err) {
-    kg_buf file = {0};
-    kg_status status = kg_write_snapshot(runs, args->output, &file, err);
-    status = status ? status : kg_write_file(args->output, kg_buf_str(&file), err);
-    if (!status) {
-        kg_say_notes(&runs->notes);
-        KG_EACH (profile, runs->profiles)
-            kg_say_notes(&(*profile)->notes);
-        kg_say("wrote %s: %s, in %s", args->output, runs->reading, kg_show_bytes((double)file.len).text);
-    }
-    kg_buf_free(&file);
-    return status;
-}
-
 static kg_status make_snapshot(const arguments *args, const kg_strs *paths, int64_t rank, kg_error *err) {
     kg_policy *policy = NULL;
-    kg_runs runs = {0};
+    kg_snapshot_request request = {.reading = kg_input_load_options(&args->input),
+                                   .commit = args->commit,
+                                   .default_commit =
+                                       getenv("GITHUB_SHA") ? getenv("GITHUB_SHA") : getenv("CI_COMMIT_SHA"),
+                                   .has_rank = args->rank != NULL,
+                                   .rank = rank};
     KG_TRY(kg_check_snapshot_output(args->output, paths, err));
     KG_TRY(kg_policy_load(args->policy ? args->policy : kg_default_policy_path(), &policy, err));
     kg_status status = kg_check_snapshot_output(args->output, &(kg_strs){&policy->path, 1}, err);
-    status = status ? status : load(args, policy, paths, &runs, err);
-    if (!status && args->rank)
-        status = set_rank(rank, &runs, err);
-    label(args, &runs);
-    status = status ? status : store(args, &runs, err);
-    kg_runs_free(&runs);
+    status = status ? status : kg_choose_settings(policy, args->workload, &request.settings, err);
+    status = status ? status : kg_make_snapshot(&request, paths, args->output, &kg_console_listener, err);
     kg_policy_free(policy);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "cli/workloads.h"
+#include "library/workloads.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -7,6 +7,13 @@
 #include "base/buffer.h"
 #include "forge/url.h"
 #include "io/folder.h"
+
+const kg_workload_policy *kg_find_workload(const kg_policy *policy, kg_str name) {
+    KG_EACH (workload, policy->workloads)
+        if (kg_str_equal(workload->name, name))
+            return workload;
+    return NULL;
+}
 
 /* As everywhere in a policy, only * and ? are special. Returns whether anything matched. */
 static bool expand(kg_plan *plan, kg_str folder, kg_str pattern, kg_strs *paths) {
@@ -64,6 +71,11 @@ static kg_status plan_roles(kg_plan *plan, const kg_policy *policy, kg_str polic
 }
 
 kg_status kg_plan_from_policy(kg_plan *plan, const kg_policy *policy, kg_error *err) {
+    KG_EACH (workload, policy->workloads)
+        if (!workload->baseline.count)
+            return kg_fail(err, KG_ERR_POLICY, policy->path.data, KG_NOWHERE,
+                           "give it `baseline`, or take stored ones with `gate` or --baseline-dir",
+                           "workload '%.*s' names no baseline", KG_FMT(workload->name));
     return plan_roles(plan, policy, policy->path, KG_BASELINE, err);
 }
 

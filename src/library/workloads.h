@@ -1,6 +1,6 @@
 /* Which files are compared with which. */
-#ifndef KG_CLI_WORKLOADS_H
-#define KG_CLI_WORKLOADS_H
+#ifndef KG_LIBRARY_WORKLOADS_H
+#define KG_LIBRARY_WORKLOADS_H
 
 #include "model/result.h"
 #include "policy/policy.h"
@@ -18,6 +18,8 @@ typedef struct {
     kg_arena arena;
 } kg_plan;
 
+/* NULL when the policy lists none of that name. */
+const kg_workload_policy *kg_find_workload(const kg_policy *policy, kg_str name);
 /* The policy's workloads, with their globs expanded. A side's glob that matches nothing is an error. */
 kg_status kg_plan_from_policy(kg_plan *plan, const kg_policy *policy, kg_error *err);
 /* The same without their baselines. `policy_path` is the file that the policy may be a copy of. */
@@ -25,6 +27,8 @@ kg_status kg_plan_candidates(kg_plan *plan, const kg_policy *policy, kg_str poli
 
 /* The file in which `gate` stores a workload of the policy. */
 const char *kg_stored_name(kg_arena *arena, kg_str workload);
+/* The one for a workload that is paired by the name of this trace. */
+const char *kg_stored_pairing_name(kg_arena *arena, kg_str path);
 /* Its path in the folder; empty when there is none. */
 kg_str kg_find_stored(kg_arena *arena, const char *folder, kg_str workload);
 /* Gives each workload the snapshot that the folder has for it, if any. */

@@ -5,8 +5,8 @@
 
 #include "base/buffer.h"
 #include "base/intern.h"
-#include "cli/workloads.h"
 #include "io/folder.h"
+#include "library/workloads.h"
 #include "readers/descriptors.h"
 
 typedef struct {
@@ -25,6 +25,10 @@ static kg_str last_part(kg_str path) {
 /* Without the extensions, so that a snapshot pairs with a trace. */
 static kg_str stem_of(kg_str path) {
     return kg_file_stem(last_part(path));
+}
+
+const char *kg_stored_pairing_name(kg_arena *arena, kg_str path) {
+    return kg_arena_copy(arena, last_part(path)).data;
 }
 
 /* A dot between digits is part of the word, as in "1.2". */
