@@ -7,10 +7,12 @@
 #include "cli/help.h"
 #include "cli/options.h"
 #include "io/folder.h"
+#include "io/interrupt.h"
 
 typedef struct {
     char **argv;
     int exit_code;
+    const kg_invocation *running; /* changed only while interrupts are held */
 } program;
 
 /* The overview when `command` is NULL. */
@@ -40,13 +42,41 @@ static kg_status find_command(const char *name, const kg_command **command, kg_e
     return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, fix, "unknown command '%s'", name);
 }
 
+static kg_status refuse_running(void *context, kg_error *err) {
+    const kg_invocation *call = context;
+    call->command->refuse(call->arguments, &call->operands, err);
+    return KG_OK;
+}
+
+/* On the interrupt's own thread, while the command is stuck or held. */
+static int report_interrupt(void *context, int signal_number) {
+    const kg_invocation *call = ((const program *)context)->running;
+    const char *name = signal_number == SIGINT    ? "SIGINT"
+                       : signal_number == SIGTERM ? "SIGTERM"
+                       : signal_number == SIGHUP  ? "SIGHUP"
+                                                  : "SIGQUIT";
+    kg_error err;
+    kg_error_set(&err, KG_ERR_COMMAND, NULL, KG_NOWHERE, "run it again, and let it finish",
+                 "interrupted by %s", name);
+    kg_say_error(&err);
+    if (call && call->command->refuse)
+        kg_guarded(refuse_running, (void *)call, &err);
+    fflush(stdout);
+    return KG_EXIT_ERROR;
+}
+
 static kg_status run_command(program *self, const kg_command *command, char **words, kg_error *err) {
     kg_invocation call;
     kg_parse_options(command, words, &call, err);
+    kg_hold_interrupts();
+    self->running = &call;
+    kg_allow_interrupts();
     if (call.wants_help)
         err->code = print_help(command, err);
     else
         self->exit_code = kg_invoke(&call, err);
+    kg_hold_interrupts(); /* for good: the reports are written, and the exit code must agree with them */
+    self->running = NULL;
     kg_invocation_free(&call);
     return err->code;
 }
@@ -79,7 +109,9 @@ int main(int argc, char **argv) {
     /* A closed pipe or a file size limit then shows as a failed write, which is exit 2. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    program self = {.argv = argv};
+    static program self;
+    self.argv = argv;
+    kg_catch_interrupts(report_interrupt, &self);
     kg_error err = {0};
     kg_status status = kg_guarded(dispatch, &self, &err);
     kg_clear_progress();

@@ -19,7 +19,6 @@ typedef struct {
     const char *folder;
 } kg_rounds;
 
-/* From here to kg_rounds_end, an interrupt stops the command that is running and fails the round. */
 kg_status kg_rounds_begin(kg_rounds *rounds, kg_error *err);
 /* Adds a run to each side. The side that went second in the last round goes first. */
 kg_status kg_rounds_add(kg_rounds *rounds, kg_error *err);

@@ -9,6 +9,7 @@
 #include "forge/unpack.h"
 #include "ingest/load.h"
 #include "io/folder.h"
+#include "io/interrupt.h"
 #include "io/output.h"
 
 typedef struct {
@@ -122,6 +123,7 @@ kg_status kg_baseline_fetch(kg_forge *forge, kg_commits *known, const kg_baselin
     /* Whatever else lay in the folder would be read as repeat runs of the baseline. */
     bool replaces;
     KG_TRY(kg_check_own_folder(folder, KG_BASELINE_COMMIT_FILE, &replaces, err));
+    kg_remove_on_interrupt(s.staging);
     kg_status status = forge->job_token ? take_newest(&s, err) : walk_ancestors(&s, known, err);
     if (!status)
         status = publish(&s, folder, replaces, err);

@@ -3,8 +3,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+
+#include "io/interrupt.h"
 
 enum { OPEN_FOLDERS = 16 };
 
@@ -55,10 +58,24 @@ kg_status kg_list_folder(const char *path, kg_arena *arena, kg_strs *paths, kg_e
     return KG_OK;
 }
 
+kg_status kg_absolute_path(const char *path, kg_arena *arena, const char **absolute, kg_error *err) {
+    char resolved[PATH_MAX];
+    if (!realpath(path, resolved))
+        return kg_fail(err, KG_ERR_UNREADABLE, path, KG_NOWHERE, "check that this user may reach it",
+                       "cannot find it: %s", strerror(errno));
+    *absolute = kg_arena_copy(arena, kg_str_of(resolved)).data;
+    return KG_OK;
+}
+
 kg_status kg_make_temporary_folder(kg_arena *arena, const char **path, kg_error *err) {
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : P_tmpdir;
-    *path = mkdtemp((char *)kg_arena_printf(arena, "%s/kerngate-XXXXXX", parent));
+    char *pattern = (char *)kg_arena_printf(arena, "%s/kerngate-XXXXXX", parent);
+    kg_hold_interrupts();
+    *path = mkdtemp(pattern);
+    if (*path)
+        kg_remove_on_interrupt(*path);
+    kg_allow_interrupts();
     if (!*path)
         return kg_fail(err, KG_ERR_OUTPUT, parent, KG_NOWHERE,
                        "set TMPDIR to a folder that this user may write to",
@@ -73,6 +90,8 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
 }
 
 void kg_remove_folder(const char *path) {
-    if (path)
-        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    if (!path)
+        return;
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    kg_keep_on_interrupt(path);
 }

@@ -12,7 +12,9 @@ kg_str kg_file_name(kg_str path);
 int kg_by_name_and_number(const void *left, const void *right);
 /* Adds the path of each entry that is not hidden, in that order. */
 kg_status kg_list_folder(const char *path, kg_arena *arena, kg_strs *paths, kg_error *err);
-/* A new private folder under TMPDIR. */
+/* Of something that exists, with no links in it. */
+kg_status kg_absolute_path(const char *path, kg_arena *arena, const char **absolute, kg_error *err);
+/* A new private folder under TMPDIR, which an interrupt removes too. */
 kg_status kg_make_temporary_folder(kg_arena *arena, const char **path, kg_error *err);
 /* Removes a folder with its content, following no links. Accepts NULL. */
 void kg_remove_folder(const char *path);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "base/arena.h"
 #include "base/memory.h"
 #include "io/folder.h"
+#include "io/interrupt.h"
 
 enum { NAME_ATTEMPTS = 1000 };
 
@@ -41,14 +43,15 @@ static bool write_and_close(int descriptor, kg_str content) {
 }
 
 static bool replace(const char *path, const struct stat *earlier, kg_str content) {
-    kg_arena arena = {0};
     kg_str whole = kg_str_of(path);
     kg_str folder = kg_str_slice(whole, 0, whole.len - kg_file_name(whole).len);
-    const char *temporary = NULL;
+    char temporary[2 * PATH_MAX];
     int descriptor = -1;
+    kg_hold_interrupts();
     errno = EEXIST;
     for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
-        temporary = kg_arena_printf(&arena, "%.*s.kerngate-%ld-%d", KG_FMT(folder), (long)getpid(), attempt);
+        snprintf(temporary, sizeof temporary, "%.*s.kerngate-%ld-%d", KG_FMT(folder), (long)getpid(),
+                 attempt);
         descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
     if (descriptor >= 0 && earlier)
@@ -57,7 +60,7 @@ static bool replace(const char *path, const struct stat *earlier, kg_str content
     int cause = errno;
     if (!replaced && descriptor >= 0)
         unlink(temporary);
-    kg_arena_free(&arena);
+    kg_allow_interrupts();
     errno = cause;
     return replaced;
 }
@@ -99,8 +102,10 @@ kg_status kg_make_folder(const char *path, kg_error *err) {
         if (end < whole.len && path[end] != '/')
             continue;
         const char *part = kg_arena_copy(&arena, kg_str_slice(whole, 0, end)).data;
+        kg_hold_interrupts();
         if (!kg_is_folder(part) && mkdir(part, 0777) != 0 && (errno != EEXIST || !kg_is_folder(part)))
             status = fail_to_write(part, err);
+        kg_allow_interrupts();
     }
     kg_arena_free(&arena);
     return status;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -11,12 +12,12 @@
 #include "base/arena.h"
 #include "base/memory.h"
 #include "io/folder.h"
+#include "io/interrupt.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc's headers declare it */
 
 enum { OUTPUT, MESSAGES, PIPES };
 enum { POLL_MS = 20, CHUNK = 64 << 10, SIGNAL_EXIT = 128 };
-static const double GRACE_SECONDS = 2;
 
 typedef struct {
     const kg_process *process;
@@ -45,9 +46,13 @@ double kg_steady_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Only a program that we may have to stop gets a process group; any other takes the terminal's signals. */
-static bool is_stoppable(const kg_process *process) {
-    return process->stop || process->timeout_seconds > 0;
+/* A program without one can still ask the terminal for a password. */
+static bool has_own_group(const kg_process *process) {
+    return process->own_group || process->timeout_seconds > 0;
+}
+
+static pid_t target_of(const child *self) {
+    return has_own_group(self->process) ? -self->pid : self->pid;
 }
 
 static int spawn(child *self, const int writing_ends[PIPES]) {
@@ -64,15 +69,21 @@ static int spawn(child *self, const int writing_ends[PIPES]) {
         posix_spawn_file_actions_adddup2(&actions, writing_ends[process->output ? OUTPUT : MESSAGES],
                                          STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, writing_ends[MESSAGES], STDERR_FILENO);
-    sigset_t ignored_here;
+    sigset_t none, ignored_here;
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&attributes, &none);
     sigemptyset(&ignored_here);
     sigaddset(&ignored_here, SIGPIPE);
     sigaddset(&ignored_here, SIGXFSZ);
     posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-    posix_spawnattr_setflags(
-        &attributes, (short)(POSIX_SPAWN_SETSIGDEF | (is_stoppable(process) ? POSIX_SPAWN_SETPGROUP : 0)));
+    posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+                                                  (has_own_group(process) ? POSIX_SPAWN_SETPGROUP : 0)));
+    kg_hold_interrupts();
     int cause = posix_spawnp(&self->pid, process->argv[0], &actions, &attributes,
                              (char *const *)process->argv, environ);
+    if (!cause)
+        kg_stop_on_interrupt(target_of(self));
+    kg_allow_interrupts();
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return cause;
@@ -132,30 +143,37 @@ static bool drain(child *self, int wait_ms) {
     return true;
 }
 
+static pid_t reap(const child *self, int *status) {
+    kg_hold_interrupts();
+    pid_t ended = waitpid(self->pid, status, WNOHANG);
+    if (ended)
+        kg_forget_child(target_of(self));
+    kg_allow_interrupts();
+    return ended;
+}
+
 static void watch(child *self) {
     const kg_process *process = self->process;
     kg_process_end *end = self->end;
     double started = kg_steady_seconds(), asked = 0;
     int status = 0;
     pid_t ended;
-    while ((ended = waitpid(self->pid, &status, WNOHANG)) == 0) {
+    while ((ended = reap(self, &status)) == 0) {
         drain(self, POLL_MS);
-        if (asked == 0) {
-            end->stopped = process->stop && *process->stop;
-            end->timed_out =
-                process->timeout_seconds > 0 && kg_steady_seconds() - started > process->timeout_seconds;
-        }
-        if (asked == 0 && (end->stopped || end->timed_out)) {
+        if (asked == 0 && process->timeout_seconds > 0 &&
+            kg_steady_seconds() - started > process->timeout_seconds) {
+            end->timed_out = true;
             asked = kg_steady_seconds();
             kill(-self->pid, SIGTERM);
-        } else if (asked != 0 && kg_steady_seconds() - asked > GRACE_SECONDS) {
+        } else if (asked != 0 && kg_steady_seconds() - asked > KG_GRACE_SECONDS) {
             kill(-self->pid, SIGKILL);
         }
     }
     if (asked != 0)
         kill(-self->pid, SIGKILL);
     /* A child that it left behind may hold the pipes for ever, so take only what is there. */
-    for (double exited = kg_steady_seconds(); drain(self, 0) && kg_steady_seconds() - exited < GRACE_SECONDS;)
+    for (double exited = kg_steady_seconds();
+         drain(self, 0) && kg_steady_seconds() - exited < KG_GRACE_SECONDS;)
         continue;
     end->exit_code = ended < 0           ? -1
                      : WIFEXITED(status) ? WEXITSTATUS(status)

@@ -2,22 +2,20 @@
 #ifndef KG_IO_PROCESS_H
 #define KG_IO_PROCESS_H
 
-#include <signal.h>
-
 #include "base/buffer.h"
 #include "base/error.h"
 
 typedef struct {
-    const char *const *argv;           /* NULL-terminated; argv[0] is looked up in PATH */
-    kg_buf *output;                    /* takes standard output; NULL sends it to `tail` */
-    const char *output_path;           /* or this file takes it */
-    double timeout_seconds;            /* 0: none */
-    const volatile sig_atomic_t *stop; /* when it turns nonzero, the program and its children are stopped */
+    const char *const *argv; /* NULL-terminated; argv[0] is looked up in PATH */
+    kg_buf *output;          /* takes standard output; NULL sends it to `tail` */
+    const char *output_path; /* or this file takes it */
+    double timeout_seconds;  /* 0: none */
+    bool own_group;          /* an interrupt stops its children too; a timeout implies it */
 } kg_process;
 
 typedef struct {
     int exit_code; /* 128 + the signal, when one ended it */
-    bool timed_out, stopped;
+    bool timed_out;
     char tail[768]; /* the end of what it printed */
 } kg_process_end;
 

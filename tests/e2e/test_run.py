@@ -124,6 +124,9 @@ def test_kept_recordings_can_be_checked_again_and_are_never_mixed(run, kerngate)
     ("seq 9999; echo no device >&2; exit 3; {out}", ("candidate command failed with exit code 3", "9999", "no device")),
     ("true {out}", ("wrote nothing",)),
     ("echo hello > {out}", ("--keep",)),
+    ("mkfifo {out}", ("left a pipe or a device",)),
+    ("mkdir -p {out}/host; cp fast.csv {out}/host; mkfifo {out}/host/k.csv", ("left a pipe or a device",)),
+    ("ln -s /dev/zero {out}", ("left a pipe or a device",)),
     ("cp fast.csv out", ("has no {out}",)),
 ])
 def test_a_failing_command_is_an_error_in_every_report(run, command, words):
@@ -131,8 +134,9 @@ def test_a_failing_command_is_an_error_in_every_report(run, command, words):
     assert all(word in done.stderr and word in done.report["error"]["message"] for word in words)
 
 
-def test_a_timeout_stops_the_children(run, kerngate):
-    done = run("sleep 100 & echo $! > pid; wait; {out}", "cp fast.csv {out}", "--timeout", "1s", expect=2)
+@pytest.mark.parametrize("stuck", ["sleep 100", "mkfifo {out}; cat fast.csv > {out}"])
+def test_a_timeout_stops_the_children(run, kerngate, stuck):
+    done = run(stuck + " & echo $! > pid; wait; {out}", "cp fast.csv {out}", "--timeout", "1s", expect=2)
     assert "timed out" in done.stderr and has_ended(int((kerngate.folder / "pid").read_text()))
 
 
