@@ -125,7 +125,8 @@ static uint32_t merge_device(kg_catalog *into, const kg_device *from) {
         device->architecture = kg_arena_copy(&into->arena, from->architecture);
     device->compute_units = KG_MAX(device->compute_units, from->compute_units);
     device->dies = KG_MAX(device->dies, from->dies);
-    device->peak_gflops = KG_MAX(device->peak_gflops, from->peak_gflops);
+    for (size_t kind = 0; kind < KG_ARITHMETIC_COUNT; kind++)
+        device->peak_gflops[kind] = KG_MAX(device->peak_gflops[kind], from->peak_gflops[kind]);
     device->peak_gigabytes = KG_MAX(device->peak_gigabytes, from->peak_gigabytes);
     device->used |= from->used;
     return id;

@@ -67,15 +67,30 @@ typedef struct {
     uint32_t metric; /* an index into the catalog's metrics */
     uint64_t count;  /* of the values that `mean` and `deviation` sum up */
     double mean, deviation;
+    bool witness; /* it follows the benchmark's work, and stands still when the machine is merely busy */
 } kg_figure;
+
+/* The kinds of floating-point work. Each has a peak of its own. */
+typedef enum {
+    KG_VECTOR_FP32,
+    KG_VECTOR_FP16,
+    KG_VECTOR_FP64,
+    KG_MATRIX_FP4,
+    KG_MATRIX_FP8,
+    KG_MATRIX_FP16,
+    KG_MATRIX_BF16,
+    KG_MATRIX_FP32,
+    KG_MATRIX_FP64,
+    KG_ARITHMETIC_COUNT
+} kg_arithmetic;
 
 typedef struct {
     kg_str id;    /* as the file spells it, such as "0" */
     kg_str model; /* empty when unknown */
     kg_str architecture;
-    uint32_t compute_units, dies;       /* 0 when unknown, as are the peaks */
-    double peak_gflops, peak_gigabytes; /* a second */
-    bool used;                          /* it ran a kernel */
+    uint32_t compute_units, dies;                            /* 0 when unknown, as are the peaks */
+    double peak_gflops[KG_ARITHMETIC_COUNT], peak_gigabytes; /* a second */
+    bool used;                                               /* it ran a kernel */
 } kg_device;
 
 /* Zeroed means empty. Text id 0 is the empty text, and shape id 0 the unknown shape. */

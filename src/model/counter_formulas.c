@@ -1,11 +1,8 @@
-/* A missing counter is NAN, and so is everything that is worked out from it. */
-#include <math.h>
-#include <stdio.h>
-
+/* The sources: "defs" is rocprofiler-sdk's counter_defs.yaml, "panels" are rocprofiler-compute's
+ * analysis_configs, and NVIDIA's names are those of Nsight Compute's and nvprof's metric references. */
 #include "model/counter_facts.h"
 
-/* The first of these counters, separated by `|`, that was recorded. */
-static double peek(const kg_readings *raw, const char *names) {
+double kg_counter_among(const kg_readings *raw, const char *names) {
     for (kg_str rest = kg_str_of(names); rest.len;) {
         const kg_counter_value *reading = kg_find_reading(raw, kg_str_split(&rest, '|'));
         if (reading)
@@ -25,11 +22,7 @@ static double consuming(kg_readings *raw, const char *names, double value) {
 }
 
 static double take(kg_readings *raw, const char *names) {
-    return consuming(raw, names, peek(raw, names));
-}
-
-static double either(double preferred, double fallback) {
-    return isfinite(preferred) ? preferred : fallback;
+    return consuming(raw, names, kg_counter_among(raw, names));
 }
 
 static bool is_architecture(const kg_readings *raw, const char *prefix) {
@@ -40,106 +33,106 @@ static bool is_mi300(const kg_readings *raw) {
     return is_architecture(raw, "gfx94") || is_architecture(raw, "gfx95");
 }
 
-/* Busy cycles times compute units. MI300 adds up the cycles of its dies, which hold 40 units at most. */
+/* Busy cycles times compute units. MI300 adds up the cycles of its dies, which hold 40 units at most.
+ * Source: GRBM_GUI_ACTIVE_PER_XCD in the panels. */
 static double unit_cycles(const kg_readings *raw) {
     const kg_device *device = raw->device;
     double dies = device && device->dies ? device->dies : 1;
     if (!device || !device->compute_units || (is_mi300(raw) && device->compute_units > 40 * dies))
         return NAN;
-    return peek(raw, "GRBM_GUI_ACTIVE") / dies * device->compute_units;
+    return kg_counter_among(raw, "GRBM_GUI_ACTIVE") / dies * device->compute_units;
 }
 
-static double bytes_fetched(kg_readings *raw) {
+/* Source: "L2-Fabric Read BW" in gfx950's panels, and RDNA's FETCH_SIZE in defs. */
+static double fetched_by_size(kg_readings *raw) {
+    double small = kg_counter_among(raw, "TCC_EA0_RDREQ_32B_sum|GL2C_EA_RDREQ_32B_sum");
+    double large = kg_counter_among(raw, "TCC_EA0_RDREQ_128B_sum|GL2C_EA_RDREQ_128B_sum");
+    double middle = kg_either(kg_counter_among(raw, "TCC_EA0_RDREQ_64B_sum|GL2C_EA_RDREQ_64B_sum"),
+                              kg_counter_among(raw, "TCC_EA0_RDREQ_sum") - small - large);
+    double odd = kg_either(kg_counter_among(raw, "GL2C_EA_RDREQ_96B_sum"), 0);
+    return consuming(raw, "TCC_EA0_RDREQ_sum|FETCH_SIZE|FetchSize",
+                     32 * small + 64 * middle + 96 * odd + 128 * large);
+}
+
+/* Source: "L2-Fabric Read BW" in the panels, where gfx942 counts its 128-byte requests in TCC_BUBBLE;
+ * gfx950 does not. gfx906 has a second channel: RDATA1_SIZE in defs. */
+static double fetched_by_requests(kg_readings *raw) {
     static const char requests[] = "TCC_EA_RDREQ_sum|TCC_EA0_RDREQ_sum";
-    double small = peek(raw, "TCC_EA_RDREQ_32B_sum|TCC_EA0_RDREQ_32B_sum");
-    double large = kg_find_reading(raw, KG_STR("TCC_EA0_RDREQ_sum")) ? peek(raw, "TCC_BUBBLE_sum") : 0;
-    double amd = consuming(raw, requests, 32 * small + 64 * (peek(raw, requests) - small) + 64 * large);
-    double nvidia = take(raw, "dram__bytes_read.sum|dram__bytes_op_read.sum|dram_read_bytes");
-    return either(either(1024 * take(raw, "FETCH_SIZE|FetchSize"), amd), nvidia);
+    double small = kg_counter_among(raw, "TCC_EA_RDREQ_32B_sum|TCC_EA0_RDREQ_32B_sum");
+    double large = is_architecture(raw, "gfx95") ? NAN
+                   : kg_find_reading(raw, KG_STR("TCC_EA0_RDREQ_sum"))
+                       ? kg_counter_among(raw, "TCC_BUBBLE_sum")
+                       : 0;
+    double second =
+        64 * kg_counter_among(raw, "TCC_EA1_RDREQ_sum") - 32 * kg_counter_among(raw, "TCC_EA1_RDREQ_32B_sum");
+    return consuming(raw, requests,
+                     64 * kg_counter_among(raw, requests) - 32 * small + 64 * large + kg_either(second, 0));
 }
 
+/* The sizes come first, as FETCH_SIZE takes gfx950's 128-byte requests for 64. nvprof's transactions are of
+ * 32 bytes. */
+static double bytes_fetched(kg_readings *raw) {
+    double amd = kg_either(1024 * take(raw, "FETCH_SIZE|FetchSize"), fetched_by_requests(raw));
+    double nvidia = kg_either(take(raw, "dram__bytes_read.sum|dram__bytes_op_read.sum|dram_read_bytes"),
+                              32 * take(raw, "dram_read_transactions"));
+    return kg_either(fetched_by_size(raw), kg_either(amd, nvidia));
+}
+
+/* Source: WRITE_SIZE and WDATA1_SIZE in defs. */
 static double bytes_written(kg_readings *raw) {
-    static const char requests[] = "TCC_EA_WRREQ_sum|TCC_EA0_WRREQ_sum";
-    double large = peek(raw, "TCC_EA_WRREQ_64B_sum|TCC_EA0_WRREQ_64B_sum");
-    double amd = consuming(raw, requests, 64 * large + 32 * (peek(raw, requests) - large));
-    double nvidia = take(raw, "dram__bytes_write.sum|dram__bytes_op_write.sum|dram_write_bytes");
-    return either(either(1024 * take(raw, "WRITE_SIZE|WriteSize"), amd), nvidia);
+    static const char requests[] = "TCC_EA_WRREQ_sum|TCC_EA0_WRREQ_sum|GL2C_MC_WRREQ_sum";
+    double large = kg_counter_among(raw, "TCC_EA_WRREQ_64B_sum|TCC_EA0_WRREQ_64B_sum|GL2C_EA_WRREQ_64B_sum");
+    double second =
+        kg_counter_among(raw, "TCC_EA1_WRREQ_sum") + kg_counter_among(raw, "TCC_EA1_WRREQ_64B_sum");
+    double amd =
+        consuming(raw, requests, 32 * (kg_counter_among(raw, requests) + large + kg_either(second, 0)));
+    double nvidia = kg_either(take(raw, "dram__bytes_write.sum|dram__bytes_op_write.sum|dram_write_bytes"),
+                              32 * take(raw, "dram_write_transactions"));
+    return kg_either(kg_either(1024 * take(raw, "WRITE_SIZE|WriteSize"), amd), nvidia);
 }
 
+/* Source: L2CacheHit in defs. */
 static double l2_hit_rate(kg_readings *raw) {
-    double hits = peek(raw, "TCC_HIT_sum|GL2C_HIT_sum"), misses = peek(raw, "TCC_MISS_sum|GL2C_MISS_sum");
-    return either(take(raw, "L2CacheHit|lts__t_sector_hit_rate.pct|L2 Hit Rate"),
-                  100 * hits / (hits + misses));
+    double hits = kg_counter_among(raw, "TCC_HIT_sum|GL2C_HIT_sum");
+    double misses = kg_counter_among(raw, "TCC_MISS_sum|GL2C_MISS_sum");
+    return kg_either(take(raw, "L2CacheHit|lts__t_sector_hit_rate.pct|L2 Hit Rate|l2_tex_hit_rate"),
+                     100 * hits / (hits + misses));
 }
 
+/* Source: OccupancyPercent in defs. gfx9 counts a wave's cycles in fours. A compute unit holds 32 waves, or
+ * 40 before gfx90a. nvprof gives a fraction. */
 static double occupancy(kg_readings *raw) {
-    /* gfx9 counts a wave's cycles in fours. A compute unit holds 32 waves, or 40 before gfx90a. */
     double factor = is_architecture(raw, "gfx1")                      ? 100.0 / 32
                     : is_architecture(raw, "gfx90a") || is_mi300(raw) ? 400.0 / 32
                     : is_architecture(raw, "gfx90")                   ? 400.0 / 40
                                                                       : NAN;
-    return either(take(raw, "OccupancyPercent|sm__warps_active.avg.pct_of_peak_sustained_active|"
-                            "Achieved Occupancy"),
-                  factor * peek(raw, "SQ_WAVE_CYCLES") / unit_cycles(raw));
+    double given =
+        take(raw, "OccupancyPercent|sm__warps_active.avg.pct_of_peak_sustained_active|Achieved Occupancy");
+    return kg_either(kg_either(given, 100 * take(raw, "achieved_occupancy")),
+                     factor * kg_counter_among(raw, "SQ_WAVE_CYCLES") / unit_cycles(raw));
 }
 
-static double peek_spelled(const kg_readings *raw, const char *format, const char *a, const char *b) {
-    char name[96];
-    snprintf(name, sizeof name, format, a, b);
-    return peek(raw, name);
-}
-
-/* NAN only while every term was. */
-static void add_known(double *sum, double term) {
-    if (!isnan(term))
-        *sum = either(*sum, 0) + term;
-}
-
-/* A vector instruction works on 64 lanes, and matrix operations are counted in 512s. */
-static double amd_flops(const kg_readings *raw) {
-    static const char *const types[] = {"F16", "BF16", "F32", "F64", "F8"};
-    static const char *const operations[] = {"ADD", "MUL", "TRANS", "FMA", "MFMA_MOPS"};
-    static const double weights[] = {64, 64, 64, 128, 512};
-    double sum = NAN;
-    for (size_t type = 0; type < KG_COUNT(types); type++)
-        for (size_t i = 0; i < KG_COUNT(operations); i++)
-            add_known(&sum,
-                      weights[i] * peek_spelled(raw, "SQ_INSTS_VALU_%s_%s", operations[i], types[type]));
-    return sum;
-}
-
-static double nvidia_flops(const kg_readings *raw) {
-    static const char *const operations[] = {"hadd", "hmul", "hfma", "fadd", "fmul",
-                                             "ffma", "dadd", "dmul", "dfma"};
-    static const char *const tensor_paths[] = {"fp16", "bf16_dst_fp32", "tf32_dst_fp32", "fp64", "fp8"};
-    static const char format[] = "%s__sass_thread_inst_executed_op_%s_pred_on.sum";
-    double sum = NAN;
-    for (size_t i = 0; i < KG_COUNT(operations); i++)
-        add_known(&sum, (strstr(operations[i], "fma") ? 2 : 1) *
-                            either(peek_spelled(raw, format, "smsp", operations[i]),
-                                   peek_spelled(raw, format, "sm", operations[i])));
-    for (size_t i = 0; i < KG_COUNT(tensor_paths); i++) {
-        double tensor = peek_spelled(raw, "%s__ops_path_tensor_src_%s.sum", "sm", tensor_paths[i]);
-        if (tensor > 0) /* an idle tensor path says nothing of the other work */
-            add_known(&sum, tensor);
-    }
-    return sum;
+/* Source: VALUBusy and LDSBankConflict in defs. */
+static double share_of_cycles(kg_readings *raw, const char *given, const char *cycles) {
+    return kg_either(take(raw, given), 100 * kg_counter_among(raw, cycles) / unit_cycles(raw));
 }
 
 void kg_derive_counters(kg_readings *raw) {
     double *derived = raw->derived;
     derived[KG_BYTES_FETCHED] = bytes_fetched(raw);
     derived[KG_BYTES_WRITTEN] = bytes_written(raw);
-    derived[KG_BANDWIDTH] = (derived[KG_BYTES_FETCHED] + derived[KG_BYTES_WRITTEN]) / raw->launch_ns * 1e9;
+    double moved = kg_either(derived[KG_BYTES_FETCHED] + derived[KG_BYTES_WRITTEN],
+                             kg_counter_among(raw, "dram__bytes.sum"));
+    derived[KG_BANDWIDTH] = moved / raw->launch_ns * 1e9;
     derived[KG_L2_HIT_RATE] = l2_hit_rate(raw);
-    derived[KG_VALU_BUSY] =
-        either(take(raw, "VALUBusy"), 100 * peek(raw, "SQ_ACTIVE_INST_VALU") / unit_cycles(raw));
+    derived[KG_VALU_BUSY] = share_of_cycles(raw, "VALUBusy", "SQ_ACTIVE_INST_VALU");
     derived[KG_BANK_CONFLICTS] =
-        take(raw, "SQ_LDS_BANK_CONFLICT|l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum");
-    derived[KG_BANK_CONFLICT_TIME] =
-        either(take(raw, "LDSBankConflict"), 100 * peek(raw, "SQ_LDS_BANK_CONFLICT") / unit_cycles(raw));
+        kg_either(take(raw, "SQ_LDS_BANK_CONFLICT|SQC_LDS_BANK_CONFLICT|"
+                            "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"),
+                  kg_sum_known(take(raw, "shared_ld_bank_conflict"), take(raw, "shared_st_bank_conflict")));
+    derived[KG_BANK_CONFLICT_TIME] = share_of_cycles(raw, "LDSBankConflict", "SQ_LDS_BANK_CONFLICT");
     derived[KG_OCCUPANCY] = occupancy(raw);
-    derived[KG_FLOPS] = either(amd_flops(raw), nvidia_flops(raw));
+    kg_derive_arithmetic(raw);
     for (size_t i = 0; i < KG_DERIVED_COUNT; i++)
-        derived[i] = either(derived[i], NAN); /* any divisor can be 0 */
+        derived[i] = kg_either(derived[i], NAN); /* any divisor can be 0 */
 }

@@ -26,7 +26,7 @@ static const struct {
 
 static const char percentages[] = "*.pct|*.pct_of_*|*Busy|*Stalled*|*Utilization|*CacheHit|LDSBankConflict|"
                                   "*Percent|*Hit Rate|*Occupancy|*Eligible|Max Bandwidth|DRAM Throughput|"
-                                  "*Cache Throughput|Compute (SM) Throughput";
+                                  "*Cache Throughput|Compute (SM) Throughput|*_efficiency|*_hit_rate|stall_*";
 
 static bool matches_any(const char *patterns, kg_str name) {
     for (kg_str rest = kg_str_of(patterns); rest.len;)
@@ -44,9 +44,9 @@ kg_counter_value kg_describe_counter(kg_str name) {
         }
     if (matches_any(percentages, name))
         reading.unit = KG_IN_PERCENT;
-    else if (matches_any("*_bytes*.per_second", name))
+    else if (matches_any("*_bytes*.per_second|*_throughput", name))
         reading.unit = KG_IN_BYTES_A_SECOND;
-    else if (matches_any("*_bytes*.sum", name))
+    else if (matches_any("*_bytes*.sum|*_bytes", name))
         reading.unit = KG_IN_BYTES;
     return reading;
 }

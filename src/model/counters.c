@@ -92,13 +92,14 @@ static void add_means(kg_readings *raw, const counter_sums *sums) {
 static const kg_device *device_of(const kg_catalog *catalog) {
     const kg_device *described = NULL;
     KG_EACH (device, catalog->devices)
-        if (device->compute_units && (!described || (device->used && !described->used)))
+        if ((device->compute_units || device->peak_gigabytes > 0) &&
+            (!described || (device->used && !described->used)))
             described = device;
     return described;
 }
 
 static kg_readings derived_first(const kg_readings *raw) {
-    kg_readings all = {.launch_ns = raw->launch_ns, .device = raw->device};
+    kg_readings all = {.launch_ns = raw->launch_ns, .device = raw->device, .roof = raw->roof};
     for (kg_derived which = 0; which < KG_DERIVED_COUNT; which++) {
         all.derived[which] = raw->derived[which];
         if (!isnan(raw->derived[which]))

@@ -30,6 +30,12 @@ typedef struct {
     bool consumed; /* a derived counter was worked out from it */
 } kg_counter_value;
 
+/* What bounds a kernel: the arithmetic that does most of its operations, and the device's memory. */
+typedef struct {
+    kg_arithmetic arithmetic;
+    double gflops, gigabytes; /* a second; 0 where the files lack the peak */
+} kg_roof;
+
 /* Zeroed means empty. */
 typedef struct {
     kg_counter_value *items; /* the derived ones, then the raw ones in the files' order */
@@ -37,7 +43,8 @@ typedef struct {
     double derived[KG_DERIVED_COUNT]; /* NAN where the files lack what it takes */
     double launch_ns;                 /* the mean; NAN when nothing was timed */
     const kg_device *device;          /* borrowed; NULL when unknown */
-    kg_intern names;                  /* ids are indexes into `items` */
+    kg_roof roof;
+    kg_intern names; /* ids are indexes into `items` */
 } kg_readings;
 
 /* Finds a kernel's counters in time that follows their number. It borrows the runs. */
@@ -53,6 +60,7 @@ kg_readings kg_read_counters(const kg_counter_index *index, kg_kind kind, const 
 const kg_counter_value *kg_find_reading(const kg_readings *readings, kg_str name);
 void kg_readings_free(kg_readings *readings);
 
+const char *kg_arithmetic_name(kg_arithmetic arithmetic);
 kg_shown kg_show_reading(const kg_counter_value *reading); /* 87.5%, 1.89 GiB, 1.2 TB/s, 266 M */
 
 #endif

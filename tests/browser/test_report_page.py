@@ -102,7 +102,7 @@ def test_roofline(browser, kerngate):
         kerngate.write(name, f"{header}\n0,stencil(),1000,101000,{kilobytes},250,0,0,32000,0\n")
     browser.open(check(kerngate, "a.csv", "b.csv", expect=0))
     assert len(browser.all("[data-chart=roofline] circle title")) == 2 and browser.all("path.roof")
-    assert [cell.text for cell in browser.all(".key td")] == ["1", "stencil()", "4 → 2", "41.0 → 41.0"]
+    assert [cell.text for cell in browser.all(".key td")] == ["1", "stencil()", "FP32", "4 → 2", "41.0 → 41.0"]
 
 
 def test_both_listings_of_a_sampled_function(browser, kerngate):

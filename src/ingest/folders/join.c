@@ -110,7 +110,9 @@ static void complete_device(kg_catalog *catalog, kg_device *device, const kg_dev
         device->architecture = kg_arena_copy(&catalog->arena, from->architecture);
     device->compute_units = device->compute_units ? device->compute_units : from->compute_units;
     device->dies = device->dies ? device->dies : from->dies;
-    device->peak_gflops = device->peak_gflops > 0 ? device->peak_gflops : from->peak_gflops;
+    for (size_t kind = 0; kind < KG_ARITHMETIC_COUNT; kind++)
+        if (device->peak_gflops[kind] <= 0)
+            device->peak_gflops[kind] = from->peak_gflops[kind];
     device->peak_gigabytes = device->peak_gigabytes > 0 ? device->peak_gigabytes : from->peak_gigabytes;
 }
 

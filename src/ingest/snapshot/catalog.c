@@ -143,7 +143,8 @@ static void code_devices(kg_coder *coder, kg_catalog *catalog) {
         device->architecture = kg_code_kept_text(coder, device->architecture, &catalog->arena);
         device->compute_units = code_u32(coder, device->compute_units);
         device->dies = code_u32(coder, device->dies);
-        device->peak_gflops = kg_code_real(coder, device->peak_gflops, DBL_MAX);
+        device->peak_gflops[KG_VECTOR_FP32] =
+            kg_code_real(coder, device->peak_gflops[KG_VECTOR_FP32], DBL_MAX);
         device->peak_gigabytes = kg_code_real(coder, device->peak_gigabytes, DBL_MAX);
         device->used = kg_code_number(coder, device->used, 1);
     }

@@ -25,7 +25,17 @@ static const kg_column_role system_fields[] = {
     [RELEASE] = {"rocmversion|hostrocmver", KG_VERBATIM},
 };
 static const kg_column_role roofline_fields[] = {
-    [BANDWIDTH] = {"hbmbw", KG_NEEDED}, [FLOPS] = {"fp32flops", KG_NEEDED}};
+    [BANDWIDTH] = {"hbmbw", KG_NEEDED},
+    [FLOPS + KG_VECTOR_FP32] = {"fp32flops", KG_NEEDED},
+    [FLOPS + KG_VECTOR_FP16] = {"fp16flops"},
+    [FLOPS + KG_VECTOR_FP64] = {"fp64flops"},
+    [FLOPS + KG_MATRIX_FP4] = {"mfmaf6f4flops|mfmaflopsf6f4|mfmaf4flops"},
+    [FLOPS + KG_MATRIX_FP8] = {"mfmaf8flops"},
+    [FLOPS + KG_MATRIX_FP16] = {"mfmaf16flops"},
+    [FLOPS + KG_MATRIX_BF16] = {"mfmabf16flops"},
+    [FLOPS + KG_MATRIX_FP32] = {"mfmaf32flops"},
+    [FLOPS + KG_MATRIX_FP64] = {"mfmaf64flops"},
+};
 
 static kg_device *device_named(kg_tabular *table, kg_str id) {
     uint32_t device = kg_catalog_device(&table->to->catalog, id);
@@ -69,7 +79,8 @@ static kg_status read_roofline(kg_tabular *table, kg_error *err) {
     (void)err;
     if (!table->row_count) {
         kg_table_number(table, kg_table_text(table, BANDWIDTH), &device->peak_gigabytes);
-        kg_table_number(table, kg_table_text(table, FLOPS), &device->peak_gflops);
+        for (int kind = 0; kind < KG_ARITHMETIC_COUNT; kind++)
+            kg_table_number(table, kg_table_text(table, FLOPS + kind), &device->peak_gflops[kind]);
     }
     return KG_OK;
 }

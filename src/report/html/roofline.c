@@ -8,7 +8,7 @@ enum { NUMBERED_KERNELS = 12, MOST_KERNELS = 300 };
 typedef struct {
     const kg_sheet_row *entry;
     double intensity[KG_SIDES], gflops[KG_SIDES]; /* 0 where unknown */
-    const kg_device *device;
+    kg_roof roof;
 } point;
 
 static point measure(const kg_sheet *sheet, const kg_sheet_row *entry) {
@@ -18,12 +18,12 @@ static point measure(const kg_sheet *sheet, const kg_sheet_row *entry) {
         kg_readings readings =
             kg_read_counters(sheet->sides[side].counters, entry->row->kind, names->items, names->count);
         double flops = readings.derived[KG_FLOPS];
-        double bytes = readings.derived[KG_BYTES_FETCHED] + readings.derived[KG_BYTES_WRITTEN];
+        double bytes = readings.derived[KG_BANDWIDTH] * readings.launch_ns / 1e9;
         if (flops > 0 && bytes > 0 && readings.launch_ns > 0 &&
             isfinite(flops / bytes + flops / readings.launch_ns)) {
             found.intensity[side] = flops / bytes;
             found.gflops[side] = flops / readings.launch_ns;
-            found.device = readings.device;
+            found.roof = readings.roof;
         }
         kg_readings_free(&readings);
     }
@@ -48,13 +48,14 @@ static void write_pair(kg_buf *out, const double *values) {
 }
 
 static void write_key(const kg_sheet *sheet, const point *points, size_t count) {
-    kg_buf_lit(sheet->out,
-               "<div class=\"scroll\"><table class=\"plain key\"><thead><tr><th>#</th><th>Kernel</th>"
-               "<th class=\"n\">FLOP a byte</th><th class=\"n\">GFLOP/s</th></tr></thead><tbody>\n");
+    kg_buf_lit(
+        sheet->out,
+        "<div class=\"scroll\"><table class=\"plain key\"><thead><tr><th>#</th><th>Kernel</th><th>Roof</th>"
+        "<th class=\"n\">FLOP a byte</th><th class=\"n\">GFLOP/s</th></tr></thead><tbody>\n");
     for (size_t i = 0; i < count; i++) {
         kg_buf_printf(sheet->out, "<tr><td>%zu</td><td>", i + 1);
         kg_write_row_link(sheet, points[i].entry);
-        kg_buf_lit(sheet->out, "</td>");
+        kg_buf_printf(sheet->out, "</td><td>%s</td>", kg_arithmetic_name(points[i].roof.arithmetic));
         write_pair(sheet->out, points[i].intensity);
         write_pair(sheet->out, points[i].gflops);
         kg_buf_lit(sheet->out, "</tr>\n");
@@ -62,14 +63,44 @@ static void write_key(const kg_sheet *sheet, const point *points, size_t count) 
     kg_buf_lit(sheet->out, "</tbody></table></div>");
 }
 
-/* The first list holds the two peaks and how many kernels the key numbers; each other one a kernel's
- * intensity and speed on both sides. */
-static void write_chart(const point *points, size_t count, const kg_device *device, kg_buf *out) {
-    kg_buf_printf(
+/* The roofs that the kernels are under. Where a peak is unknown, the best that they reached stands in. */
+typedef struct {
+    double gflops[KG_ARITHMETIC_COUNT], best_gflops[KG_ARITHMETIC_COUNT], gigabytes;
+    bool has_peaks;
+} roofs;
+
+static roofs roofs_over(const point *points, size_t count) {
+    roofs found = {.has_peaks = true};
+    for (const point *p = points; p < points + count; p++) {
+        kg_arithmetic kind = p->roof.arithmetic;
+        found.gflops[kind] = fmax(found.gflops[kind], p->roof.gflops);
+        found.best_gflops[kind] =
+            fmax(found.best_gflops[kind], fmax(p->gflops[KG_BASELINE], p->gflops[KG_CANDIDATE]));
+        found.gigabytes = fmax(found.gigabytes, p->roof.gigabytes);
+        found.has_peaks &= p->roof.gflops > 0 && p->roof.gigabytes > 0;
+    }
+    return found;
+}
+
+/* The first list holds the peak bandwidth, how many kernels the key numbers, and the height of each roof that
+ * data-roofs labels; each other one a kernel's intensity and speed on both sides. */
+static void write_chart(const point *points, size_t count, const roofs *over, kg_buf *out) {
+    kg_buf heights = {0};
+    kg_buf_lit(
         out,
         "<figure class=\"scripted\"><figcaption>GFLOP/s against FLOP a byte of device memory</figcaption>"
-        "<div data-chart=\"roofline\" data-values=\"[[%g,%g,%d]",
-        device->peak_gflops, device->peak_gigabytes, NUMBERED_KERNELS);
+        "<div data-roofs=\"");
+    for (kg_arithmetic kind = 0; kind < KG_ARITHMETIC_COUNT; kind++) {
+        bool known = over->gflops[kind] > 0;
+        if (over->best_gflops[kind] <= 0)
+            continue;
+        kg_buf_printf(out, "%s%s %s", heights.len ? "," : "", kg_arithmetic_name(kind),
+                      known ? "peak" : "best");
+        kg_buf_printf(&heights, ",%g", known ? over->gflops[kind] : over->best_gflops[kind]);
+    }
+    kg_buf_printf(out, "\" data-chart=\"roofline\" data-values=\"[[%g,%d%s]", over->gigabytes,
+                  NUMBERED_KERNELS, heights.data);
+    kg_buf_free(&heights);
     for (const point *p = points; p < points + count; p++)
         kg_buf_printf(out, ",[%g,%g,%g,%g]", p->intensity[KG_BASELINE], p->gflops[KG_BASELINE],
                       p->intensity[KG_CANDIDATE], p->gflops[KG_CANDIDATE]);
@@ -78,25 +109,23 @@ static void write_chart(const point *points, size_t count, const kg_device *devi
 
 void kg_write_roofline(const kg_sheet *sheet) {
     KG_VEC(point) points = {0};
-    kg_device device = {0};
     KG_EACH (entry, sheet->rows) {
         point found = measure(sheet, entry);
         if (found.gflops[KG_BASELINE] > 0 || found.gflops[KG_CANDIDATE] > 0)
             KG_PUSH(points, found);
-        if (found.device)
-            device = *found.device;
     }
     if (!points.count)
         return;
     KG_SORT(points, offenders_then_hottest);
-    bool has_peaks = device.peak_gflops > 0 && device.peak_gigabytes > 0;
+    roofs over = roofs_over(points.items, KG_MIN(points.count, MOST_KERNELS));
     kg_open_card(
         sheet, "Roofline", "Roofline",
-        has_peaks ? "Kernels under the slope are bound by memory; those under the flat roof, by arithmetic."
-                  : "Where the files lack a peak of the device, the roof is the best that any of these "
-                    "kernels reached.");
+        over.has_peaks
+            ? "Kernels under the slope are bound by memory; those under their flat roof, by arithmetic."
+            : "Where the files lack a peak of the device, the roof is the best that any of these "
+              "kernels reached.");
     kg_buf_lit(sheet->out, "<div class=\"charts\">");
-    write_chart(points.items, KG_MIN(points.count, MOST_KERNELS), &device, sheet->out);
+    write_chart(points.items, KG_MIN(points.count, MOST_KERNELS), &over, sheet->out);
     write_key(sheet, points.items, KG_MIN(points.count, NUMBERED_KERNELS));
     kg_buf_lit(sheet->out, "</div></section>\n");
     KG_FREE(points);

@@ -43,7 +43,7 @@ static kg_runs full_runs(void) {
                               {0x4004, KG_STR("ret")}};
     kg_catalog_set_listing(&trace->catalog, 0, (kg_listing){lines, 2});
     trace->catalog.devices.items[0] =
-        (kg_device){KG_STR("0"), KG_STR("MI300X"), KG_STR("gfx942"), 304, 8, 1.5, 2.5, true};
+        (kg_device){KG_STR("0"), KG_STR("MI300X"), KG_STR("gfx942"), 304, 8, {1.5}, 2.5, true};
     kg_notes_add(&trace->notes, "skipped", "/tmp/elsewhere/u.json: 1/2 of it");
     kg_runs runs = {0};
     kg_error err;
@@ -106,7 +106,7 @@ static void assert_full_catalog(const kg_catalog *got, const kg_catalog *made) {
     assert_str_is(device->model, "MI300X");
     assert_str_is(device->architecture, "gfx942");
     assert_true(device->compute_units == 304 && device->dies == 8 && device->used);
-    assert_true(device->peak_gflops == 1.5 && device->peak_gigabytes == 2.5);
+    assert_true(device->peak_gflops[KG_VECTOR_FP32] == 1.5 && device->peak_gigabytes == 2.5);
 }
 
 static void keeps_every_figure_and_no_path(void **state) {

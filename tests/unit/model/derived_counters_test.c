@@ -82,6 +82,64 @@ static void derives_nvidia_counters(void **state) {
     assert_derives(unknown, COUNTERS({"sm__ops_path_tensor_src_bf16_dst_fp32.sum", 0}), KG_FLOPS, NAN);
 }
 
+static void counts_requests_of_every_size(void **state) {
+    (void)state;
+    kg_device mi350 = {.architecture = KG_STR("gfx950"), .compute_units = 256, .dies = 8}, unknown = {0};
+    assert_derives(mi350,
+                   COUNTERS({"TCC_EA0_RDREQ_sum", 10}, {"TCC_EA0_RDREQ_32B_sum", 1},
+                            {"TCC_EA0_RDREQ_64B_sum", 2}, {"TCC_EA0_RDREQ_128B_sum", 7},
+                            {"TCC_BUBBLE_sum", 0}, {"FETCH_SIZE", 0.6}),
+                   KG_BYTES_FETCHED, 1056);
+    assert_derives(mi350,
+                   COUNTERS({"TCC_EA0_RDREQ_sum", 10}, {"TCC_EA0_RDREQ_32B_sum", 1}, {"TCC_BUBBLE_sum", 0}),
+                   KG_BYTES_FETCHED, NAN);
+    assert_derives(unknown,
+                   COUNTERS({"GL2C_EA_RDREQ_32B_sum", 1}, {"GL2C_EA_RDREQ_64B_sum", 1},
+                            {"GL2C_EA_RDREQ_96B_sum", 1}, {"GL2C_EA_RDREQ_128B_sum", 1}),
+                   KG_BYTES_FETCHED, 320);
+    assert_derives(unknown,
+                   COUNTERS({"TCC_EA_WRREQ_sum", 2}, {"TCC_EA_WRREQ_64B_sum", 1}, {"TCC_EA1_WRREQ_sum", 3},
+                            {"TCC_EA1_WRREQ_64B_sum", 3}),
+                   KG_BYTES_WRITTEN, 288);
+    assert_derives(unknown, COUNTERS({"dram_read_transactions", 3}), KG_BYTES_FETCHED, 96);
+}
+
+static void weighs_narrow_arithmetic(void **state) {
+    (void)state;
+    kg_device unknown = {0};
+    assert_derives(unknown,
+                   COUNTERS({"smsp__sass_thread_inst_executed_op_hfma_pred_on.sum", 100},
+                            {"smsp__sass_thread_inst_executed_op_hadd_pred_on.sum", 10},
+                            {"smsp__sass_thread_inst_executed_op_hmul_pred_on.sum", 1}),
+                   KG_FLOPS, 422);
+    assert_derives(unknown, COUNTERS({"SQ_INSTS_VALU_MFMA_MOPS_F6F4", 3}), KG_FLOPS, 1536);
+    assert_derives(unknown,
+                   COUNTERS({"sm__ops_path_tensor_src_fp16_dst_fp32_sparsity_off.sum", 70},
+                            {"sm__ops_path_tensor_src_fp16_dst_fp16.sum", 5},
+                            {"sm__ops_path_tensor_src_fp16_dst_fp16_sparsity_off.sum", 5}),
+                   KG_FLOPS, 75);
+    assert_derives(unknown, COUNTERS({"flop_count_sp", 7}, {"flop_count_dp", 2}), KG_FLOPS, 9);
+}
+
+static void chooses_the_roof_by_the_work(void **state) {
+    (void)state;
+    kg_device mi200 = {.compute_units = 104,
+                       .peak_gflops = {[KG_VECTOR_FP32] = 21000, [KG_MATRIX_FP16] = 165000}};
+    kg_readings matrix =
+        read_of_kernel(mi200, COUNTERS({"SQ_INSTS_VALU_MFMA_MOPS_F16", 9}, {"SQ_INSTS_VALU_ADD_F32", 9}));
+    assert_int_equal(matrix.roof.arithmetic, KG_MATRIX_FP16);
+    assert_true(matrix.roof.gflops == 165000);
+    kg_readings_free(&matrix);
+    kg_readings half = read_of_kernel(
+        (kg_device){0},
+        COUNTERS({"smsp__sass_thread_inst_executed_op_hfma_pred_on.sum", 1},
+                 {"derived__sm__sass_thread_inst_executed_op_hfma_pred_on_x4", 4000},
+                 {"sm__cycles_elapsed.avg.per_second", 2e9}, {"dram__bytes.sum.peak_sustained", 500},
+                 {"dram__cycles_elapsed.avg.per_second", 3e9}));
+    assert_true(fabs(half.roof.gflops - 8000) < 1e-6 && fabs(half.roof.gigabytes - 1500) < 1e-6);
+    kg_readings_free(&half);
+}
+
 static void lists_derived_first_with_blocks_and_units(void **state) {
     (void)state;
     kg_readings readings = read_of_kernel((kg_device){0}, COUNTERS({"lts__t_sector_hit_rate.pct", 87.5},
@@ -106,6 +164,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(derives_amd_counters),
         cmocka_unit_test(derives_nvidia_counters),
+        cmocka_unit_test(counts_requests_of_every_size),
+        cmocka_unit_test(weighs_narrow_arithmetic),
+        cmocka_unit_test(chooses_the_roof_by_the_work),
         cmocka_unit_test(lists_derived_first_with_blocks_and_units),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -171,28 +171,29 @@ function drawLines(holder, lines) {
  * @param {HTMLElement} holder
  * @param {number[][]} values
  */
-function drawRoofline(holder, [[peakSpeed, peakBandwidth, numbered], ...kernels]) {
+function drawRoofline(holder, [[peakBandwidth, numbered, ...roofs], ...kernels]) {
   const chart = new Chart(holder, 340);
   const points = kernels.flatMap((kernel, index) =>
     SIDES.map((_, side) => ({ index, side, intensity: kernel[2 * side], speed: kernel[2 * side + 1] })))
     .filter((point) => point.speed > 0);
-  const speed = peakSpeed || Math.max(...points.map((point) => point.speed));
   const bandwidth = peakBandwidth || Math.max(...points.map((point) => point.speed / point.intensity));
-  const ridge = speed / bandwidth;
-  const intensities = [ridge, ...points.map((point) => point.intensity)];
+  const intensities = [...roofs.map((speed) => speed / bandwidth), ...points.map((point) => point.intensity)];
   const [low, high] = [Math.min(...intensities) / 4, Math.max(...intensities) * 8];
-  const speeds = [speed, low * bandwidth, ...points.map((point) => point.speed)];
+  const speeds = [...roofs, low * bandwidth, ...points.map((point) => point.speed)];
   const x = logAxis([low, high], [chart.left, chart.right], chart.across);
   const y = logAxis([Math.min(...speeds) / 1.5, Math.max(...speeds) * 3], [chart.bottom, chart.top], 7);
   chart.rows(y);
   chart.columns(x, (tick) => showValue(tick, ""));
   chart.legend();
-  draw(chart.svg, "path", {
-    class: "roof", d: `M${chart.left} ${y.at(low * bandwidth)}L${x.at(ridge)} ${y.at(speed)}H${chart.right}`,
-  });
-  const flat = `${peakSpeed ? "peak" : "best"} ${Number(speed.toPrecision(3))} GFLOP/s`;
+  const names = String(holder.dataset.roofs).split(",");
+  let lastLine = -Infinity;
+  for (const [speed, index] of roofs.map((speed, index) => [speed, index]).sort(([a], [b]) => b - a)) {
+    const [ridge, top] = [x.at(speed / bandwidth), y.at(speed)];
+    draw(chart.svg, "path", { class: "roof", d: `M${chart.left} ${y.at(low * bandwidth)}L${ridge} ${top}H${chart.right}` });
+    lastLine = top - 7 < lastLine + 13 ? Math.max(top + 14, lastLine + 13) : top - 7;
+    chart.label(chart.right, lastLine, `${names[index]} ${Number(speed.toPrecision(3))} GFLOP/s`, "strong end");
+  }
   const slope = `${peakBandwidth ? "peak" : "best"} ${Number(bandwidth.toPrecision(3))} GB/s`;
-  chart.label(chart.right, y.at(speed) - 7, flat, "strong end");
   chart.label(chart.left + 14, y.at(low * bandwidth) + 8, slope, "strong");
   for (const point of points.filter(({ index, side }) => index >= numbered && side))
     draw(chart.svg, "circle", { class: "minor", cx: x.at(point.intensity), cy: y.at(point.speed), r: 2 });
