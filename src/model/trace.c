@@ -22,6 +22,7 @@ kg_trace *kg_trace_new(kg_str path) {
                                 .process = KG_UNKNOWN};
     trace->launch_limit = UINT64_MAX;
     kg_trace_lane(trace, none, none);
+    kg_trace_caller(trace, (kg_caller){0});
     return trace;
 }
 
@@ -35,6 +36,7 @@ void kg_trace_free(kg_trace *trace) {
     KG_FREE(trace->steps);
     KG_FREE(trace->ranges);
     kg_intern_free(&trace->lanes);
+    kg_intern_free(&trace->callers);
     kg_notes_free(&trace->notes);
     free(trace);
 }
@@ -78,6 +80,14 @@ uint32_t kg_trace_lane(kg_trace *trace, kg_str device, kg_str stream) {
 
 kg_lane kg_lane_at(const kg_trace *trace, uint32_t id) {
     return *(const kg_lane *)(const void *)trace->lanes.keys.items[id].data;
+}
+
+uint32_t kg_trace_caller(kg_trace *trace, kg_caller caller) {
+    return kg_intern_add(&trace->callers, KG_BYTES_OF(caller));
+}
+
+kg_caller kg_caller_at(const kg_trace *trace, uint32_t id) {
+    return *(const kg_caller *)(const void *)trace->callers.keys.items[id].data;
 }
 
 static bool within_time_limit(kg_trace *trace, int64_t ns) {
@@ -159,6 +169,13 @@ static void append_launches(kg_trace *trace, const kg_trace *part, const kg_id_m
         lane.stream = map->texts.items[lane.stream];
         lanes[id] = kg_intern_add(&trace->lanes, KG_BYTES_OF(lane));
     }
+    uint32_t *callers = KG_NEW(uint32_t, part->callers.keys.count);
+    const uint32_t *texts = map->texts.items;
+    for (uint32_t id = 0; id < part->callers.keys.count; id++) {
+        kg_caller of = kg_caller_at(part, id);
+        callers[id] = kg_trace_caller(
+            trace, (kg_caller){texts[of.phase], texts[of.module], texts[of.inputs], texts[of.site]});
+    }
     KG_RESERVE(trace->launches, trace->launches.count + part->launches.count);
     KG_EACH (from, part->launches) {
         kg_launch *launch = &trace->launches.items[trace->launches.count++];
@@ -167,9 +184,11 @@ static void append_launches(kg_trace *trace, const kg_trace *part, const kg_id_m
         launch->shape = map->shapes.items[from->shape];
         launch->op = map->texts.items[from->op];
         launch->lane = lanes[from->lane];
+        launch->caller = callers[from->caller] & KG_CALLER_BITS;
         launch->step += from->step ? (uint32_t)trace->steps.count : 0;
     }
     free(lanes);
+    free(callers);
     KG_RESERVE(trace->calls, trace->calls.count + part->calls.count);
     KG_EACH (call, part->calls)
         trace->calls.items[trace->calls.count++] = *call;

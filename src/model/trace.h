@@ -7,6 +7,7 @@
 #include "model/origin.h"
 
 #define KG_NO_TIME INT64_MIN
+#define KG_CALLER_BITS 0xFFFFFFFU /* enough for one caller a launch */
 
 enum { KG_LAUNCH_IMPOSSIBLE = 1 /* its duration cannot be true; set by ingest, or for a negative one */ };
 
@@ -19,8 +20,14 @@ typedef struct {
     uint32_t lane;
     uint32_t op;   /* text id of the operator or range that launched it */
     uint32_t step; /* 1 + its index in `steps`; 0: in no step */
-    uint32_t flags;
+    uint32_t flags : 4;
+    uint32_t caller : 28; /* see kg_caller_at */
 } kg_launch;
+
+/* Where in the model a launch was issued. Its text ids mean what a series' do, and are 0 where unknown. */
+typedef struct {
+    uint32_t phase, module, inputs, site;
+} kg_caller;
 
 /* Launches known only in aggregate. A statistic that the file lacks is 0. */
 typedef struct {
@@ -60,7 +67,7 @@ typedef struct {
     KG_VEC(kg_call) calls;
     kg_spans steps;  /* those that the profiler marks itself, such as ProfilerStep#3 */
     kg_spans ranges; /* the others */
-    kg_intern lanes;
+    kg_intern lanes, callers;
     uint32_t last_lane; /* the next launch is mostly on it too */
     kg_notes notes;
     uint64_t launch_count;     /* kept or not */
@@ -77,6 +84,9 @@ uint32_t kg_trace_kernel(kg_trace *trace, kg_kind kind, kg_str name);
 /* Lane 0 is the unknown lane. An empty `device` means the host. */
 uint32_t kg_trace_lane(kg_trace *trace, kg_str device, kg_str stream);
 kg_lane kg_lane_at(const kg_trace *trace, uint32_t id);
+/* Caller 0 is the unknown one. */
+uint32_t kg_trace_caller(kg_trace *trace, kg_caller caller);
+kg_caller kg_caller_at(const kg_trace *trace, uint32_t id);
 /* These two also add to the kernel's totals. A negative duration counts as 0, and is marked impossible. */
 void kg_trace_add_launch(kg_trace *trace, const kg_launch *launch);
 void kg_trace_add_summary(kg_trace *trace, const kg_summary *summary);
