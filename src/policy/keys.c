@@ -10,7 +10,7 @@
 #define PATTERN_KEYS(glob, regex, offset, subject)                                               \
     {glob, KG_KEY_GLOB, offset, "A glob for the whole name of " subject ".", KG_KEY_REQUIRED}, { \
         regex, KG_KEY_REGEX, offset, "A PCRE2 pattern to search for, in place of `" glob "`.",   \
-            KG_KEY_REQUIRED                                                                      \
+            KG_KEY_OR_INSTEAD                                                                    \
     }
 
 static const kg_policy_key limit_keys[] = {
@@ -120,20 +120,29 @@ static const kg_section metric_section = {"a metric", metric_keys, .add_entry = 
 
 static void *add_waiver(void *owner) {
     kg_settings *settings = owner;
-    KG_PUSH(settings->waivers, (kg_waiver){0});
+    KG_PUSH(settings->waivers, (kg_waiver){.from = NAN, .to = NAN});
     return &KG_LAST(settings->waivers);
 }
 
 static const kg_policy_key waiver_keys[] = {
     PATTERN_KEYS("match", "regex", offsetof(kg_waiver, pattern), "the kernels that it excuses"),
+    {"of", KG_KEY_SUM, offsetof(kg_waiver, of), "Excuses this figure, in place of `match`.",
+     KG_KEY_OR_INSTEAD},
+    {"workload", KG_KEY_TEXT, offsetof(kg_waiver, workload), "Only in the workload of this name."},
+    {"metric", KG_KEY_TEXT, offsetof(kg_waiver, metric), "Only for the metric of this name."},
+    {"phase", KG_KEY_TEXT, offsetof(kg_waiver, phase), "Only in the phase of this name."},
     {"up_to", KG_KEY_PERCENT, offsetof(kg_waiver, up_to), "The largest slowdown that it accepts.",
      KG_KEY_REQUIRED, .most = 1e12},
+    {"from", KG_KEY_FIGURE, offsetof(kg_waiver, from), "The baseline's figure when it was accepted.",
+     KG_KEY_WITH_NEXT},
+    {"to", KG_KEY_FIGURE, offsetof(kg_waiver, to), "The candidate's figure then."},
     {"reason", KG_KEY_TEXT, offsetof(kg_waiver, reason), "Why it is accepted; reports repeat this.",
      KG_KEY_REQUIRED},
     {"until", KG_KEY_DATE, offsetof(kg_waiver, until), "The last day on which it applies."},
     {0},
 };
-static const kg_section waiver_section = {"a waiver", waiver_keys, .add_entry = add_waiver};
+static const kg_section waiver_section = {"a waiver", waiver_keys, .add_entry = add_waiver,
+                                          .line_offset = offsetof(kg_waiver, line)};
 
 static void *add_pair(void *owner) {
     kg_settings *settings = owner;

@@ -12,6 +12,8 @@ typedef enum {
     KG_KEY_RULE_LIMIT,   /* double; `off` is INFINITY */
     KG_KEY_FLOOR,        /* kg_limits */
     KG_KEY_TIME,         /* double */
+    KG_KEY_FIGURE,       /* double; nanoseconds, or the metric's own unit */
+    KG_KEY_SUM,          /* kg_sum */
     KG_KEY_BYTES,        /* double */
     KG_KEY_NUMBER,       /* double, whole */
     KG_KEY_ROWS,         /* size_t */
@@ -34,8 +36,10 @@ typedef enum {
 
 enum {
     KG_KEY_MAY_BE_OFF = 1,
-    KG_KEY_REQUIRED = 2, /* keys with one offset are alternatives, and one of them will do */
-    KG_KEY_IS_EFFECT = 4 /* an entry needs at least one such key */
+    KG_KEY_REQUIRED = 2,
+    KG_KEY_IS_EFFECT = 4,  /* an entry needs at least one such key */
+    KG_KEY_OR_INSTEAD = 8, /* it may stand in place of the required key before it */
+    KG_KEY_WITH_NEXT = 16, /* an entry has both it and the next key, or neither */
 };
 
 typedef struct kg_section kg_section;
@@ -57,6 +61,7 @@ struct kg_section {
     bool has_settings; /* it also takes the keys of kg_settings_section, for the field at `settings_offset` */
     size_t settings_offset;
     void *(*add_entry)(void *owner); /* of a list: appends an entry with no key set */
+    size_t line_offset;              /* of the field that keeps an entry's line; 0: none */
 };
 
 extern const kg_section kg_policy_section, kg_settings_section;

@@ -1,6 +1,9 @@
 #include "policy/policy.h"
 
+#include <sys/stat.h>
+
 #include "base/intern.h"
+#include "io/folder.h"
 #include "io/whole_file.h"
 #include "policy/sections.h"
 
@@ -87,10 +90,28 @@ kg_status kg_policy_parse(const char *name, kg_str yaml, kg_policy **out, kg_err
     return status;
 }
 
+/* Either could be the one that its author means to be in force. */
+static kg_status refuse_twin(const char *path, kg_error *err) {
+    kg_str stem = kg_str_of(path);
+    if (!kg_str_is(kg_file_name(stem), ".kerngate.yml"))
+        return KG_OK;
+    kg_str_take_suffix(&stem, ".yml");
+    kg_buf twin = {0};
+    kg_buf_printf(&twin, "%.*s.yaml", KG_FMT(stem));
+    struct stat own, other;
+    bool are_two = !stat(path, &own) && !stat(twin.data, &other) &&
+                   (own.st_dev != other.st_dev || own.st_ino != other.st_ino);
+    kg_buf_free(&twin);
+    return are_two ? kg_fail(err, KG_ERR_POLICY, path, KG_NOWHERE, "merge the two, and delete one",
+                             "there is a second policy beside it, .kerngate.yaml")
+                   : KG_OK;
+}
+
 kg_status kg_policy_load(const char *path, kg_policy **out, kg_error *err) {
     if (!path)
         return kg_policy_parse("", KG_STR("{}"), out, err);
     *out = NULL;
+    KG_TRY(refuse_twin(path, err));
     kg_buf yaml = {0};
     kg_status status = kg_read_file(path, KG_MAX_POLICY_BYTES, &yaml, err);
     if (status) {

@@ -40,9 +40,17 @@ typedef struct {
     KG_VEC(kg_counter_bound) counters;
 } kg_rule;
 
+/* What a verdict judges beside its rows. */
+typedef enum { KG_SUM_NONE, KG_SUM_TOTAL, KG_SUM_STEP, KG_SUM_MEMORY, KG_SUM_COUNT } kg_sum;
+extern const char *const kg_sum_names[KG_SUM_COUNT];
+
 typedef struct {
-    kg_pattern pattern;
-    double up_to; /* percent */
+    kg_pattern pattern; /* or else `of` */
+    kg_sum of;
+    uint64_t line;
+    kg_str workload, metric, phase; /* each narrows it to one of that name; empty: any */
+    double up_to;                   /* percent */
+    double from, to;                /* the change that it accepted */
     kg_str reason;
     int until; /* the last day that it applies, as 20270301; 0: no end */
 } kg_waiver;

@@ -3,6 +3,8 @@
 #include "base/glob.h"
 #include "policy/policy.h"
 
+const char *const kg_sum_names[] = {"", "total", "step", "memory"};
+
 kg_rule kg_rule_unset(void) {
     return (kg_rule){.limit = NAN,
                      .noise = NAN,

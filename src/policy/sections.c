@@ -107,24 +107,25 @@ static kg_status claim_slot(const kg_policy_reader *reader, const kg_section *se
     return refuse_key(reader, section, list, given);
 }
 
-/* A required key's alternative follows it in the table. */
+/* A required key's alternatives follow it in the table. */
 static kg_status check_required(const kg_policy_reader *reader, const kg_section *section, const slots *list,
                                 kg_place at) {
-    for (size_t i = 0; i < list->count; i++) {
-        const slot *first = &list->items[i], *other = NULL;
-        if (!(first->key->flags & KG_KEY_REQUIRED))
-            continue;
-        if (first->key->type == KG_KEY_GLOB)
-            other = &list->items[++i];
-        if (other && first->given && other->given)
-            return kg_fail(reader->err, KG_ERR_POLICY, reader->file, other->given->at, "keep one of them",
-                           "%s has both '%s' and '%s'", section->title, first->key->name, other->key->name);
-        if (first->given || (other && other->given))
+    for (const slot *s = list->items, *end = s + list->count; s < end; s++) {
+        const slot *wanted = s->key->flags & KG_KEY_REQUIRED ? s : NULL, *found = s->given ? s : NULL;
+        for (; s + 1 < end && (s[1].key->flags & KG_KEY_OR_INSTEAD); s++) {
+            if (found && s[1].given)
+                return kg_fail(reader->err, KG_ERR_POLICY, reader->file, s[1].given->at, "keep one of them",
+                               "%s has both '%s' and '%s'", section->title, found->key->name, s[1].key->name);
+            found = s[1].given ? s + 1 : found;
+        }
+        if ((s->key->flags & KG_KEY_WITH_NEXT) && s + 1 < end && !s->given != !s[1].given)
+            wanted = s->given ? s + 1 : s;
+        else if (found || !wanted)
             continue;
         char fix[128];
-        snprintf(fix, sizeof fix, "add '%s', which takes %s", first->key->name, kg_key_takes(first->key));
+        snprintf(fix, sizeof fix, "add '%s', which takes %s", wanted->key->name, kg_key_takes(wanted->key));
         return kg_fail(reader->err, KG_ERR_POLICY, reader->file, at, fix, "%s has no '%s'", section->title,
-                       first->key->name);
+                       wanted->key->name);
     }
     return KG_OK;
 }
@@ -176,6 +177,8 @@ kg_status kg_read_section(const kg_policy_reader *reader, const kg_section *sect
     list_slots(section, object, &list);
     for (size_t i = 0; i < map->count; i += 2)
         KG_TRY(claim_slot(reader, section, &list, &map->items[i]));
+    if (section->line_offset)
+        memcpy((char *)object + section->line_offset, &map->at.line, sizeof map->at.line);
     KG_TRY(check_required(reader, section, &list, map->at));
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i].given)

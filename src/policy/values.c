@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "policy/dates.h"
 #include "policy/pattern.h"
 
 const char *kg_key_takes(const kg_policy_key *key) {
@@ -13,6 +14,8 @@ const char *kg_key_takes(const kg_policy_key *key) {
         [KG_KEY_RULE_LIMIT] = "a percentage, or off",
         [KG_KEY_FLOOR] = "a percentage, a time, or off",
         [KG_KEY_TIME] = "a time, such as 1.5ms",
+        [KG_KEY_FIGURE] = "a time, or a number",
+        [KG_KEY_SUM] = "total, step or memory",
         [KG_KEY_BYTES] = "bytes, such as 256 or 2KiB",
         [KG_KEY_NUMBER] = "a whole number",
         [KG_KEY_ROWS] = "a whole number",
@@ -78,15 +81,16 @@ static bool parse_bytes(kg_str text, double *out) {
 }
 
 static bool parse_date(kg_str text, int *out) {
-    static const uint64_t days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    uint64_t year, month, day;
-    if (text.len != 10 || !kg_parse_unsigned(kg_str_split(&text, '-'), &year) ||
-        !kg_parse_unsigned(kg_str_split(&text, '-'), &month) || !kg_parse_unsigned(text, &day))
-        return false;
-    if (year < 1970 || year > 9999 || month < 1 || month > 12 || day < 1 || day > days[month - 1])
-        return false;
-    *out = (int)(year * 10000 + month * 100 + day);
-    return month != 2 || day != 29 || (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+    kg_dates meant = kg_dates_meant_by(text);
+    *out = meant.days[0];
+    return meant.count == 1;
+}
+
+static bool parse_sum(kg_str text, kg_sum *out) {
+    for (*out = KG_SUM_TOTAL; *out < KG_SUM_COUNT; ++*out)
+        if (kg_str_is_any_case(text, kg_sum_names[*out]))
+            return true;
+    return false;
 }
 
 static bool parse_floor(kg_str text, double most, kg_limits *limits) {
@@ -140,6 +144,10 @@ static bool parse_word(const kg_policy_key *key, kg_str text, void *field) {
         return parse_floor(text, key->most, field);
     case KG_KEY_TIME:
         return parse_time(text, field);
+    case KG_KEY_FIGURE:
+        return parse_amount(text, INFINITY, field) || parse_time(text, field);
+    case KG_KEY_SUM:
+        return parse_sum(text, field);
     case KG_KEY_BYTES:
         return parse_bytes(text, field);
     case KG_KEY_DATE:
@@ -179,6 +187,14 @@ static kg_status refuse(const kg_policy_reader *reader, const kg_policy_key *key
     if (key->type == KG_KEY_VERSION) {
         problem = "is not one that this kerngate reads";
         snprintf(fix, sizeof fix, "write version: 1, or install a newer kerngate");
+    } else if (key->type == KG_KEY_DATE) {
+        kg_dates meant = kg_dates_meant_by(text);
+        const int *day = meant.days;
+        problem = meant.count ? "is ambiguous" : "is not a day of the calendar";
+        if (meant.count)
+            snprintf(fix, sizeof fix, "write %d-%02d-%02d or %d-%02d-%02d, whichever you mean",
+                     day[0] / 10000, day[0] / 100 % 100, day[0] % 100, day[1] / 10000, day[1] / 100 % 100,
+                     day[1] % 100);
     } else if (is_number && number < 0) {
         problem = "is negative";
     } else if (is_number && !has_sign && (is_percent || key->type == KG_KEY_TIME)) {

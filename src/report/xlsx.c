@@ -6,7 +6,13 @@
 #include "report/document.h"
 #include "report/escape.h"
 
-enum { SHEET_ROWS = LXW_ROW_MAX - 1, CELL_BYTES = 32000, MOST_COLUMN_WIDTH = 70, FILTER_BUTTON_WIDTH = 4 };
+enum {
+    SHEET_ROWS = LXW_ROW_MAX - 1,
+    CELL_BYTES = 32000,
+    MOST_CELL_LETTERS = 32767,
+    MOST_COLUMN_WIDTH = 70,
+    FILTER_BUTTON_WIDTH = 4
+};
 
 typedef struct {
     lxw_workbook *workbook;
@@ -20,12 +26,36 @@ static void keep_failure(book *b, lxw_error outcome) {
         b->failure = outcome;
 }
 
+/* A spreadsheet reads _x000D_ as one character, unless its first underscore is itself written that way. */
+static void add_cell_text(kg_buf *out, kg_str text) {
+    size_t done = 0;
+    for (size_t at = 0; at + strlen("_x000D") < text.len; at++) {
+        const char *code = text.data + at;
+        if (code[0] != '_' || code[1] != 'x' || code[6] != '_' ||
+            strspn(code + 2, "0123456789abcdefABCDEF") != 4)
+            continue;
+        kg_escape_plain(out, kg_str_slice(text, done, at));
+        kg_buf_lit(out, "_x005F");
+        done = at;
+    }
+    kg_escape_plain(out, kg_str_slice(text, done, text.len));
+}
+
+/* Escapes can make text longer than a cell holds. */
+static void fill_cell_text(kg_buf *out, kg_str text) {
+    size_t kept = CELL_BYTES;
+    do {
+        kg_buf_set_len(out, 0);
+        add_cell_text(out, kg_str_slice(text, 0, kept));
+        kept /= 2;
+    } while (out->len > MOST_CELL_LETTERS);
+}
+
 /* Returns the width that the field wants. A string cell is never read as a formula. */
 static size_t write_field(book *b, lxw_worksheet *sheet, lxw_row_t row, lxw_col_t column,
                           const kg_field *field) {
-    kg_buf_set_len(&b->text, 0);
     if (!kg_field_is_number(field)) {
-        kg_escape_plain(&b->text, kg_str_slice(field->text, 0, CELL_BYTES));
+        fill_cell_text(&b->text, field->text);
         keep_failure(b, worksheet_write_string(sheet, row, column, b->text.data, NULL));
         return b->text.len;
     }

@@ -1,5 +1,7 @@
 """Each limit on a policy and on matching, at its edge and one past it."""
 
+import json
+
 import pytest
 from limit_fixtures import HEADER, MIB, padded, table, word
 
@@ -93,3 +95,18 @@ def test_the_launch_order_that_is_compared(kerngate, launches, by_order):
         return "name,duration_ns,step\n" + "fill,9,1\n" * (launches - 3) + f"load,9,1\n{name},9,1\nstore,9,1\n"
     row, = (row for row in rows(kerngate, run("blur"), run("other")) if row["baseline_names"] == ["blur"])
     assert ("launch order" in row["match_reason"]) == by_order
+
+
+def test_two_policy_files_are_an_error(kerngate):
+    run = kerngate.write("a.csv", "name,duration_ns\ngemm,1000\n")
+    kerngate.write(".kerngate.yml", "version: 1\n")
+    kerngate.write(".kerngate.yaml", "limits: {kernel: 1%}\n")
+    assert ".kerngate.yaml" in kerngate("check", run, run, expect=2).stderr
+
+
+@pytest.mark.parametrize("filler", ["a", "?"])
+def test_a_long_glob_on_long_names(kerngate, filler):
+    run = kerngate.write("a.csv", "name,duration_ns\n" + "".join(f"{'a' * 40_000}{end},1000\n" for end in "bc"))
+    kerngate.write(".kerngate.yml", f'rules: [{{match: "*{filler * 20_000}b*", budget: 1ns}}]\n')
+    rows = json.loads(kerngate("check", run, run, "--json", "-", expect=1).stdout)["workloads"][0]["kernels"]
+    assert [(row["name"][-1], row["verdict"]) for row in rows] == [("b", "fail"), ("c", "pass")]

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import xml.etree.ElementTree as ElementTree
+import zipfile
 import zlib
 
 import openpyxl
@@ -193,3 +194,12 @@ def test_a_folded_table_in_markdown(kerngate, part, most, policy, extra):
     text = check(kerngate, before, after, "--markdown", "-", "--policy", kerngate.write("p.yml", policy))
     folded = re.search(f"<summary>{part}.*?</details>", text, re.S)[0]
     assert folded.count("| `k") == most and ("1 more" in folded) == bool(extra)
+
+
+@pytest.mark.parametrize("name", ["_x000D_k", "_x005F_x0041_", "a_x12_b", "_x000D_" * 4500])
+def test_a_name_that_looks_like_an_xlsx_escape(kerngate, name):
+    kerngate("hotspots", kerngate.write("a.csv", table([name])), "--xlsx", "r.xlsx")
+    with zipfile.ZipFile(kerngate.folder / "r.xlsx") as book:
+        cells = re.findall("<t>(.*?)</t>", book.read("xl/worksheets/sheet1.xml").decode())
+    shown = [re.sub("_x([0-9A-Fa-f]{4})_", lambda code: chr(int(code[1], 16)), cell) for cell in cells]
+    assert name[:16_000] in shown

@@ -34,7 +34,9 @@ static const char *const choices[] = {
     [KG_KEY_INCONCLUSIVE] = "{\"enum\": [\"warn\", \"fail\"]}",
     [KG_KEY_BETTER] = "{\"enum\": [\"lower\", \"higher\"]}",
     [KG_KEY_ALLOW] = ONE_OR_MORE(ALLOWANCE),
-    [KG_KEY_DATE] = "{\"type\": \"string\", \"pattern\": \"^[0-9]{4}-[0-9]{2}-[0-9]{2}$\"}",
+    [KG_KEY_DATE] = TEXT,
+    [KG_KEY_FIGURE] = TIME ", {\"type\": \"number\", \"minimum\": 0}",
+    [KG_KEY_SUM] = "{\"enum\": [\"total\", \"step\", \"memory\"]}",
     [KG_KEY_TEXT] = TEXT,
     [KG_KEY_GLOB] = TEXT,
     [KG_KEY_REGEX] = TEXT,
@@ -77,18 +79,28 @@ static json_object *schema_of(const kg_policy_key *key) {
     return schema;
 }
 
+static json_object *demand_for(const kg_policy_key *key) {
+    if (!(key[1].flags & KG_KEY_OR_INSTEAD))
+        return json_of("{\"required\": [\"%s\"]}", key->name);
+    json_object *demand = json_of("{\"oneOf\": []}");
+    do
+        json_object_array_add(json_object_object_get(demand, "oneOf"),
+                              json_of("{\"required\": [\"%s\"]}", key->name));
+    while ((++key)->flags & KG_KEY_OR_INSTEAD);
+    return demand;
+}
+
 static void add_keys(json_object *schema, const kg_section *section) {
     json_object *properties = json_of("{}"), *demands = json_of("[]"), *effects = json_of("[]");
     for (const kg_policy_key *key = section->keys; key->name; key++) {
         json_object_object_add(properties, key->name, schema_of(key));
         if (key->flags & KG_KEY_IS_EFFECT)
             json_object_array_add(effects, json_of("{\"required\": [\"%s\"]}", key->name));
-        if (key->type == KG_KEY_GLOB)
-            json_object_array_add(demands,
-                                  json_of("{\"oneOf\": [{\"required\": [\"%s\"]}, {\"required\": [\"%s\"]}]}",
-                                          key[0].name, key[1].name));
-        else if (key->type != KG_KEY_REGEX && (key->flags & KG_KEY_REQUIRED))
-            json_object_array_add(demands, json_of("{\"required\": [\"%s\"]}", key->name));
+        if (key->flags & KG_KEY_REQUIRED)
+            json_object_array_add(demands, demand_for(key));
+        if (key->flags & KG_KEY_WITH_NEXT)
+            json_object_array_add(demands, json_of("{\"dependencies\": {\"%s\": [\"%s\"], \"%s\": [\"%s\"]}}",
+                                                   key[0].name, key[1].name, key[1].name, key[0].name));
     }
     for (const kg_policy_key *key = kg_settings_section.keys; section->has_settings && key->name; key++)
         json_object_object_add(properties, key->name,
@@ -124,7 +136,7 @@ static void expect_tables(const char *manual, const kg_section *section) {
     kg_buf table = {0};
     kg_buf_lit(&table, "| Key | Takes | Default | Meaning |\n|---|---|---|---|\n");
     for (const kg_policy_key *key = section->keys; key->name; key++) {
-        const char *absent = key->type == KG_KEY_REGEX || !(key->flags & KG_KEY_REQUIRED) ? "" : "required";
+        const char *absent = key->flags & KG_KEY_REQUIRED ? "required" : "";
         kg_buf_printf(&table, "| `%s` | %s | %s | %s |\n", key->name, kg_key_takes(key),
                       key->preset ? key->preset : absent, key->help);
     }
