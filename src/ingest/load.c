@@ -124,6 +124,8 @@ static kg_status assemble(kg_parts *parts, size_t files, const kg_load_options *
         KG_PUSH(runs->profiles, parts->items[first].profile);
         parts->items[first].profile = NULL;
     }
+    if (options->over_time)
+        return KG_OK;
     kg_drop_copied_runs(runs, starts);
     runs->reading = describe(runs, parts->items, files);
     return kg_check_side(runs, options, err);

@@ -14,7 +14,8 @@ typedef struct {
     bool keep_traces;            /* fills kg_runs.traces */
     bool allow_no_kernels;       /* the caller wants copies or API calls */
     bool allow_different_device; /* among the runs */
-    bool allow_missing_ranks;    /* the caller reduces a part of a job */
+    bool over_time; /* the runs are not repeats: copies stay, and the caller checks that they compare */
+    bool allow_missing_ranks; /* the caller reduces a part of a job */
 } kg_load_options;
 
 /* Reads files, folders, "-" and snapshots as the runs of one side. Every run has kernels, or else host

@@ -11,6 +11,7 @@ typedef struct {
     kg_str path;
     kg_str format;                     /* such as "kineto" */
     kg_str producer;                   /* the profiler and its version, as far as the file says */
+    kg_str driver;                     /* the GPU driver's version, where the file says */
     kg_str event;                      /* what was sampled, without modifiers; else empty */
     kg_str commit;                     /* from a snapshot */
     kg_metric metric;                  /* what the totals, launches and series count */

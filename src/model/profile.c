@@ -5,7 +5,7 @@ kg_profile *kg_profile_new(const kg_origin *origin) {
     kg_origin *copy = &profile->origin;
     *copy = *origin;
     kg_str *texts[] = {&copy->path,        &copy->format, &copy->producer, &copy->metric.name,
-                       &copy->metric.unit, &copy->event,  &copy->commit};
+                       &copy->metric.unit, &copy->event,  &copy->commit,   &copy->driver};
     for (size_t i = 0; i < KG_COUNT(texts); i++)
         *texts[i] = kg_arena_copy(&profile->catalog.arena, *texts[i]);
     profile->scope = KG_STR("");
