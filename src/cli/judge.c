@@ -107,7 +107,8 @@ int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err) {
         if (!policy_path(judge))
             kg_warn_of_policy_above(&result->warnings);
         kg_add_user_notes(result, &given->notes);
-        status = kg_write_outputs(&given->outputs, &kg_check_report, result, err);
+        status = judge->report ? kg_write_outputs(&given->outputs, judge->report, judge->subject, err)
+                               : kg_write_outputs(&given->outputs, &kg_check_report, result, err);
     }
     err->code = status;
     int code = status ? KG_EXIT_ERROR : kg_exit_code_of(result);

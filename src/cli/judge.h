@@ -33,6 +33,8 @@ typedef struct {
     kg_plan plan;
     kg_result result; /* kg_gate_workload adds to it; kg_result_clear it to judge again */
     kg_arena arena;
+    const kg_report *report; /* of a subject that holds the result; NULL for the result's own */
+    const void *subject;
 } kg_judge;
 
 /* Checks that the reports can be written, and loads the policy. */

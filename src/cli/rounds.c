@@ -30,8 +30,11 @@ kg_status kg_rounds_begin(kg_rounds *rounds, kg_error *err) {
         kg_runs *runs = rounds->sides[side] = KG_ARENA_NEW(arena, kg_runs, 1);
         KG_PUSH(rounds->judge->runs, runs);
         /* Not the command itself, which may hold a secret, since reports get posted. */
-        KG_PUSH(runs->paths, kg_str_of(keep ? kg_arena_printf(arena, "%s/%s", keep, side_names[side])
-                                            : kg_arena_printf(arena, "--%s-command", side_names[side])));
+        const char *label = rounds->plan->labels[side];
+        if (!label)
+            label = keep ? kg_arena_printf(arena, "%s/%s", keep, side_names[side])
+                         : kg_arena_printf(arena, "--%s-command", side_names[side]);
+        KG_PUSH(runs->paths, kg_str_of(label));
     }
     return make_root(rounds, err);
 }
@@ -65,6 +68,8 @@ static kg_status read_recording(const kg_rounds *rounds, int side, kg_str path, 
             kg_notes_add(&read.notes, "copied-runs",
                          "two rounds gave exactly the same times; check that the command records anew, and "
                          "does not copy an older file");
+        if (rounds->plan->commits[side])
+            (*profile)->origin.commit = kg_str_of(rounds->plan->commits[side]);
         KG_PUSH(all->profiles, *profile);
     }
     KG_EACH (trace, read.traces)
@@ -90,7 +95,7 @@ static kg_status add_run(const kg_rounds *rounds, int side, kg_error *err) {
     kg_user_command command = {rounds->plan->commands[side],
                                kg_arena_printf(arena, "the %s command", side_names[side]),
                                kg_arena_printf(arena, "in round %zu", rounds->count + 1),
-                               .timeout_seconds = rounds->plan->timeout_seconds};
+                               rounds->plan->directories[side], rounds->plan->timeout_seconds};
     kg_str recording;
     kg_status status = kg_record_to(&command, folder, arena, &recording, err);
     status = status ? status : read_recording(rounds, side, recording, err);
@@ -108,6 +113,7 @@ kg_status kg_rounds_add(kg_rounds *rounds, kg_error *err) {
 }
 
 void kg_rounds_end(kg_rounds *rounds) {
+    kg_notes_free(&rounds->warnings);
     if (!rounds->plan->keep)
         kg_remove_folder(rounds->folder);
 }

@@ -8,6 +8,8 @@ typedef struct {
     const char *commands[KG_SIDES];
     const char *keep; /* the folder for the recordings; NULL: each is removed once it is read */
     double timeout_seconds;
+    /* For a side that is a worktree; else NULL. */
+    const char *directories[KG_SIDES], *labels[KG_SIDES], *commits[KG_SIDES];
 } kg_round_plan;
 
 /* Start with the plan and the judge, and always end with kg_rounds_end. */
@@ -17,6 +19,7 @@ typedef struct {
     kg_runs *sides[KG_SIDES]; /* the judge owns them */
     size_t count;
     const char *folder;
+    kg_notes warnings; /* that outlast each verdict */
 } kg_rounds;
 
 kg_status kg_rounds_begin(kg_rounds *rounds, kg_error *err);

@@ -12,7 +12,10 @@ kg_status kg_git_run(const kg_git *git, const char *const *words, kg_buf *output
         for (const char *const *word = parts[i]; word && *word; word++)
             KG_PUSH(argv, *word);
     KG_PUSH(argv, NULL);
-    kg_process process = {.argv = argv.items, .output = output, .timeout_seconds = git->timeout_seconds};
+    kg_process process = {.argv = argv.items,
+                          .output = output,
+                          .timeout_seconds = git->timeout_seconds,
+                          .environment = git->environment};
     kg_process_end end;
     kg_status status = kg_process_run(&process, &end, err);
     KG_FREE(argv);

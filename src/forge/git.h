@@ -11,6 +11,7 @@ typedef struct {
     const char *directory;      /* to run in */
     const char *const *options; /* go before the subcommand; the list ends with NULL */
     double timeout_seconds;
+    const char *const *environment; /* as kg_process has it */
 } kg_git;
 
 #define KG_GIT_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -55,6 +55,25 @@ static pid_t target_of(const child *self) {
     return has_own_group(self->process) ? -self->pid : self->pid;
 }
 
+static bool is_replaced(const char *variable, const char *const *added) {
+    for (; added && *added; added++)
+        if (strncmp(variable, *added, strcspn(*added, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
+/* Release it with free(). */
+static const char **environment_with(const char *const *added) {
+    KG_VEC(const char *) all = {0};
+    for (char **variable = environ; variable && *variable; variable++)
+        if (!is_replaced(*variable, added))
+            KG_PUSH(all, *variable);
+    for (; added && *added; added++)
+        KG_PUSH(all, *added);
+    KG_PUSH(all, NULL);
+    return all.items;
+}
+
 static int spawn(child *self, const int writing_ends[PIPES]) {
     const kg_process *process = self->process;
     posix_spawn_file_actions_t actions;
@@ -78,12 +97,14 @@ static int spawn(child *self, const int writing_ends[PIPES]) {
     posix_spawnattr_setsigdefault(&attributes, &ignored_here);
     posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
                                                   (has_own_group(process) ? POSIX_SPAWN_SETPGROUP : 0)));
+    const char **environment = environment_with(process->environment);
     kg_hold_interrupts();
     int cause = posix_spawnp(&self->pid, process->argv[0], &actions, &attributes,
-                             (char *const *)process->argv, environ);
+                             (char *const *)process->argv, (char *const *)environment);
     if (!cause)
         kg_stop_on_interrupt(target_of(self));
     kg_allow_interrupts();
+    free(environment);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return cause;

@@ -6,11 +6,12 @@
 #include "base/error.h"
 
 typedef struct {
-    const char *const *argv; /* NULL-terminated; argv[0] is looked up in PATH */
-    kg_buf *output;          /* takes standard output; NULL sends it to `tail` */
-    const char *output_path; /* or this file takes it */
-    double timeout_seconds;  /* 0: none */
-    bool own_group;          /* an interrupt stops its children too; a timeout implies it */
+    const char *const *argv;        /* NULL-terminated; argv[0] is looked up in PATH */
+    kg_buf *output;                 /* takes standard output; NULL sends it to `tail` */
+    const char *output_path;        /* or this file takes it */
+    double timeout_seconds;         /* 0: none */
+    bool own_group;                 /* an interrupt stops its children too; a timeout implies it */
+    const char *const *environment; /* NAME=VALUE, each in place of ours; NULL, or it ends with NULL */
 } kg_process;
 
 typedef struct {

@@ -29,7 +29,8 @@ RUN_ELSEWHERE = {"ci/demo": "tests/package/run", "ci/setup build": "tests/packag
 TOOLS = {
     "kerngate": '"$REAL_KERNGATE" "$@"; code=$?; echo "$1 $code" >> "$EXITS"; exit $code',
     "perf": 'out=perf.data; while [ $# -gt 1 ]; do [ "$1" = -o ] && out=$2; shift; done\n'
-            'cp "$SAMPLES/perf/annotate-vectorised.txt" "$out"',
+            'cp "$SAMPLES/perf/annotate-vectorised.txt" "$out"\n'
+            '[ ! -e slow ] || cp "$SAMPLES/perf/annotate-scalar.txt" "$out"',
     "rocprofv3": 'while [ "$1" != -d ]; do shift; done; mkdir -p "$2"; cp "$SAMPLES"/rocprofv3-csv/77_*trace.csv "$2"',
     "cc": "true",
     "srun": 'for rank in 0 1; do SLURM_PROCID=$rank "$@" || exit; done',
@@ -84,6 +85,15 @@ def job_environment(kerngate, github):
                       REAL_KERNGATE=str(kerngate.program), EXITS=str(kerngate.folder / ".exits"), SLURM_PROCID="0")
 
 
+def make_repository(kerngate, environment):
+    """The stand-in for perf records the slower program once a build has made the file `slow`."""
+    environment["XDG_CACHE_HOME"] = str(kerngate.folder / ".cache")
+    kerngate.write(".tools/make", "#!/bin/sh\nrm -f slow; [ ! -e change ] || touch slow\n").chmod(0o755)
+    script = """git init -qb main; commit() { git -c user.name=a -c user.email=a commit -q --allow-empty -m "$1"; }
+        git add summary.md; commit first; git tag v1.0; touch change; git add change; commit slower; commit last"""
+    subprocess.run(["sh", "-ec", script], cwd=kerngate.folder, check=True)
+
+
 @pytest.mark.parametrize("script", blocks("sh"))
 def test_the_commands_run(kerngate, github, script):
     for start, runner in RUN_ELSEWHERE.items():
@@ -98,6 +108,8 @@ def test_the_commands_run(kerngate, github, script):
         shutil.rmtree(kerngate.folder / "base")
     if "srun" in script:
         kerngate("snapshot", "prof", "--output", "main.kgs")
+    if "--baseline-ref" in script or "bisect" in script:
+        make_repository(kerngate, environment)
     # A regression is the one failure that a block may meet, and the exits tell that apart.
     guard = """trap '[ $? = 1 ] && [[ $BASH_COMMAND = kerngate* ]] || exit 99' ERR\n"""
     done = subprocess.run(["bash", "-c", guard + script], cwd=kerngate.folder, env=environment, text=True,

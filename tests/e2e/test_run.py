@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -80,6 +81,18 @@ def test_a_machine_with_two_speeds_gives_a_clear_verdict(run, slow, verdict):
     assert "like speed" in " ".join(workload["method"])
 
 
+def test_a_noisy_row_does_not_hold_the_same_builds_to_the_last_round(run):
+    command = """awk -v n=$(wc -l < log) 'BEGIN { print "name,duration_us"; print "steady," 1000 + n % 3
+        print "shaken," 100 * exp((n * 7 % 11 - 5) / 14) }' > {out}; echo >> log"""
+    done = run(command, command)
+    assert done.report["verdict"] == "pass" and len(done.log) <= 2 * 40 and "would not change" in done.stderr
+
+
+def test_the_verdicts_of_many_rounds_cost_linear_time(run):
+    done = run("cp fast.csv {out}", "cp fast.csv {out}", "--min-runs", "100", "--max-runs", "300")
+    assert re.findall(r"round (\d+) of .* total", done.stderr) == ["1", "100"]
+
+
 def test_a_warning_of_a_later_round_is_given_once(run):
     late = "cp fast.csv {out}; [ $(wc -l < log) -lt 1 ] || printf tail,9 >> {out}; echo >> log"
     warnings = run("cp fast.csv {out}", late, "--max-runs", "3").report["warnings"]
@@ -91,7 +104,7 @@ def test_a_command_that_copies_one_recording_gets_a_warning(run):
     assert [warning["message"][:10] for warning in warnings if warning["code"] == "copied-runs"] == ["candidate:"]
 
 
-@pytest.mark.parametrize("slow_rounds, fails, rounds", [(4, False, 30), (30, True, 8)])
+@pytest.mark.parametrize("slow_rounds, fails, rounds", [(4, False, 30), (30, True, 12)])
 def test_four_unlucky_rounds_on_a_processor_are_no_failure(run, slow_rounds, fails, rounds):
     folded = "n=$(wc -l < log); echo \"main;hot $((2000 + n + (n < %d) * 2000))\" > {out}"
     done = run(folded % 0, folded % slow_rounds + "; echo >> log", "--max-runs", "30", expect=None)
