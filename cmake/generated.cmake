@@ -28,3 +28,16 @@ foreach(asset ${assets})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
   list(APPEND embedded_sources ${generated_dir}/${name}.c)
 endforeach()
+
+# The messages of a snapshot.
+find_program(KERNGATE_PROTOC protoc-c REQUIRED)
+set(snapshot_dir ${PROJECT_SOURCE_DIR}/src/ingest/snapshot)
+add_custom_command(OUTPUT ${generated_dir}/snapshot.pb-c.c ${generated_dir}/snapshot.pb-c.h
+                   COMMAND ${KERNGATE_PROTOC} --proto_path=${snapshot_dir} --c_out=${generated_dir} snapshot.proto
+                   DEPENDS ${snapshot_dir}/snapshot.proto VERBATIM)
+# Configuring writes them too, so that clang-tidy can run before a build.
+if(NOT EXISTS ${generated_dir}/snapshot.pb-c.h)
+  execute_process(COMMAND ${KERNGATE_PROTOC} --proto_path=${snapshot_dir} --c_out=${generated_dir} snapshot.proto
+                  COMMAND_ERROR_IS_FATAL ANY)
+endif()
+list(APPEND embedded_sources ${generated_dir}/snapshot.pb-c.c)

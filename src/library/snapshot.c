@@ -1,10 +1,14 @@
 #include "library/snapshot.h"
 
+#include "base/number.h"
 #include "base/quantity.h"
+#include "forge/git.h"
 #include "ingest/snapshot/snapshot.h"
 #include "io/folder.h"
 #include "io/output.h"
 #include "library/workloads.h"
+
+enum { GIT_SECONDS = 30 };
 
 /* It reads as check does, under the same policy, or the two would not give one verdict. */
 static kg_status load(const kg_snapshot_request *request, const kg_strs *paths, kg_runs *runs,
@@ -17,12 +21,35 @@ static kg_status load(const kg_snapshot_request *request, const kg_strs *paths, 
     return kg_load_runs(paths->items, paths->count, &reading, runs, err);
 }
 
+/* Fills in the date where git knows the commit, and without a commit takes the one that is checked out. */
+static kg_origin ask_git(const char *commit, kg_arena *arena) {
+    kg_origin origin = {.commit = kg_str_of(commit ? commit : "")};
+    const char *answer, *wanted = kg_arena_printf(arena, "%s^{commit}", commit ? commit : "HEAD");
+    kg_error unknown;
+    uint64_t date;
+    if (kg_git_text(
+            &(kg_git){.timeout_seconds = GIT_SECONDS},
+            KG_GIT_WORDS("rev-list", "--max-count=1", "--timestamp", "--end-of-options", wanted, "--"), arena,
+            &answer, &unknown))
+        return origin;
+    kg_str id = kg_str_of(answer);
+    if (kg_parse_unsigned(kg_str_split(&id, ' '), &date) && date <= INT64_MAX) {
+        origin.date = (int64_t)date;
+        origin.commit = commit ? origin.commit : id;
+    }
+    return origin;
+}
+
 /* A snapshot that is merged into another keeps the commit that it was made at, unless one is given. */
 static void label(const kg_snapshot_request *request, kg_runs *runs) {
+    kg_origin known = ask_git(request->commit ? request->commit : request->default_commit, &runs->arena);
     KG_EACH (profile, runs->profiles) {
         kg_origin *origin = &(*profile)->origin;
-        if (request->commit || (request->default_commit && !origin->commit.len))
-            origin->commit = kg_str_of(request->commit ? request->commit : request->default_commit);
+        bool same = kg_str_equal(origin->commit, known.commit);
+        if (same ? !origin->date : request->commit || !origin->commit.len) {
+            origin->commit = known.commit;
+            origin->date = known.date;
+        }
     }
 }
 

@@ -92,6 +92,7 @@ typedef struct {
     bool waits_removed; /* all ranks were read, and the series of collectives hold those shortest times */
     kg_str scope;       /* the restriction that it was read under, in words; empty for none */
     kg_notes notes;
+    kg_ledger ledger;
 } kg_profile;
 
 /* The repeat runs of one side. */

@@ -3,6 +3,7 @@
 #define KG_MODEL_TRACE_H
 
 #include "model/catalog.h"
+#include "model/ledger.h"
 #include "model/notes.h"
 #include "model/origin.h"
 
@@ -70,6 +71,7 @@ typedef struct {
     kg_intern lanes, callers;
     uint32_t last_lane; /* the next launch is mostly on it too */
     kg_notes notes;
+    kg_ledger ledger;
     uint64_t launch_count;     /* kept or not */
     uint64_t launch_limit;     /* past this many, `launches` and `calls` are dropped and only totals go on */
     uint64_t gpu_launch_calls; /* host calls that launch a kernel: with no kernels, the capture is broken */

@@ -11,7 +11,7 @@
 
 const kg_input_format *kg_format_named(kg_str name) {
     static const kg_input_format plain = {0};
-    EACH_READER(reader) {
+    EACH_READER (reader) {
         for (const kg_input_format *format = (*reader)->formats; format && format->names; format++)
             if (kg_is_one_of(name, format->names))
                 return format;
@@ -21,7 +21,7 @@ const kg_input_format *kg_format_named(kg_str name) {
 
 const kg_folder_layout *kg_layout_of_folder(const kg_strs *files) {
     const kg_folder_layout *found = NULL;
-    EACH_READER(reader) {
+    EACH_READER (reader) {
         const kg_folder_layout *layout = (*reader)->folder;
         if (layout && (!found || layout->one_run) && layout->fits(files))
             found = layout;
@@ -50,7 +50,7 @@ kg_str kg_unpacked_name(kg_str path) {
 static kg_naming take_any_extension(kg_str *name) {
     if (take_extension(name, KG_SNAPSHOT_EXTENSIONS))
         return KG_NAMED_AS_A_TRACE;
-    EACH_READER(reader) {
+    EACH_READER (reader) {
         if (take_extension(name, (*reader)->own_extensions))
             return (*reader)->needs_exporter ? KG_NAMED_AS_A_REPORT : KG_NAMED_AS_A_TRACE;
         if (take_extension(name, (*reader)->extensions))
@@ -72,7 +72,7 @@ kg_naming kg_naming_of(kg_str path) {
 }
 
 bool kg_names_a_table(kg_str word) {
-    EACH_READER(reader) {
+    EACH_READER (reader) {
         if (kg_is_one_of(word, (*reader)->table_words))
             return true;
     }
@@ -93,7 +93,7 @@ static bool matches_any(kg_str path, const char *patterns) {
 }
 
 bool kg_is_companion(kg_str path) {
-    EACH_READER(reader) {
+    EACH_READER (reader) {
         if (matches_any(path, (*reader)->side_files.companions))
             return true;
     }
@@ -101,7 +101,7 @@ bool kg_is_companion(kg_str path) {
 }
 
 bool kg_is_raw_data(kg_str path) {
-    EACH_READER(reader) {
+    EACH_READER (reader) {
         if (matches_any(path, (*reader)->side_files.raw_data))
             return true;
     }
@@ -109,7 +109,7 @@ bool kg_is_raw_data(kg_str path) {
 }
 
 bool kg_is_skipped(kg_str path) {
-    EACH_READER(reader) {
+    EACH_READER (reader) {
         if (matches_any(path, (*reader)->side_files.skipped))
             return true;
     }
@@ -117,7 +117,7 @@ bool kg_is_skipped(kg_str path) {
 }
 
 bool kg_is_twin(const kg_origin *origin) {
-    EACH_READER(reader) {
+    EACH_READER (reader) {
         if (matches_any(origin->path, (*reader)->side_files.twins))
             return true;
     }

@@ -1,5 +1,8 @@
 """kerngate snapshot, and snapshots in the place of traces."""
 
+import os
+import subprocess
+
 import pytest
 
 from ingest_fixtures import judged, kineto, warnings, write_all
@@ -96,3 +99,25 @@ def test_format_version_1_is_still_read(kerngate, samples):
     assert (frozen["reading"], frozen["commit"]) == ("2 repeat runs of 2 ranks each", "0123abcd")
     assert (gemm["name"], gemm["baseline"]["calls"], gemm["baseline"]["total_ns"]) == ("gemm", 16, 6_400_000)
     assert gemm["change_percent"] == pytest.approx(50)
+
+
+def test_format_version_2_is_still_read(kerngate, samples):
+    frozen, older = (kerngate.json("hotspots", samples / f"snapshot/v{n}-job.kgs") for n in (2, 1))
+    assert frozen["kernels"] == older["kernels"] and frozen["input"]["commit"] == "0123abcd"
+
+
+def commit_on(kerngate, day):
+    git = ["git", "-C", kerngate.folder, "-c", "user.name=t", "-c", "user.email=t@example.invalid"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "change"], check=True,
+                   env=os.environ | {"GIT_COMMITTER_DATE": f"2026-01-{day:02}T12:00:00Z"})
+    return subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+
+
+def test_a_local_snapshot_asks_git(kerngate):
+    kerngate.write("t.json", kineto())
+    kerngate("snapshot", "t.json", "--output", "none.kgs", env={"GIT_CEILING_DIRECTORIES": str(kerngate.folder.parent)})
+    assert not kerngate.json("hotspots", "none.kgs")["input"]["commit"]
+    commit = commit_on(kerngate, 1)
+    kerngate("snapshot", "t.json", "--output", "s.kgs")
+    assert kerngate.json("hotspots", "s.kgs")["input"]["commit"] == commit

@@ -35,11 +35,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     kg_str bytes = {(const char *)data, size};
     kg_runs runs = {0}, again = {0};
     kg_buf content = {0};
-    size_t fault = 0;
     read_as_file(bytes);
-    if (kg_decode_profiles(bytes, KG_STR("fuzz.kgs"), &runs, &fault)) {
-        if (!kg_encode_profiles(&runs, &content) ||
-            !kg_decode_profiles(kg_buf_str(&content), KG_STR("again.kgs"), &again, &fault))
+    bool sound = kg_decode_profiles(bytes, KG_STR("fuzz.kgs"), false, &runs);
+    if (!sound) {
+        kg_runs_free(&runs);
+        sound = kg_decode_format_1(bytes, KG_STR("fuzz.kgs"), &runs);
+    }
+    if (sound) {
+        kg_encode_profiles(&runs, &content);
+        if (!kg_decode_profiles(kg_buf_str(&content), KG_STR("again.kgs"), false, &again))
             abort();
         judge(&runs, &again);
         kg_runs first = {.profiles = {runs.profiles.items, 1}},

@@ -1,5 +1,5 @@
-/* A snapshot's content, unpacked. It may come from a stranger's pull request, so every id, count and
- * figure is checked as it is read. Any change here needs a new KG_SNAPSHOT_VERSION. */
+/* A snapshot's content, unpacked; snapshot.proto has its layout. It may come from a stranger's pull request,
+ * so every id, count and figure is checked as it is read. */
 #ifndef KG_INGEST_SNAPSHOT_CONTENT_H
 #define KG_INGEST_SNAPSHOT_CONTENT_H
 
@@ -8,9 +8,10 @@
 
 #define KG_MAX_SNAPSHOT_RUNS 10000
 
-/* Leaves out paths and process ids. False when a value is out of the format's bounds. */
-bool kg_encode_profiles(const kg_runs *runs, kg_buf *out);
-/* Adds to runs->profiles, each with this path. On failure it adds none, and sets the offset in *fault. */
-bool kg_decode_profiles(kg_str content, kg_str path, kg_runs *runs, size_t *fault);
+/* Leaves out paths and process ids. */
+void kg_encode_profiles(const kg_runs *runs, kg_buf *out);
+/* These add to runs->profiles, each with this path. After a failure, the last may be incomplete. */
+bool kg_decode_profiles(kg_str content, kg_str path, bool sums_only, kg_runs *runs);
+bool kg_decode_format_1(kg_str content, kg_str path, kg_runs *runs);
 
 #endif

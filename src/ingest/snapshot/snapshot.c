@@ -28,9 +28,19 @@ bool kg_is_snapshot(kg_str head) {
     return kg_str_starts(head, "\x89KGSNAP");
 }
 
+/* What is written has to open again. */
+static bool is_within_bounds(kg_str content) {
+    kg_runs again = {0};
+    bool fits =
+        content.len <= KG_MAX_SNAPSHOT_BYTES && kg_decode_profiles(content, KG_STR(""), false, &again);
+    kg_runs_free(&again);
+    return fits;
+}
+
 kg_status kg_write_snapshot(const kg_runs *runs, const char *name, kg_buf *out, kg_error *err) {
     kg_buf content = {0};
-    bool fits = kg_encode_profiles(runs, &content) && content.len <= KG_MAX_SNAPSHOT_BYTES;
+    kg_encode_profiles(runs, &content);
+    bool fits = is_within_bounds(kg_buf_str(&content));
     if (fits) {
         size_t room = ZSTD_compressBound(content.len);
         char *file = kg_buf_reserve(out, HEADER_BYTES + room);
@@ -76,7 +86,17 @@ static kg_status check_frame(const char *name, kg_str file, kg_error *err) {
     return KG_OK;
 }
 
-static kg_status unpack(const char *name, kg_str packed, kg_runs *runs, kg_error *err) {
+static bool decode(uint64_t version, kg_str content, kg_str path, bool sums_only, kg_runs *runs) {
+    size_t first = runs->profiles.count;
+    bool sound = version == 1 ? kg_decode_format_1(content, path, runs)
+                              : kg_decode_profiles(content, path, sums_only, runs);
+    while (!sound && runs->profiles.count > first)
+        kg_profile_free(runs->profiles.items[--runs->profiles.count]);
+    return sound;
+}
+
+static kg_status unpack(const char *name, kg_str file, bool sums_only, kg_runs *runs, kg_error *err) {
+    kg_str packed = kg_str_slice(file, HEADER_BYTES, file.len);
     unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.len);
     if (size > KG_MAX_SNAPSHOT_BYTES && size < ZSTD_CONTENTSIZE_ERROR)
         return kg_fail(err, KG_ERR_LIMIT, name, KG_NOWHERE, MAKE_AGAIN,
@@ -87,9 +107,9 @@ static kg_status unpack(const char *name, kg_str packed, kg_runs *runs, kg_error
         ZSTD_decompress(kg_buf_reserve(&content, size), size, packed.data, packed.len) != size)
         status = kg_fail(err, KG_ERR_MALFORMED, name, KG_NOWHERE, MAKE_AGAIN,
                          "the snapshot is damaged: it does not unpack");
-    size_t fault = 0;
-    if (!status && !kg_decode_profiles((kg_str){content.data, size}, kg_str_of(name), runs, &fault))
-        status = kg_fail(err, KG_ERR_MALFORMED, name, KG_AT_OFFSET(fault), MAKE_AGAIN,
+    if (!status && !decode(number_at(file, VERSION_AT, LENGTH_AT), (kg_str){content.data, size},
+                           kg_str_of(name), sums_only, runs))
+        status = kg_fail(err, KG_ERR_MALFORMED, name, KG_NOWHERE, MAKE_AGAIN,
                          "the snapshot holds a value that kerngate does not write");
     kg_buf_free(&content);
     return status;
@@ -122,8 +142,7 @@ kg_status kg_read_snapshot(kg_source *in, const kg_load_options *options, kg_run
     kg_buf file = {0};
     kg_status status = kg_source_read_all(in, KG_MAX_SNAPSHOT_BYTES, &file, err);
     status = status ? status : check_frame(name, kg_buf_str(&file), err);
-    status =
-        status ? status : unpack(name, kg_str_slice(kg_buf_str(&file), HEADER_BYTES, file.len), runs, err);
+    status = status ? status : unpack(name, kg_buf_str(&file), options->sums_only, runs, err);
     kg_buf_free(&file);
     KG_TRY(status);
     KG_EACH (profile, runs->profiles) {

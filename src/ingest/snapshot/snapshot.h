@@ -4,7 +4,7 @@
 
 #include "ingest/load.h"
 
-#define KG_SNAPSHOT_VERSION 1
+#define KG_SNAPSHOT_VERSION 2
 #define KG_MAX_SNAPSHOT_BYTES (256u << 20) /* unpacked */
 
 bool kg_is_snapshot(kg_str head);

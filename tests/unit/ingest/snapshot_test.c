@@ -21,6 +21,43 @@ static void add_launches(kg_trace *trace) {
     }
 }
 
+/* Those that format 1 lacks. */
+static void add_later_fields(kg_profile *run) {
+    kg_catalog *catalog = &run->catalog;
+    kg_metric rate = {KG_STR("rate"), KG_STR("GB/s"), KG_HIGHER_IS_BETTER, KG_VARIES_HARNESS,
+                      .on_request = true};
+    kg_catalog_add_figure(catalog,
+                          (kg_figure){KG_NO_ID, kg_catalog_metric(catalog, &rate), 3, 1.5, 0.25, true});
+    kg_catalog_add_figure(catalog, (kg_figure){0, 0, 1, -2});
+    kg_series *series = run->series.items;
+    series->phase = run->steps.items[1].phase = kg_catalog_text(catalog, KG_STR("decode"));
+    series->module = kg_catalog_text(catalog, KG_STR("Model_0.MLP_3"));
+    series->inputs = kg_catalog_text(catalog, KG_STR("[2, 3]"));
+    series->site = kg_catalog_text(catalog, KG_STR("model.py:7"));
+    run->steps.items[1].batch = 32;
+    run->steps.items[1].starved = 11;
+    run->origin.date = 1700000000;
+    KG_PUSH(run->collectives, (kg_collective){1, 2, 77});
+    kg_ledger_record(&run->ledger, KG_LOST_TIMES, 2, 900);
+}
+
+static void assert_later_fields(const kg_profile *got, const kg_profile *made) {
+    const kg_metric *rate = got->catalog.metrics.items;
+    assert_str_is(rate->unit, "GB/s");
+    assert_true(rate->better == KG_HIGHER_IS_BETTER && rate->varies == KG_VARIES_HARNESS && rate->on_request);
+    const kg_figure *whole = kg_catalog_find_figure(&got->catalog, KG_NO_ID, 0);
+    assert_true(whole->count == 3 && whole->mean == 1.5 && whole->deviation == 0.25 && whole->witness);
+    assert_true(kg_catalog_find_figure(&got->catalog, 0, 0)->mean == -2);
+    const kg_series *series = got->series.items;
+    assert_str_is(kg_text_at(&got->catalog, series->phase), "decode");
+    assert_str_is(kg_text_at(&got->catalog, series->module), "Model_0.MLP_3");
+    assert_str_is(kg_text_at(&got->catalog, series->inputs), "[2, 3]");
+    assert_str_is(kg_text_at(&got->catalog, series->site), "model.py:7");
+    assert_int_equal(got->origin.date, 1700000000);
+    assert_memory_equal(got->collectives.items, made->collectives.items, sizeof(kg_collective));
+    assert_memory_equal(&got->ledger, &made->ledger, sizeof(kg_ledger));
+}
+
 /* Every field has a value that a zeroed one would not give. */
 static kg_runs full_runs(void) {
     kg_trace *trace = kg_trace_new(KG_STR("/home/someone/my runs/t.json"));
@@ -50,6 +87,7 @@ static kg_runs full_runs(void) {
     KG_PUSH(runs.profiles, NULL);
     assert_int_equal(kg_reduce(trace, &(kg_load_options){0}, runs.profiles.items, &err), KG_OK);
     kg_trace_free(trace);
+    add_later_fields(runs.profiles.items[0]);
     return runs;
 }
 
@@ -123,6 +161,7 @@ static void keeps_every_figure_and_no_path(void **state) {
     assert_true(got->origin.metric.disturbance == KG_UNDER_COUNTERS && got->origin.tick_ns == 1000);
     assert_true(got->origin.rank == 3 && got->origin.world_size == 8 && got->origin.process == KG_UNKNOWN);
     assert_full_catalog(&got->catalog, &made->catalog);
+    assert_later_fields(got, made);
     assert_true(got->series.count == 3 && got->steps.count == 3 && got->order.count == made->order.count);
     for (size_t i = 0; i < made->series.count; i++)
         assert_same_series(&got->series.items[i], &made->series.items[i]);
@@ -132,7 +171,7 @@ static void keeps_every_figure_and_no_path(void **state) {
     assert_int_equal(got->ranks.items[0].compute, made->ranks.items[0].compute);
     assert_string_equal(got->notes.items[0].message, "u.json: 1/2 of it");
     assert_true(kg_str_starts(kg_str_of(got->notes.items[1].message), "t.json: "));
-    assert_true(kg_encode_profiles(&runs, &content));
+    kg_encode_profiles(&runs, &content);
     assert_false(kg_str_has(kg_buf_str(&content), "someone") || kg_str_has(kg_buf_str(&content), "my runs"));
     kg_buf_free(&content);
     kg_buf_free(&file);
@@ -173,24 +212,38 @@ static void changed_content_is_refused_or_sound(void **state) {
     (void)state;
     kg_runs runs = full_runs();
     kg_buf content = {0};
-    assert_true(kg_encode_profiles(&runs, &content));
-    size_t refused = 0, accepted = 0, fault = 0;
+    kg_encode_profiles(&runs, &content);
+    size_t refused = 0, accepted = 0;
     for (size_t trial = 0; trial < 4 * content.len; trial++) {
         static const char values[] = {0, 1, 0x7F, (char)0xFF};
         char sound = content.data[trial / 4];
         content.data[trial / 4] = values[trial % 4];
         kg_runs read = {0};
+        bool sound_content = true;
         for (int twice = 0; twice < 2; twice++)
-            refused += !kg_decode_profiles(kg_buf_str(&content), KG_STR("s"), &read, &fault);
-        if (read.profiles.count) {
+            sound_content &= kg_decode_profiles(kg_buf_str(&content), KG_STR("s"), false, &read);
+        refused += !sound_content;
+        if (sound_content) {
             kg_profile_merge(read.profiles.items[0], read.profiles.items[1]);
             accepted++;
         }
         kg_runs_free(&read);
         content.data[trial / 4] = sound;
     }
-    assert_true(refused > content.len && accepted > content.len);
+    assert_true(refused > content.len / 2 && accepted > content.len / 2);
     kg_buf_free(&content);
+    kg_runs_free(&runs);
+}
+
+static void runs_are_ordered_by_date_and_the_undated_stay(void **state) {
+    (void)state;
+    static const int64_t dates[] = {30, 0, 10, 30, 20}, places[] = {2, 1, 4, 0, 3};
+    kg_runs runs = {0};
+    for (size_t i = 0; i < KG_COUNT(dates); i++)
+        KG_PUSH(runs.profiles, kg_profile_new(&(kg_origin){.process = (int64_t)i, .date = dates[i]}));
+    kg_order_by_date(&runs);
+    for (size_t i = 0; i < KG_COUNT(dates); i++)
+        assert_int_equal(runs.profiles.items[i]->origin.process, places[i]);
     kg_runs_free(&runs);
 }
 
@@ -199,6 +252,7 @@ int main(void) {
         cmocka_unit_test(keeps_every_figure_and_no_path),
         cmocka_unit_test(still_reads_the_catalog_of_version_1),
         cmocka_unit_test(refuses_every_cut_and_every_flipped_bit),
+        cmocka_unit_test(runs_are_ordered_by_date_and_the_undated_stay),
         cmocka_unit_test(changed_content_is_refused_or_sound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
