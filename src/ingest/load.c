@@ -2,10 +2,12 @@
 
 #include "base/pool.h"
 #include "ingest/comparable.h"
+#include "ingest/digest/collectives.h"
 #include "ingest/digest/digest.h"
 #include "ingest/folders/grouping.h"
 #include "ingest/folders/neighbours.h"
 #include "ingest/folders/parts.h"
+#include "ingest/folders/stages.h"
 #include "ingest/repeats.h"
 #include "ingest/side.h"
 
@@ -63,6 +65,7 @@ static kg_status merge_pair(void *context, size_t index, kg_error *err) {
     const merge_round *round = context;
     kg_part *into = round->parts + 2 * index * round->distance, *other = into + round->distance;
     KG_TRY(kg_check_same_job(into->profile, other->profile, err));
+    KG_TRY(kg_check_same_stages(into->profile, other->profile, err));
     kg_profile_merge(into->profile, other->profile);
     into->profile->origin.rank = into->profile->origin.process = KG_UNKNOWN;
     kg_profile_free(other->profile);
@@ -76,6 +79,11 @@ static int by_rank(const void *left, const void *right) {
 
 /* In pairs, so that it runs in parallel and the last rank weighs as much in the samples as the first. */
 static kg_status merge_run(kg_part *parts, size_t count, unsigned threads, kg_error *err) {
+    kg_profile **processes = KG_NEW(kg_profile *, count);
+    for (size_t i = 0; i < count; i++)
+        processes[i] = parts[i].profile;
+    kg_remove_waits(processes, count);
+    free(processes);
     for (merge_round round = {parts, 1}; round.distance < count; round.distance *= 2) {
         size_t pairs = (count + round.distance - 1) / (2 * round.distance);
         KG_TRY(kg_run_jobs(pairs, threads, merge_pair, &round, err));

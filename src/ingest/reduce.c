@@ -14,8 +14,8 @@ bool kg_needs_ties(const kg_load_options *options) {
            options->scope.device.len;
 }
 
-static kg_status order_and_tie(kg_trace *trace, const kg_load_options *options, kg_error *err) {
-    kg_timed *order = kg_launches_by_start(trace);
+static kg_status order_and_tie(kg_trace *trace, kg_timed *order, const kg_load_options *options,
+                               kg_error *err) {
     kg_mark_impossible(trace, order);
     kg_status status = KG_OK;
     if (kg_needs_ties(options)) {
@@ -26,7 +26,6 @@ static kg_status order_and_tie(kg_trace *trace, const kg_load_options *options, 
         kg_tie_to_ranges(trace, order);
         status = status ? status : kg_restrict(trace, order, &options->scope, err);
     }
-    free(order);
     return status;
 }
 
@@ -60,10 +59,17 @@ static kg_rank rank_of(const kg_trace *trace) {
 }
 
 kg_status kg_reduce(kg_trace *trace, const kg_load_options *options, kg_profile **out, kg_error *err) {
-    KG_TRY(order_and_tie(trace, options, err));
+    bool has_calls = trace->calls.count;
+    kg_timed *order = kg_launches_by_start(trace);
+    kg_status status = order_and_tie(trace, order, options, err);
+    if (status) {
+        free(order);
+        return status;
+    }
     kg_profile *profile = options->read.totals_only ? totals_of(trace) : kg_digest(trace);
     if (!options->read.totals_only)
-        kg_add_step_figures(profile, trace);
+        kg_add_step_figures(profile, trace, has_calls ? order : NULL);
+    free(order);
     KG_PUSH(profile->ranks, rank_of(trace));
     profile->scope = kg_str_of(kg_scope_words(&options->scope, &profile->catalog.arena));
     *out = profile;

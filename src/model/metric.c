@@ -15,6 +15,7 @@ const kg_metric kg_sample_weight = {TIME, .varies = KG_VARIES_SAMPLES};
 const kg_metric kg_sample_share = {TEXT("share"), TEXT("share"), .varies = KG_VARIES_SAMPLES,
                                    .relative = true};
 const kg_metric kg_no_time = {TIME, .varies = KG_NOT_MEASURED};
+const kg_metric kg_peak_memory = {TEXT("peak_memory"), TEXT("bytes"), .varies = KG_VARIES_NEVER};
 
 bool kg_same_method(const kg_metric *a, const kg_metric *b) {
     return a->varies == b->varies && a->disturbance == b->disturbance && a->of_suite == b->of_suite &&

@@ -37,6 +37,8 @@ typedef struct {
 
 extern const kg_metric kg_device_time, kg_counted_time, kg_replayed_time, kg_host_time;
 extern const kg_metric kg_repetition_time, kg_mean_time, kg_sample_weight, kg_sample_share, kg_no_time;
+/* A figure of the whole run: the most that one device held. */
+extern const kg_metric kg_peak_memory;
 
 static inline bool kg_is_measured(const kg_metric *metric) {
     return metric->varies != KG_NOT_MEASURED;

@@ -8,15 +8,13 @@
 kg_profile *kg_digest_totals(const kg_trace *trace);
 /* The trace's launches are in launch order, tied to steps, with impossible ones marked. Where it has no
  * steps, a repeating launch pattern gives them, and they are written back to the trace. Of each kg_step
- * only `count` is set. */
+ * only the count, the phase and the sizes are set. */
 kg_profile *kg_digest(kg_trace *trace);
 /* Adds another process of the same run, with its `ranks` and notes. Totals and series add up; the figures
  * of a step become the mean over the processes. Of the origin, only `tick_ns` and `truncated` change. */
 void kg_profile_merge(kg_profile *into, const kg_profile *rank);
 
-/* A launch's step as the profile numbers it, in a trace that has `count` steps. 0 stays 0. */
-static inline uint32_t kg_pooled_step(uint32_t step, size_t count) {
-    return step && count > KG_MAX_STEPS ? (uint32_t)((uint64_t)(step - 1) * KG_MAX_STEPS / count) + 1 : step;
-}
+/* Adds what the same process did in another stage, whose steps follow. */
+void kg_profile_add_stage(kg_profile *into, const kg_profile *stage);
 
 #endif

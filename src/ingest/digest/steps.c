@@ -50,7 +50,9 @@ static sequence sequence_of(const kg_trace *trace, const kg_ids *work) {
         hashes[kernel] = kg_hash_number(kernel + 1);
     for (size_t i = 0; i < all.count; i++) {
         all.kernels[i] = trace->launches.items[work->items[i]].kernel;
-        all.sums[i + 1] = all.sums[i] + hashes[all.kernels[i]];
+        /* Layers repeat their kernels, yet each is another module: one pass is not several steps. */
+        uint64_t module = kg_caller_at(trace, trace->launches.items[work->items[i]].caller).module;
+        all.sums[i + 1] = all.sums[i] + hashes[all.kernels[i]] * (2 * module + 1);
     }
     free(hashes);
     return all;

@@ -54,7 +54,11 @@ int64_t kg_rank_in_name(kg_str name) {
         if (rank != KG_UNKNOWN)
             return rank;
     }
-    return KG_UNKNOWN;
+    /* SGLang's tensor-parallel rank is the job's, unless a pipeline divides it further. */
+    size_t tensor_rank = kg_str_has(name, "-PP-") ? KG_NOT_FOUND : kg_str_find(name, "-TP-");
+    return tensor_rank == KG_NOT_FOUND
+               ? KG_UNKNOWN
+               : leading_id(kg_str_slice(name, tensor_rank + strlen("-TP-"), name.len));
 }
 
 int64_t kg_process_in_name(const kg_origin *origin) {

@@ -5,6 +5,7 @@
 #include "ingest/folders/file_names.h"
 #include "ingest/folders/neighbours.h"
 #include "ingest/folders/second_views.h"
+#include "ingest/folders/stages.h"
 #include "ingest/work.h"
 #include "io/folder.h"
 
@@ -190,7 +191,9 @@ static kg_status settle_side_files(loading *self, kg_parts *parts, kg_error *err
     for (size_t i = 0; i < self->bundles->count; i++)
         KG_EACH (trace, self->contents[i].without_work)
             KG_PUSH(files, (kg_side_file){*trace, &self->bundles->items[i]});
+    kg_drop_merged_traces(parts);
     kg_drop_second_views(parts);
+    kg_join_stages(parts);
     kg_join_neighbours(parts, &files);
     for (size_t i = 0; !status && i < files.count; i++) {
         const kg_side_file *file = &files.items[i];

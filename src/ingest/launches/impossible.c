@@ -53,7 +53,8 @@ static void find_overruns(kg_trace *trace, const kg_timed *by_start, suspect_lis
             continue;
         kg_launch *launch = &trace->launches.items[earlier - 1];
         int64_t room = next->start - launch->start, overrun = launch->duration - room;
-        if (launch->flags || overrun <= KG_MAX(room, LEAST_OVERRUN_NS) ||
+        /* A dependent launch starts early and waits, so it ends after the one before it. */
+        if (launch->flags || overrun <= KG_MAX(room, LEAST_OVERRUN_NS) || next->duration > overrun ||
             !is_device_stream(kg_lane_at(trace, next->lane)))
             continue;
         add_suspect(suspects, launch, OVERRUNS,

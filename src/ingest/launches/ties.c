@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/glob.h"
+#include "ingest/launches/step_work.h"
 #include "ingest/work.h"
 
 enum { CHOICES_SHOWN = 6, CHOICE_BYTES = 40 };
@@ -97,6 +98,65 @@ static kg_status no_such_steps(const kg_trace *trace, kg_str glob, kg_error *err
     return KG_ERR_POLICY;
 }
 
+/* By text id. Release with free(). */
+static kg_step_work *work_of_ranges(const kg_trace *trace) {
+    kg_step_work *work = KG_NEW(kg_step_work, trace->catalog.texts.keys.count + 1);
+    bool *known = KG_NEW(bool, trace->catalog.texts.keys.count + 1);
+    KG_EACH (range, trace->ranges) {
+        if (!known[range->name])
+            work[range->name] = kg_step_work_in(kg_text_at(&trace->catalog, range->name));
+        known[range->name] = true;
+    }
+    free(known);
+    return work;
+}
+
+/* A user's own ranges count only as a prefill and several decode steps: "decode" alone may be of an image, or
+ * a whole loop. */
+static kg_spans serving_steps(const kg_trace *trace, bool *by_framework) {
+    kg_step_work *work = work_of_ranges(trace);
+    size_t prefills = 0, decodes = 0, kept = 0;
+    KG_EACH (range, trace->ranges) {
+        const kg_step_work *its = &work[range->name];
+        *by_framework |= its->by_framework;
+        if (its->phase)
+            ++*(strcmp(its->phase, "decode") ? &prefills : &decodes);
+    }
+    kg_spans found = {0};
+    KG_EACH (range, trace->ranges)
+        if (*by_framework ? work[range->name].by_framework
+                          : work[range->name].phase && prefills && decodes > 1)
+            KG_PUSH(found, *range);
+    free(work);
+    sort_spans(&found);
+    KG_EACH (span, found)
+        if (!kept || span->start >= found.items[kept - 1].end)
+            found.items[kept++] = *span;
+    found.count = kept;
+    return found;
+}
+
+/* A framework annotates the forward pass, and the sampling that follows belongs to it. */
+static bool tie_to_serving_steps(kg_trace *trace, const kg_timed *issued) {
+    bool by_framework = false;
+    kg_spans steps = serving_steps(trace, &by_framework);
+    if (!steps.count) {
+        KG_FREE(steps);
+        return false;
+    }
+    KG_EACH (step, trace->steps)
+        KG_PUSH(trace->ranges, *step);
+    KG_FREE(trace->steps);
+    trace->steps = steps;
+    size_t begun = 0;
+    for (size_t i = 0; i < trace->launches.count; i++) {
+        uint32_t inside = span_at(&steps, &begun, issued[i].time);
+        trace->launches.items[i].step = by_framework ? (uint32_t)begun : inside;
+    }
+    trim_idle_steps(trace);
+    return true;
+}
+
 kg_status kg_tie_to_steps(kg_trace *trace, const kg_timed *issued, kg_str step_range, kg_error *err) {
     if (step_range.len) {
         bool *matches = matching_texts(&trace->catalog, step_range);
@@ -112,7 +172,7 @@ kg_status kg_tie_to_steps(kg_trace *trace, const kg_timed *issued, kg_str step_r
         free(matches);
         KG_FREE(trace->steps);
         trace->steps = named;
-    } else if (!trace->steps.count || reader_tied_steps(trace)) {
+    } else if (reader_tied_steps(trace) || tie_to_serving_steps(trace, issued) || !trace->steps.count) {
         return KG_OK;
     } else {
         keep_outermost(&trace->steps);
@@ -126,6 +186,7 @@ kg_status kg_tie_to_steps(kg_trace *trace, const kg_timed *issued, kg_str step_r
 
 void kg_tie_to_ranges(kg_trace *trace, const kg_timed *issued) {
     sort_spans(&trace->ranges);
+    kg_step_work *work = work_of_ranges(trace);
     kg_spans open = {0};
     size_t begun = 0;
     for (size_t i = 0; trace->ranges.count && i < trace->launches.count; i++) {
@@ -134,9 +195,10 @@ void kg_tie_to_ranges(kg_trace *trace, const kg_timed *issued) {
             KG_PUSH(open, trace->ranges.items[begun++]);
         while (open.count && KG_LAST(open).end < issued[i].time)
             open.count--;
-        if (open.count && !launch->op)
+        if (open.count && !launch->op && !work[KG_LAST(open).name].by_framework)
             launch->op = KG_LAST(open).name;
     }
+    free(work);
     KG_FREE(open);
 }
 
@@ -166,7 +228,7 @@ static bool has_summarised_work(const kg_trace *trace) {
     return false;
 }
 
-kg_status kg_restrict(kg_trace *trace, const kg_timed *issued, const kg_scope *scope, kg_error *err) {
+kg_status kg_restrict(kg_trace *trace, kg_timed *issued, const kg_scope *scope, kg_error *err) {
     if (!scope->range.len && !scope->device.len)
         return KG_OK;
     if (has_summarised_work(trace))
@@ -182,8 +244,10 @@ kg_status kg_restrict(kg_trace *trace, const kg_timed *issued, const kg_scope *s
         const kg_launch *launch = &trace->launches.items[i];
         if (scope->range.len && !matches[launch->op] && !span_at(&inside, &begun, issued[i].time))
             continue;
-        if (!scope->device.len || (device != KG_NO_ID && kg_lane_at(trace, launch->lane).device == device))
+        if (!scope->device.len || (device != KG_NO_ID && kg_lane_at(trace, launch->lane).device == device)) {
+            issued[kept] = issued[i];
             trace->launches.items[kept++] = *launch;
+        }
     }
     trace->launches.count = kept;
     count_again(trace);

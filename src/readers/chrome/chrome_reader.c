@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "readers/amd/folders.h"
+#include "readers/chrome/callers.h"
 #include "readers/chrome/header.h"
 #include "readers/chrome/nesting.h"
 #include "readers/chrome/operators.h"
@@ -55,6 +56,15 @@ static void take_rank(const kg_harvest *harvest) {
             rank <= INT32_MAX)
             harvest->trace->origin.rank = (int64_t)rank;
     }
+}
+
+static void take_peak_memory(const kg_harvest *harvest) {
+    kg_catalog *catalog = &harvest->trace->catalog;
+    int64_t peak =
+        kg_is_host_time(&harvest->trace->origin.metric) ? harvest->host.host_peak : harvest->host.device_peak;
+    if (peak > 0)
+        kg_catalog_add_figure(
+            catalog, (kg_figure){KG_NO_ID, kg_catalog_metric(catalog, &kg_peak_memory), 1, (double)peak});
 }
 
 static kg_status explain_categories(const kg_harvest *harvest, const kg_producer *producer, kg_error *err) {
@@ -127,6 +137,10 @@ static kg_status read_events(kg_source *in, kg_harvest *harvest, kg_error *err) 
     kg_pair_begins_and_ends(&harvest->held, &unended);
     kg_tie_operators(harvest);
     size_t lost = kg_settle_spans(harvest, producer, &unended);
+    kg_tie_callers(trace, &harvest->host);
+    if (harvest->kineto_header)
+        kg_name_unlisted_devices(&trace->catalog);
+    take_peak_memory(harvest);
     take_rank(harvest);
     note_losses(harvest, &document, unended.count - lost);
     KG_FREE(unended);

@@ -56,6 +56,13 @@ static const kg_record_key keys[] = {
     {"kernel_details", true, KG_ARG_KERNEL_DETAILS},
     {"memcpy_details", true, KG_ARG_COPY_DETAILS},
     {"memset_details", true, KG_ARG_COPY_DETAILS},
+    {"Input Dims", true, KG_ARG_DIMENSIONS},
+    {"Input dims", true, KG_ARG_DIMENSIONS},
+    {"Sequence number", true, KG_ARG_SEQUENCE},
+    {"Fwd thread id", true, KG_ARG_FORWARD_THREAD},
+    {"Total Allocated", true, KG_ARG_ALLOCATED},
+    {"Bytes", true, KG_ARG_ALLOCATION},
+    {"Device Type", true, KG_ARG_DEVICE_TYPE},
     {NULL},
 };
 

@@ -1,5 +1,7 @@
 #include "readers/chrome/harvest.h"
 
+#include "readers/chrome/operators.h"
+
 enum { MOST_CATEGORIES = 16 };
 
 kg_role kg_role_of_category(kg_str category) {
@@ -58,7 +60,13 @@ static void join_held(kg_harvest *harvest, kg_harvest *next) {
     kg_id_map map;
     kg_catalog_merge(&harvest->held_names, &next->held_names, &map);
     const uint32_t *texts = map.texts.items;
+    uint32_t *signatures = KG_NEW(uint32_t, next->signatures.keys.count + 1);
+    for (uint32_t id = 1; id <= next->signatures.keys.count; id++) {
+        kg_signature signature = kg_signature_at(next, id);
+        signatures[id] = kg_signature_id(harvest, texts[signature.name], signature.dimensions);
+    }
     KG_EACH (span, next->held) {
+        span->signature = signatures[span->signature];
         span->name = texts[span->name], span->op = texts[span->op];
         span->pid = texts[span->pid], span->tid = texts[span->tid];
         span->shape = map.shapes.items[span->shape];
@@ -68,9 +76,10 @@ static void join_held(kg_harvest *harvest, kg_harvest *next) {
         KG_PUSH(harvest->labels,
                 (kg_label){texts[label->pid], texts[label->tid], texts[label->name], label->of_thread});
     KG_EACH (id, next->operator_runs.items[0])
-        id->name = texts[id->name];
+        id->signature = signatures[id->signature];
     KG_PUSH(harvest->operator_runs, next->operator_runs.items[0]);
     next->operator_runs.count = 0;
+    free(signatures);
     kg_id_map_free(&map);
 }
 
@@ -78,6 +87,7 @@ void kg_harvest_join(kg_harvest *harvest, kg_harvest *next) {
     if (harvest->operators_dropped != next->operators_dropped)
         kg_drop_operators(harvest->operators_dropped ? next : harvest);
     join_held(harvest, next);
+    kg_host_record_join(&harvest->host, &next->host);
     KG_EACH (id, next->launch_operators)
         KG_PUSH(harvest->launch_operators, *id);
     KG_EACH (category, next->unknown_categories.keys)
@@ -101,6 +111,10 @@ void kg_harvest_free(kg_harvest *harvest) {
         KG_FREE(*run);
     KG_FREE(harvest->operator_runs);
     KG_FREE(harvest->launch_operators);
+    kg_intern_free(&harvest->signatures);
+    KG_FREE(harvest->signature_callers);
+    KG_FREE(harvest->bare_signatures);
+    kg_host_record_free(&harvest->host);
     KG_FREE(harvest->api_traits);
     kg_intern_free(&harvest->unknown_categories);
 }

@@ -4,6 +4,7 @@
 #define KG_READERS_CHROME_HARVEST_H
 
 #include "readers/chrome/events.h"
+#include "readers/chrome/host_record.h"
 #include "readers/chrome/recent.h"
 #include "readers/reader.h"
 
@@ -41,7 +42,8 @@ typedef struct {
     int64_t start, duration;
     uint64_t correlation;
     uint32_t name, pid, tid, op, shape;
-    char phase; /* X, B or E */
+    uint32_t signature; /* of an operator; else 0 */
+    char phase;         /* X, B or E */
     uint8_t role, marks;
 } kg_held_span;
 
@@ -53,8 +55,13 @@ typedef struct {
 
 /* PyTorch gives an operator and the kernels that it launches one "External id". */
 typedef struct {
-    uint32_t id, name;
+    uint32_t id, signature;
 } kg_operator_id;
+
+typedef struct {
+    uint32_t name;
+    kg_str dimensions;
+} kg_signature;
 
 typedef KG_VEC(kg_held_span) kg_held_spans;
 typedef KG_VEC(kg_operator_id) kg_operator_ids;
@@ -67,7 +74,11 @@ typedef struct {
     KG_VEC(kg_label) labels;
     KG_VEC(kg_operator_ids) operator_runs; /* one a stretch, since joining them would double their memory */
     kg_ids launch_operators;               /* the external id of each launch */
-    KG_VEC(uint8_t) api_traits;            /* by kernel id */
+    kg_intern signatures;
+    kg_ids signature_callers;
+    kg_ids bare_signatures; /* by name: the one without dimensions, or 0 */
+    kg_host_record host;
+    KG_VEC(uint8_t) api_traits; /* by kernel id */
     kg_intern unknown_categories;
     kg_recent_names recent_operators, recent_calls;
     uint32_t last_pid, last_tid;
@@ -94,6 +105,13 @@ void kg_harvest_free(kg_harvest *harvest);
 
 static inline kg_str kg_held_text(const kg_harvest *harvest, uint32_t id) {
     return kg_text_at(&harvest->held_names, id);
+}
+
+static inline kg_signature kg_signature_at(const kg_harvest *harvest, uint32_t id) {
+    kg_str key = harvest->signatures.keys.items[id - 1];
+    kg_signature signature = {.dimensions = kg_str_slice(key, sizeof signature.name, key.len)};
+    memcpy(&signature.name, key.data, sizeof signature.name);
+    return signature;
 }
 
 static inline bool kg_saw_role(const kg_harvest *harvest, kg_role role) {

@@ -2,6 +2,7 @@
 #include "readers/chrome/harvest.h"
 
 #include "base/word_lists.h"
+#include "readers/chrome/operators.h"
 #include "readers/chrome/shapes.h"
 #include "readers/chrome/stamps.h"
 #include "readers/recorder.h"
@@ -46,14 +47,6 @@ static unsigned traits_of(kg_harvest *harvest, uint32_t call) {
     return *traits;
 }
 
-static uint64_t number_in(const kg_record *event, unsigned field) {
-    return kg_record_has(event, field) ? kg_event_number(event->values[field]) : 0;
-}
-
-static bool time_in(const kg_record *event, unsigned field, int64_t *ns) {
-    return kg_record_has(event, field) && kg_event_time(event->values[field], ns);
-}
-
 static uint32_t held_text(kg_harvest *harvest, const kg_record *event, unsigned field) {
     return kg_catalog_text(&harvest->held_names, kg_record_text(event, field));
 }
@@ -87,8 +80,8 @@ static kg_status take_device_work(kg_harvest *harvest, const kg_record *event, k
     kg_str name = kg_record_text(event, KG_EVENT_NAME),
            device = first_text(event, KG_ARG_DEVICE, KG_EVENT_PID);
     kg_launch launch = {0};
-    if (!name.len || !time_in(event, KG_EVENT_START, &launch.start) ||
-        !time_in(event, KG_EVENT_DURATION, &launch.duration))
+    if (!name.len || !kg_time_in(event, KG_EVENT_START, &launch.start) ||
+        !kg_time_in(event, KG_EVENT_DURATION, &launch.duration))
         return untimed_kernel(harvest, event, err);
     /* ONNX Runtime names no device, and files its copies as kernels. */
     bool from_onnx = IS(device, "-1");
@@ -103,8 +96,8 @@ static kg_status take_device_work(kg_harvest *harvest, const kg_record *event, k
         kg_shape shape = kg_shape_in_args(event);
         launch.shape = kg_catalog_shape(&trace->catalog, &shape);
         launch.op = kg_catalog_text(&trace->catalog, kg_record_text(event, KG_ARG_OPERATOR));
-        launch.correlation = number_in(event, KG_ARG_CORRELATION);
-        uint64_t external = number_in(event, KG_ARG_EXTERNAL_ID);
+        launch.correlation = kg_number_in(event, KG_ARG_CORRELATION);
+        uint64_t external = kg_number_in(event, KG_ARG_EXTERNAL_ID);
         /* Some versions repeat the correlation there, which names no operator. */
         operator_id = external == launch.correlation ? 0 : (uint32_t)external;
         KG_PUSH(harvest->launch_operators, operator_id);
@@ -119,7 +112,7 @@ static kg_status take_device_work(kg_harvest *harvest, const kg_record *event, k
 static void take_api_call(kg_harvest *harvest, const kg_record *event) {
     kg_held_span issue = {.start = KG_NO_TIME, .phase = 'X', .role = KG_ROLE_ISSUE};
     int64_t duration = 0;
-    if (!time_in(event, KG_EVENT_DURATION, &duration)) {
+    if (!kg_time_in(event, KG_EVENT_DURATION, &duration)) {
         harvest->skipped++;
         return;
     }
@@ -131,9 +124,11 @@ static void take_api_call(kg_harvest *harvest, const kg_record *event) {
     unsigned traits = traits_of(harvest, call);
     harvest->trace->gpu_launch_calls += (traits & LAUNCHES_KERNEL) != 0;
     if (traits & ISSUES_WORK && !harvest->options->totals_only &&
-        time_in(event, KG_EVENT_START, &issue.start))
-        issue.correlation = number_in(event, KG_ARG_CORRELATION);
+        kg_time_in(event, KG_EVENT_START, &issue.start))
+        issue.correlation = kg_number_in(event, KG_ARG_CORRELATION);
     kg_trace_add_api_call(harvest->trace, call, issue.start, duration, issue.correlation);
+    if (issue.correlation)
+        KG_PUSH(harvest->host.call_threads, kg_thread_of(&harvest->host, event));
     if (issue.correlation && !harvest->operators_dropped)
         hold(harvest, event, &issue);
 }
@@ -160,8 +155,8 @@ static bool exact_time_in(const kg_record *event, unsigned field, int64_t *ns) {
 }
 
 static bool take_times(const kg_record *event, kg_held_span *span) {
-    return time_in(event, KG_EVENT_START, &span->start) &&
-           (span->phase != 'X' || time_in(event, KG_EVENT_DURATION, &span->duration)) &&
+    return kg_time_in(event, KG_EVENT_START, &span->start) &&
+           (span->phase != 'X' || kg_time_in(event, KG_EVENT_DURATION, &span->duration)) &&
            exact_time_in(event, KG_ARG_BEGIN_NS, &span->start) &&
            exact_time_in(event, KG_ARG_DURATION_NS, &span->duration);
 }
@@ -178,12 +173,21 @@ static kg_status take_span(kg_harvest *harvest, const kg_record *event, char pha
         span.name = held_text(harvest, event, KG_EVENT_NAME);
         kg_shape shape = kg_shape_in_args(event);
         span.shape = kg_catalog_shape(&harvest->held_names, &shape);
-        span.correlation = number_in(event, KG_ARG_CORRELATION);
+        span.correlation = kg_number_in(event, KG_ARG_CORRELATION);
         span.op = held_text(harvest, event, role == KG_ROLE_TENSORFLOW_OP ? KG_ARG_NAME : KG_ARG_OPERATOR);
         harvest->marks_seen |= span.marks = marks_of(event);
     }
     hold(harvest, event, &span);
     return KG_OK;
+}
+
+static uint32_t signature_of(kg_harvest *harvest, const kg_record *event, uint32_t name) {
+    if (kg_record_has(event, KG_ARG_DIMENSIONS))
+        return kg_signature_id(harvest, name, event->values[KG_ARG_DIMENSIONS]);
+    while (harvest->bare_signatures.count <= name)
+        KG_PUSH(harvest->bare_signatures, 0);
+    uint32_t *known = &harvest->bare_signatures.items[name];
+    return *known = *known ? *known : kg_signature_id(harvest, name, KG_STR(""));
 }
 
 static kg_status take_operator(kg_harvest *harvest, const kg_record *event, kg_error *err) {
@@ -196,9 +200,12 @@ static kg_status take_operator(kg_harvest *harvest, const kg_record *event, kg_e
     if (!*recent)
         *recent = kg_catalog_text(&harvest->held_names, name) + 1;
     kg_held_span span = {.name = *recent - 1, .phase = 'X', .role = KG_ROLE_OPERATOR};
-    uint32_t id = harvest->options->totals_only ? 0 : (uint32_t)number_in(event, KG_ARG_EXTERNAL_ID);
-    if (id)
-        KG_PUSH(KG_LAST(harvest->operator_runs), (kg_operator_id){id, span.name});
+    if (!harvest->options->totals_only) {
+        uint32_t id = (uint32_t)kg_number_in(event, KG_ARG_EXTERNAL_ID);
+        span.signature = signature_of(harvest, event, span.name);
+        if (id)
+            KG_PUSH(KG_LAST(harvest->operator_runs), (kg_operator_id){id, span.signature});
+    }
     if (harvest->operators_dropped)
         return KG_OK;
     if (take_times(event, &span))
@@ -218,8 +225,15 @@ static void take_metadata(kg_harvest *harvest, const kg_record *event) {
 }
 
 static kg_status take_complete_span(kg_harvest *harvest, const kg_record *event, kg_error *err) {
-    kg_role role = role_of(harvest, kg_record_text(event, KG_EVENT_CATEGORY));
+    kg_str category = kg_record_text(event, KG_EVENT_CATEGORY);
+    kg_role role = role_of(harvest, category);
     harvest->span_count++;
+    if (!harvest->options->totals_only) {
+        if (role == KG_ROLE_OPERATOR || role == KG_ROLE_ANNOTATION)
+            kg_record_training_part(&harvest->host, event);
+        else if (IS(category, "python_function"))
+            kg_record_python_call(&harvest->host, event);
+    }
     if (role == KG_ROLE_OPERATOR)
         return take_operator(harvest, event, err);
     if (role == KG_ROLE_API)
@@ -244,6 +258,8 @@ kg_status kg_harvest_event(void *context, const kg_record *event, kg_error *err)
             letter == 'B' ? role_of(harvest, kg_record_text(event, KG_EVENT_CATEGORY)) : KG_ROLE_UNUSED, err);
     if (letter == 'M')
         take_metadata(harvest, event);
+    else if (letter == 'i' && kg_record_has(event, KG_ARG_ALLOCATED) && !harvest->options->totals_only)
+        kg_record_allocation(&harvest->host, event);
     else if (kg_record_has(event, KG_EVENT_DURATION) && letter != 'R')
         harvest->skipped++; /* only a complete span has a duration, so its phase is damaged */
     return KG_OK;

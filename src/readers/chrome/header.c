@@ -69,6 +69,23 @@ static kg_status take_devices(kg_trace *trace, kg_json *json, kg_error *err) {
     }
 }
 
+void kg_name_unlisted_devices(kg_catalog *catalog) {
+    const kg_device *listed = NULL;
+    KG_EACH (device, catalog->devices) {
+        if (!device->model.len && !device->compute_units)
+            continue;
+        if (listed &&
+            (!kg_str_equal(listed->model, device->model) || listed->compute_units != device->compute_units))
+            return;
+        listed = device;
+    }
+    KG_EACH (device, catalog->devices)
+        if (listed && device->used) {
+            device->model = listed->model;
+            device->compute_units = listed->compute_units;
+        }
+}
+
 static void take_rank(void *context, kg_str key, kg_str value) {
     kg_origin *origin = context;
     if (kg_str_is(key, "rank") && value.len && kg_is_digit(value.data[0]))

@@ -1,54 +1,74 @@
 #include "readers/chrome/operators.h"
 
+#include "base/buffer.h"
+#include "readers/chrome/id_table.h"
 #include "readers/chrome/nesting.h"
 
-enum { PAGE_IDS = 64 };
+/* An optimizer's operator lists hundreds of tensors. */
+enum { DIMENSION_BYTES = 160, TENSORS_SHOWN = 4 };
 
-/* Operator names by id, for the ids that launches have. Ids are mostly consecutive, so they go in pages. */
-typedef struct {
-    kg_intern page_numbers;
-    uint32_t *names;
-    uint32_t last_number, last_page;
-} name_table;
+uint32_t kg_signature_id(kg_harvest *harvest, uint32_t name, kg_str dimensions) {
+    char key[sizeof name + DIMENSION_BYTES];
+    size_t len = KG_MIN(dimensions.len, (size_t)DIMENSION_BYTES);
+    memcpy(key, &name, sizeof name);
+    memcpy(key + sizeof name, dimensions.data, len);
+    return kg_intern_add(&harvest->signatures, (kg_str){key, sizeof name + len}) + 1;
+}
 
-/* NULL when no launch has an id on that page. */
-static uint32_t *name_of(name_table *table, uint32_t id) {
-    uint32_t number = id / PAGE_IDS;
-    if (number != table->last_number) {
-        table->last_number = number;
-        table->last_page = kg_intern_find(&table->page_numbers, KG_BYTES_OF(number));
+static void add_tensor(kg_buf *text, kg_str sizes) {
+    kg_buf_add(text, text->len ? KG_STR(" x [") : KG_STR("["));
+    while (sizes.len) {
+        kg_buf_add(text, kg_str_trim(kg_str_split(&sizes, ',')));
+        kg_buf_add(text, sizes.len ? KG_STR(", ") : KG_STR("]"));
     }
-    return table->last_page == KG_NO_ID ? NULL
-                                        : &table->names[(size_t)table->last_page * PAGE_IDS + id % PAGE_IDS];
 }
 
-static name_table table_for(const kg_ids *ids) {
-    name_table table = {.last_number = KG_NO_ID};
-    uint32_t number = KG_NO_ID;
-    KG_EACH (id, *ids)
-        if (*id / PAGE_IDS != number) {
-            number = *id / PAGE_IDS;
-            kg_intern_add(&table.page_numbers, KG_BYTES_OF(number));
+/* [[8, 4], [4, 2], []] becomes [8, 4] x [4, 2]: scalars have no shape. */
+static uint32_t inputs_text(kg_catalog *catalog, kg_str dimensions) {
+    kg_buf text = {0};
+    size_t opened = 0;
+    for (size_t at = 0, tensors = 0; at < dimensions.len && tensors < TENSORS_SHOWN; at++) {
+        if (dimensions.data[at] == '[') {
+            opened = at + 1;
+        } else if (dimensions.data[at] == ']' && opened) {
+            kg_str sizes = kg_str_trim(kg_str_slice(dimensions, opened, at));
+            if (sizes.len) {
+                add_tensor(&text, sizes);
+                tensors++;
+            }
+            opened = 0;
         }
-    table.names = KG_NEW(uint32_t, table.page_numbers.keys.count * PAGE_IDS);
-    return table;
+    }
+    uint32_t id = kg_catalog_text(catalog, kg_buf_str(&text));
+    kg_buf_free(&text);
+    return id;
 }
 
-static void offer(name_table *table, uint32_t id, uint32_t name) {
-    uint32_t *slot = name_of(table, id);
-    if (slot && id)
-        *slot = name;
+uint32_t kg_signature_caller(kg_harvest *harvest, uint32_t signature) {
+    if (!signature)
+        return 0;
+    while (harvest->signature_callers.count < signature)
+        KG_PUSH(harvest->signature_callers, KG_NO_ID);
+    uint32_t *caller = &harvest->signature_callers.items[signature - 1];
+    if (*caller == KG_NO_ID) {
+        uint32_t inputs =
+            inputs_text(&harvest->trace->catalog, kg_signature_at(harvest, signature).dimensions);
+        *caller = kg_trace_caller(harvest->trace, (kg_caller){.inputs = inputs});
+    }
+    return *caller;
 }
 
-static void offer_by_time(const kg_harvest *harvest, name_table *table) {
+static void offer_by_time(const kg_harvest *harvest, kg_id_table *table) {
     kg_held_spans spans = {0};
     KG_EACH (span, harvest->held)
-        if (span->role == KG_ROLE_OPERATOR || span->role == KG_ROLE_ISSUE)
+        if (span->role == KG_ROLE_OPERATOR || span->role == KG_ROLE_ISSUE) {
             KG_PUSH(spans, *span);
+            KG_LAST(spans).name = span->signature;
+        }
     kg_nest_spans(&spans);
     KG_EACH (span, spans)
         if (span->role == KG_ROLE_ISSUE)
-            offer(table, (uint32_t)span->correlation, span->op);
+            kg_id_offer(table, (uint32_t)span->correlation, span->op);
     KG_FREE(spans);
 }
 
@@ -63,24 +83,25 @@ void kg_tie_operators(kg_harvest *harvest) {
                 trace->catalog.kernels.items[trace->launches.items[i].kernel].kind == KG_KIND_KERNEL;
     for (size_t i = 0; i < ids->count && !by_id; i++)
         ids->items[i] = (uint32_t)trace->launches.items[i].correlation;
-    name_table table = table_for(ids);
+    kg_id_table table = kg_id_table_for(ids);
     if (by_id) {
         KG_EACH (run, harvest->operator_runs)
             KG_EACH (known, *run)
-                offer(&table, known->id, known->name);
+                kg_id_offer(&table, known->id, known->signature);
     } else {
         offer_by_time(harvest, &table);
     }
-    uint32_t *texts = KG_NEW(uint32_t, harvest->held_names.texts.keys.count + 1);
+    uint32_t *texts = KG_NEW(uint32_t, harvest->signatures.keys.count + 1);
     for (size_t i = 0; i < ids->count; i++) {
-        const uint32_t *slot = name_of(&table, ids->items[i]);
-        uint32_t name = slot ? *slot : 0;
-        if (name && !texts[name])
-            texts[name] = kg_catalog_text(&trace->catalog, kg_held_text(harvest, name));
-        if (name)
-            trace->launches.items[i].op = texts[name];
+        uint32_t signature = kg_id_value(&table, ids->items[i]);
+        if (!signature)
+            continue;
+        if (!texts[signature])
+            texts[signature] = kg_catalog_text(
+                &trace->catalog, kg_held_text(harvest, kg_signature_at(harvest, signature).name));
+        trace->launches.items[i].op = texts[signature];
+        trace->launches.items[i].caller = kg_signature_caller(harvest, signature) & KG_CALLER_BITS;
     }
     free(texts);
-    kg_intern_free(&table.page_numbers);
-    free(table.names);
+    kg_id_table_free(&table);
 }

@@ -1,6 +1,7 @@
 #include "readers/chrome/settle.h"
 
 #include "readers/chrome/nesting.h"
+#include "readers/chrome/operators.h"
 #include "readers/recorder.h"
 
 typedef struct {
@@ -52,6 +53,7 @@ static void add_launch(settlement *self, const kg_span_view *view, kg_kind kind)
     launch.shape = kg_catalog_shape(&trace->catalog, &view->shape);
     launch.op = kg_catalog_text(&trace->catalog, kg_held_text(self->harvest, span->op));
     launch.correlation = self->producer->ties_by_correlation && kind != KG_KIND_HOST ? span->correlation : 0;
+    launch.caller = kg_signature_caller(self->harvest, span->signature) & KG_CALLER_BITS;
     kg_trace_add_launch(trace, &launch);
     self->harvest->finer_than_microseconds |= span->duration % 1000 != 0;
     uint32_t device = kg_lane_at(trace, launch.lane).device;

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "syntax/json_records.h"
 #include "syntax/simd.h"
 
 /* The value of `count` digits, from 1 to 8. Sets *other when a byte is no digit. */
@@ -45,6 +46,14 @@ static inline bool kg_event_time(kg_str text, int64_t *ns) {
         return kg_parse_scaled(text, 3, ns) && *ns >= -KG_MAX_TIME_NS && *ns <= KG_MAX_TIME_NS;
     *ns = (int64_t)KG_MIN(value, (uint64_t)INT64_MAX);
     return value <= KG_MAX_TIME_NS;
+}
+
+static inline uint64_t kg_number_in(const kg_record *event, unsigned field) {
+    return kg_record_has(event, field) ? kg_event_number(event->values[field]) : 0;
+}
+
+static inline bool kg_time_in(const kg_record *event, unsigned field, int64_t *ns) {
+    return kg_record_has(event, field) && kg_event_time(event->values[field], ns);
 }
 
 #endif

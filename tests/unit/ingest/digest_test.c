@@ -78,8 +78,8 @@ static void a_kernels_series_are_capped_without_losing_time(void **state) {
     for (uint32_t op = 1; op <= 2000; op++)
         launch(trace, 'a', 10, kg_catalog_text(&trace->catalog, KG_BYTES_OF(op)));
     kg_profile *profile = digest_and_free(trace);
-    assert_int_equal(profile->series.count, KG_MAX_KERNEL_SERIES + 1);
-    assert_int_equal(KG_LAST(profile->series).calls, 2000 - KG_MAX_KERNEL_SERIES);
+    assert_int_equal(profile->series.count, 2 * KG_MAX_KERNEL_SERIES + 1);
+    assert_int_equal(KG_LAST(profile->series).calls, 2000 - 2 * KG_MAX_KERNEL_SERIES);
     kg_profile_free(profile);
 }
 

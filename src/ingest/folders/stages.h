@@ -1,0 +1,14 @@
+/* SGLang writes a file for each rank and stage, and may write all of them once more as a merged trace. */
+#ifndef KG_INGEST_FOLDERS_STAGES_H
+#define KG_INGEST_FOLDERS_STAGES_H
+
+#include "ingest/folders/part.h"
+
+/* Drops each merged trace that lies beside the files it was made from. */
+void kg_drop_merged_traces(kg_parts *parts);
+/* Joins the stages of each process into one part. The n-th file of each stage belongs to the n-th run. */
+void kg_join_stages(kg_parts *parts);
+/* Fails when one rank has a stage's file and another lacks it. */
+kg_status kg_check_same_stages(const kg_profile *a, const kg_profile *b, kg_error *err);
+
+#endif
