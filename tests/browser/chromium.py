@@ -21,6 +21,19 @@ class Browser:
         self.driver.get(path.as_uri())
         self.wait(lambda: not self.all(".timeline:not([data-painted])"))
 
+    def reload(self):
+        self.driver.refresh()
+        self.wait(lambda: not self.all(".timeline:not([data-painted])"))
+
+    def touch(self, kind, *points):
+        self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": [
+            {"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]})
+
+    def box(self, element):
+        """Where it is in the window, once scrolled to."""
+        return self.run("arguments[0].scrollIntoView({block: 'center'}); return arguments[0].getBoundingClientRect()",
+                        element)
+
     def wait(self, condition):
         WebDriverWait(self.driver, 60, 0.02).until(lambda _: condition())
 

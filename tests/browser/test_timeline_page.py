@@ -44,7 +44,7 @@ def test_keys_zoom_and_step_through_launches(browser, kerngate):
     in_view(browser, "100 us")
     plot.send_keys("0nn")
     in_view(browser, "400 us")
-    assert re.match(r"100 us at 300 us on GPU 0, stream 7\n.*DtoH", browser.one(".readout").text)
+    assert re.search(r"0.csv: 100 us at 300 us on GPU 0, stream 7\n.*DtoH", browser.one(".readout").text)
     plot.send_keys("p")
     assert "HtoD" in browser.one(".readout").text
     plot.send_keys(Keys.DOWN)

@@ -109,10 +109,10 @@ def test_a_name_in_svg(kerngate, extra):
 
 @AT_AND_PAST
 def test_a_name_in_a_timeline_page(kerngate, extra):
-    name = "k" * (400 + extra)
+    name = "k" * (20_000 + extra)
     page = kerngate("timeline", kerngate.write("a.csv", nvprof([(0, 1000, 7, name)])), "--format=html", "--output=-")
     payload = zlib.decompress(base64.b64decode(re.search(r'octet-stream">([^<]*)', page.stdout)[1] + "=="))
-    assert re.search(b"kkk+", payload)[0] == b"k" * 400
+    assert re.search(b"kkk+", payload)[0] == b"k" * 20_000
 
 
 @AT_AND_PAST

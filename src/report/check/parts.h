@@ -31,6 +31,9 @@ bool kg_is_sum(const kg_workload *workload, const kg_row *row);
 /* NAN for a side that lacks the row. */
 double kg_judged_on(const kg_workload *workload, const kg_row *row, int side);
 double kg_added_by(const kg_row *row);
+/* The rows that explain a verdict other than a pass, the worst first. There are none when only the step's
+ * wall time does. Free the list. */
+kg_row_list kg_culprits(const kg_workload *workload);
 /* These two sort a kg_row_list. */
 int kg_hottest_row_first(const void *left, const void *right);
 int kg_largest_change_first(const void *left, const void *right);

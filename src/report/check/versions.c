@@ -44,18 +44,32 @@ static void put_instructions(kg_arena *arena, kg_table *table, const kg_workload
         kg_put_number(table, KG_FIELD_COUNT, counts[side]);
 }
 
+static const kg_row *put_culprit(kg_table *table, const kg_workload *workload) {
+    kg_row_list culprits = kg_culprits(workload);
+    const kg_row *worst = culprits.count ? culprits.items[0] : NULL;
+    if (worst)
+        kg_put_name(table, worst->name);
+    else
+        kg_put_text(table, workload->verdict != KG_PASS && workload->step.verdict == workload->verdict
+                               ? "step wall time"
+                               : NULL);
+    KG_FREE(culprits);
+    return worst;
+}
+
 static void put_workload(kg_arena *arena, kg_table *table, const kg_workload *workload) {
     const kg_row *top = top_row(workload, KG_CANDIDATE);
     kg_tone tone = kg_verdict_tone(workload->verdict);
     kg_put_code(table, workload->name);
+    const kg_row *culprit = put_culprit(table, workload);
     kg_put_name(table, top ? top->name : KG_STR(""));
     kg_put_code(table, workload->unit);
     kg_put_text(table, workload->per);
     for (int side = 0; side < KG_SIDES; side++)
         kg_put_number(table, kg_workload_unit(workload), workload->total.sides[side].judged);
     kg_put_change(table, KG_FIELD_PERCENT, workload->total.change_percent);
-    put_instructions(arena, table, workload, top, KG_MIX_VECTOR);
-    put_instructions(arena, table, workload, top, KG_MIX_FMA);
+    put_instructions(arena, table, workload, culprit ? culprit : top, KG_MIX_VECTOR);
+    put_instructions(arena, table, workload, culprit ? culprit : top, KG_MIX_FMA);
     kg_put_text(table, kg_verdict_name(workload->verdict));
     kg_set_tone(table, tone);
 }
@@ -63,9 +77,12 @@ static void put_workload(kg_arena *arena, kg_table *table, const kg_workload *wo
 void kg_add_versions_table(kg_document *document, const kg_result *result) {
     const kg_runs *first = result->workloads.items[0].runs[KG_CANDIDATE];
     const char *noun = kg_row_noun(kg_origin_of(first), kg_main_kind(first));
+    /* Beside a failure, the hottest kernel would be taken for its cause. */
+    bool shows_top = result->verdict == KG_PASS;
     const kg_column columns[] = {
         {"Workload", "workload"},
-        {kg_arena_printf(&document->arena, "Top %s", noun), "top_name"},
+        {result->verdict == KG_FAIL ? "At fault" : "Suspect", "culprit_name"},
+        {shows_top ? kg_arena_printf(&document->arena, "Top %s", noun) : NULL, "top_name"},
         {NULL, "unit"},
         {NULL, "per"},
         {"Before", "baseline_judged", 2},

@@ -30,25 +30,24 @@ static double place(const waterfall *w, double value) {
     return 100 * (value - w->low) / (w->high - w->low);
 }
 
-static void write_total(const waterfall *w, int side) {
+static void add_total(json_object *part, const waterfall *w, int side) {
     double total = kg_judged(&w->sheet->workload->total, side);
-    kg_buf_printf(w->sheet->out,
-                  "<li class=\"total\"><b>%s</b>"
-                  "<span class=\"track\"><i class=\"baseline%s\" style=\"width:%.2f%%\"></i></span>"
-                  "<b class=\"n\">%s</b></li>\n",
-                  kg_side_titles[side], w->low > 0 ? " cut" : "", place(w, total),
-                  kg_show_number(w->sheet->unit, total, false).text);
+    json_object *bar = kg_add_entry(part, "waterfall");
+    kg_set_word(bar, "side", kg_side_titles[side]);
+    kg_set_flag(bar, "cut", w->low > 0);
+    kg_set_format(bar, "width", "%.2f", place(w, total));
+    kg_set_shown(bar, "figure", w->sheet->unit, total);
 }
 
-/* The label is already written. */
-static void write_change(waterfall *w, double change) {
+static json_object *add_change(json_object *part, waterfall *w, double change) {
     double from = place(w, w->level), to = place(w, w->level + change);
-    kg_buf_printf(w->sheet->out,
-                  "<span class=\"track\"><i class=\"%s\" style=\"left:%.2f%%;width:%.2f%%\"></i></span>"
-                  "<span class=\"n\">%s</span></li>\n",
-                  change > 0 ? "slower" : "faster", fmin(from, to), fabs(to - from),
-                  kg_show_number(w->sheet->unit, change, true).text);
+    json_object *bar = kg_add_entry(part, "waterfall");
+    kg_set_word(bar, "direction", change > 0 ? "slower" : "faster");
+    kg_set_format(bar, "left", "%.2f", fmin(from, to));
+    kg_set_format(bar, "width", "%.2f", fabs(to - from));
+    kg_set_shown_change(bar, "figure", w->sheet->unit, change);
     w->level += change;
+    return bar;
 }
 
 /* Starts from zero, unless the changes would then be too small to see. */
@@ -66,8 +65,7 @@ static waterfall fit_axis(const kg_sheet *sheet, const row_list *movers) {
     return (waterfall){sheet, cuts ? low - (high - low) / 4 : 0, high > 0 ? high : 1, start};
 }
 
-void kg_write_waterfall(const kg_sheet *sheet) {
-    kg_buf *out = sheet->out;
+void kg_set_waterfall(json_object *part, const kg_sheet *sheet) {
     size_t others = 0;
     row_list movers = {0};
     KG_EACH (row, sheet->workload->rows)
@@ -81,24 +79,14 @@ void kg_write_waterfall(const kg_sheet *sheet) {
     KG_SORT(movers, slower_then_faster);
 
     waterfall w = fit_axis(sheet, &movers);
-    kg_open_card(sheet, "Waterfall", "From baseline to candidate", NULL);
-    kg_buf_printf(out, "<p class=\"hint\">What moved the total of a %s.", sheet->workload->per);
-    if (w.low > 0)
-        kg_buf_printf(out, " The axis starts at %s.", kg_show_number(sheet->unit, w.low, false).text);
-    kg_buf_lit(out, "</p>\n<ul class=\"bars waterfall\">\n");
-    write_total(&w, KG_BASELINE);
-    KG_EACH (entry, movers) {
-        kg_buf_lit(out, "<li>");
-        kg_write_row_link(sheet, *entry);
-        write_change(&w, kg_added_by((*entry)->row));
-    }
+    kg_set_shown(part, "axis_start", sheet->unit, w.low > 0 ? w.low : NAN);
+    add_total(part, &w, KG_BASELINE);
+    KG_EACH (entry, movers)
+        kg_set_row_link(add_change(part, &w, kg_added_by((*entry)->row)), sheet, *entry, (*entry)->label);
     double rest = kg_judged(&sheet->workload->total, KG_CANDIDATE) - w.level;
-    if (others || fabs(rest) > w.high * 1e-6) {
-        kg_buf_printf(out, "<li><span class=\"soft\">the rest (%s)</span>", kg_show_count(others).text);
-        write_change(&w, rest);
-    }
-    write_total(&w, KG_CANDIDATE);
-    kg_buf_lit(out, "</ul></section>\n");
+    if (others || fabs(rest) > w.high * 1e-6)
+        kg_set_shown(add_change(part, &w, rest), "others", KG_FIELD_COUNT, (double)others);
+    add_total(part, &w, KG_CANDIDATE);
     KG_FREE(movers);
 }
 
@@ -106,8 +94,7 @@ static int by_rank(const void *left, const void *right) {
     return kg_hottest_row_first(row_in(left), row_in(right));
 }
 
-void kg_write_hotspot_bars(const kg_sheet *sheet) {
-    kg_buf *out = sheet->out;
+void kg_set_hotspot_bars(json_object *part, const kg_sheet *sheet) {
     row_list hottest = {0};
     double longest = 1e-9;
     KG_EACH (entry, sheet->rows) {
@@ -119,22 +106,15 @@ void kg_write_hotspot_bars(const kg_sheet *sheet) {
             fmax(longest, fmax(kg_judged(entry->row, KG_BASELINE), kg_judged(entry->row, KG_CANDIDATE)));
     }
     KG_SORT(hottest, by_rank);
-    kg_open_card(sheet, "Hotspots", "Hotspots",
-                 "The baseline is the thin bar. The figure is the share of the candidate's total.");
-    kg_buf_lit(out, "<ul class=\"bars hotspots\">\n");
     KG_EACH (entry, hottest) {
         const kg_row *row = (*entry)->row;
-        kg_buf_lit(out, "<li>");
-        kg_write_row_link(sheet, *entry);
-        kg_buf_printf(
-            out,
-            "<span class=\"track\" title=\"%s to %s\"><i class=\"baseline\" style=\"width:%.2f%%\"></i>"
-            "<i class=\"candidate\" style=\"width:%.2f%%\"></i></span><span class=\"n\">%s</span></li>\n",
-            kg_show_number(sheet->unit, kg_judged(row, KG_BASELINE), false).text,
-            kg_show_number(sheet->unit, kg_judged(row, KG_CANDIDATE), false).text,
-            100 * kg_judged(row, KG_BASELINE) / longest, 100 * kg_judged(row, KG_CANDIDATE) / longest,
-            kg_show_number(KG_FIELD_PERCENT, row->sides[KG_CANDIDATE].share_percent, false).text);
+        json_object *bar = kg_add_entry(part, "hotspots");
+        kg_set_row_link(bar, sheet, *entry, (*entry)->label);
+        kg_set_shown(bar, "before", sheet->unit, kg_judged(row, KG_BASELINE));
+        kg_set_shown(bar, "after", sheet->unit, kg_judged(row, KG_CANDIDATE));
+        kg_set_format(bar, "width_before", "%.2f", 100 * kg_judged(row, KG_BASELINE) / longest);
+        kg_set_format(bar, "width_after", "%.2f", 100 * kg_judged(row, KG_CANDIDATE) / longest);
+        kg_set_shown(bar, "share", KG_FIELD_PERCENT, row->sides[KG_CANDIDATE].share_percent);
     }
-    kg_buf_lit(out, "</ul></section>\n");
     KG_FREE(hottest);
 }

@@ -3,68 +3,62 @@
 
 enum { CELL_LETTERS = 200 };
 
-void kg_write_html_table(const kg_table *table, size_t most_rows, kg_buf *out) {
+extern const char kg_asset_report_block_html[];
+
+static void set_table(json_object *data, const kg_table *table, size_t most_rows) {
     kg_view view = kg_view_of(table, most_rows);
-    kg_buf_lit(out, "<div class=\"scroll\"><table class=\"plain\"><thead><tr>");
     KG_EACH (column, view.columns) {
-        kg_buf_add(out, column->numeric ? KG_STR("<th class=\"n\">") : KG_STR("<th>"));
-        kg_html_wrap(out, "", kg_str_of(column->title), "</th>");
+        json_object *entry = kg_add_entry(data, "columns");
+        kg_set_word(entry, "title", column->title);
+        kg_set_flag(entry, "numeric", column->numeric);
     }
-    kg_buf_lit(out, "</tr></thead><tbody>\n");
     for (size_t row = 0; row < view.rows; row++) {
-        kg_buf_lit(out, "<tr>");
+        json_object *line = kg_add_entry(data, "rows");
         KG_EACH (column, view.columns) {
-            kg_field_type type = kg_view_field(&view, row, column)->type;
-            kg_str text = kg_abridge(&view.arena, kg_view_text(&view, row, column), CELL_LETTERS);
-            if (column->numeric)
-                kg_html_wrap(out, "<td class=\"n\">", text, "</td>");
-            else if (type == KG_FIELD_TEXT)
-                kg_html_wrap(out, "<td>", text, "</td>");
-            else
-                kg_html_wrap(out, "<td><code>", text, "</code></td>");
+            json_object *cell = kg_add_entry(line, "cells");
+            bool is_code = !column->numeric && kg_view_field(&view, row, column)->type != KG_FIELD_TEXT;
+            kg_set_text(cell, is_code ? "code" : "text",
+                        kg_abridge(&view.arena, kg_view_text(&view, row, column), CELL_LETTERS));
+            kg_set_flag(cell, "numeric", column->numeric);
         }
-        kg_buf_lit(out, "</tr>\n");
     }
-    kg_buf_lit(out, "</tbody></table></div>\n");
     if (view.left_out)
-        kg_buf_printf(out, "<p class=\"hint\">and %s more</p>\n", kg_show_count(view.left_out).text);
+        kg_set_shown(data, "left_out", KG_FIELD_COUNT, (double)view.left_out);
     kg_view_free(&view);
 }
 
-static void write_text(const kg_block *block, kg_buf *out) {
-    kg_buf_lit(out, "<p>");
-    if (block->label)
-        kg_html_wrap(out, "<b>", kg_str_of(block->label), ":</b> ");
-    kg_html_wrap(out, "", block->text, "</p>\n");
+void kg_write_html_table(const kg_table *table, size_t most_rows, kg_buf *out) {
+    json_object *data = kg_new_object();
+    set_table(kg_add_object(data, "table"), table, most_rows);
+    kg_fill(kg_asset_report_block_html, data, out);
 }
 
 void kg_write_html_block(const kg_block *block, kg_buf *out) {
+    json_object *data = kg_new_object();
     switch (block->type) {
     case KG_BLOCK_HEADLINE:
     case KG_BLOCK_SECTION:
     case KG_BLOCK_FOLD:
-        kg_html_wrap(out, "<h2>", block->text, "</h2>\n");
+        kg_set_text(data, "title", block->text);
         break;
     case KG_BLOCK_TEXT:
     case KG_BLOCK_CODE:
-        write_text(block, out);
+        kg_set_word(data, "label", block->label);
+        kg_set_text(data, "text", block->text);
         break;
     case KG_BLOCK_LIST:
-        kg_buf_lit(out, "<ul class=\"sentences\">");
-        KG_EACH (item, block->items)
-            kg_html_wrap(out, "<li>", *item, "</li>\n");
-        kg_buf_lit(out, "</ul>\n");
+        kg_set_texts(kg_add_object(data, "list"), "items", &block->items);
         break;
     case KG_BLOCK_YAML:
-        kg_html_wrap(out, "<pre tabindex=\"0\"><code>", block->text, "\n");
-        KG_EACH (line, block->items)
-            kg_html_wrap(out, "", *line, "\n");
-        kg_buf_lit(out, "</code></pre>\n");
+        kg_set_flag(data, "yaml", true);
+        kg_set_text(data, "key", block->text);
+        kg_set_texts(data, "lines", &block->items);
         break;
     case KG_BLOCK_TABLE:
-        kg_write_html_table(&block->table, SIZE_MAX, out);
+        set_table(kg_add_object(data, "table"), &block->table, SIZE_MAX);
         break;
     }
+    kg_fill(kg_asset_report_block_html, data, out);
 }
 
 void kg_flush_html_blocks(kg_document *document, kg_buf *out) {
@@ -72,4 +66,10 @@ void kg_flush_html_blocks(kg_document *document, kg_buf *out) {
         kg_write_html_block(*block, out);
     kg_document_free(document);
     *document = (kg_document){0};
+}
+
+void kg_set_blocks(json_object *into, const char *key, kg_document *document) {
+    kg_buf markup = {0};
+    kg_flush_html_blocks(document, &markup);
+    kg_set_markup(into, key, &markup);
 }

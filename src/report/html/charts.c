@@ -15,18 +15,26 @@ static const char *unit_of(const kg_sheet *sheet) {
     return sheet->unit == KG_FIELD_TIME ? "ns" : sheet->unit == KG_FIELD_MILLIONTHS ? "ppm" : "";
 }
 
-static void open_chart(const kg_sheet *sheet, const char *kind, const char *caption) {
-    kg_buf_printf(
-        sheet->out,
-        "<figure class=\"scripted\"><figcaption>%s</figcaption><div data-chart=\"%s\" data-unit=\"%s\" ",
-        caption, kind, unit_of(sheet));
+void kg_add_chart_values(kg_buf *values, const double *numbers, size_t count) {
+    kg_buf_add(values, values->len ? KG_STR(",[") : KG_STR("["));
+    for (size_t i = 0; i < count; i++)
+        kg_buf_printf(values, "%s%.6g", i ? "," : "", numbers[i]);
+    kg_buf_char(values, ']');
 }
 
-static void add_numbers(kg_buf *out, const double *values, size_t count) {
-    kg_buf_char(out, '[');
-    for (size_t i = 0; i < count; i++)
-        kg_buf_printf(out, "%s%.6g", i ? "," : "", values[i]);
-    kg_buf_char(out, ']');
+json_object *kg_new_chart(const char *kind, const char *caption, kg_buf *values) {
+    json_object *chart = kg_new_object();
+    kg_set_word(chart, "kind", kind);
+    kg_set_word(chart, "caption", caption);
+    kg_set_format(chart, "values", "[%.*s]", KG_FMT(kg_buf_str(values)));
+    kg_buf_free(values);
+    return chart;
+}
+
+static void write_chart(const kg_sheet *sheet, json_object *chart, const char *axis, kg_buf *out) {
+    kg_set_word(chart, "unit", unit_of(sheet));
+    kg_set_word(chart, "axis", axis);
+    kg_fill(kg_asset_report_chart_html, chart, out);
 }
 
 static int shortest_first(const void *left, const void *right) {
@@ -77,10 +85,10 @@ static void add_histogram(kg_buf *out, const sample_list *samples, double low, d
             figures[0] = seen == launches / 2 ? (figures[0] + sample->duration) / 2 : sample->duration;
         seen += sample->launches;
     }
-    add_numbers(out, figures, samples->count ? KG_COUNT(figures) : 0);
+    kg_add_chart_values(out, figures, samples->count ? KG_COUNT(figures) : 0);
 }
 
-static void write_distribution(const kg_sheet *sheet, const kg_row *row) {
+static void write_distribution(const kg_sheet *sheet, const kg_row *row, kg_buf *out) {
     sample_list sides[KG_SIDES];
     double low = INFINITY, high = 0;
     for (int side = 0; side < KG_SIDES; side++) {
@@ -95,13 +103,12 @@ static void write_distribution(const kg_sheet *sheet, const kg_row *row) {
         double margin = fmax((high - low) / 20, high / 12 - (high - low) / 2);
         low = logarithmic ? low / 1.1 : fmax(0, low - margin);
         high = logarithmic ? high * 1.1 : high + margin;
-        open_chart(sheet, "histogram", logarithmic ? "Time of one call, on a log scale" : "Time of one call");
-        kg_buf_printf(sheet->out, "data-values=\"[[%.9g,%.9g,%d]", low, high, logarithmic);
-        for (int side = 0; side < KG_SIDES; side++) {
-            kg_buf_char(sheet->out, ',');
-            add_histogram(sheet->out, &sides[side], low, high, logarithmic);
-        }
-        kg_buf_lit(sheet->out, "]\"></div></figure>\n");
+        kg_buf values = {0};
+        kg_add_chart_values(&values, (double[]){low, high, logarithmic}, 3);
+        for (int side = 0; side < KG_SIDES; side++)
+            add_histogram(&values, &sides[side], low, high, logarithmic);
+        const char *caption = logarithmic ? "Time of one call, on a log scale" : "Time of one call";
+        write_chart(sheet, kg_new_chart("histogram", caption, &values), NULL, out);
     }
     for (int side = 0; side < KG_SIDES; side++)
         KG_FREE(sides[side]);
@@ -114,8 +121,7 @@ static void add_line(kg_buf *out, int side, double last_position, const kg_doubl
     KG_PUSH(line, last_position);
     KG_EACH (value, *values)
         KG_PUSH(line, *value);
-    kg_buf_repeat(out, ',', out->data[out->len - 1] != '[');
-    add_numbers(out, line.items, line.count);
+    kg_add_chart_values(out, line.items, line.count);
     KG_FREE(line);
 }
 
@@ -164,14 +170,11 @@ static double time_by_launch(const kg_profile *profile, const kg_series_list *li
 
 /* Returns whether any line has something to show. */
 static bool write_lines(const kg_sheet *sheet, const kg_row *row, line_maker *make, const char *caption,
-                        const char *axis) {
-    kg_buf *out = sheet->out;
-    size_t before = out->len;
+                        const char *axis, kg_buf *out) {
+    kg_buf lines = {0};
     bool shows = false;
     kg_series_list list = {0};
     kg_doubles values = {0};
-    open_chart(sheet, "lines", caption);
-    kg_buf_printf(out, "data-axis=\"%s\" data-values=\"[", axis);
     for (int side = 0; side < KG_SIDES; side++) {
         const kg_runs *runs = sheet->sides[side].runs;
         for (size_t run = 0; run < KG_MIN(runs->profiles.count, MOST_RUNS_DRAWN); run++) {
@@ -179,26 +182,25 @@ static bool write_lines(const kg_sheet *sheet, const kg_row *row, line_maker *ma
             kg_find_row_series(sheet, row, side, run, &list);
             double last = make(runs->profiles.items[run], &list, &values);
             if (values.count)
-                add_line(out, side, last, &values);
+                add_line(&lines, side, last, &values);
             KG_EACH (value, values)
                 shows |= *value > 0 && values.count > 1;
         }
     }
-    kg_buf_lit(out, "]\"></div></figure>\n");
-    if (!shows)
-        kg_buf_set_len(out, before);
+    if (shows)
+        write_chart(sheet, kg_new_chart("lines", caption, &lines), axis, out);
+    kg_buf_free(&lines);
     KG_FREE(list);
     KG_FREE(values);
     return shows;
 }
 
 /* With neither steps nor launches, repeat runs still show the scatter. */
-static void write_runs(const kg_sheet *sheet, const kg_row *row) {
+static void write_runs(const kg_sheet *sheet, const kg_row *row, kg_buf *out) {
     if (sheet->sides[KG_BASELINE].runs->profiles.count + sheet->sides[KG_CANDIDATE].runs->profiles.count ==
         KG_SIDES)
         return;
-    open_chart(sheet, "lines", "Total in each run");
-    kg_buf_lit(sheet->out, "data-axis=\"run\" data-values=\"[");
+    kg_buf lines = {0};
     for (int side = 0; side < KG_SIDES; side++) {
         kg_doubles totals = {0};
         KG_EACH (profile, sheet->sides[side].runs->profiles) {
@@ -209,21 +211,19 @@ static void write_runs(const kg_sheet *sheet, const kg_row *row) {
                     KG_LAST(totals) += (double)kernel->total + kernel->fraction;
             }
         }
-        add_line(sheet->out, side, (double)totals.count, &totals);
+        add_line(&lines, side, (double)totals.count, &totals);
         KG_FREE(totals);
     }
-    kg_buf_lit(sheet->out, "]\"></div></figure>\n");
+    write_chart(sheet, kg_new_chart("lines", "Total in each run", &lines), "run", out);
 }
 
-void kg_write_row_charts(const kg_sheet *sheet, const kg_row *row) {
-    kg_buf_lit(sheet->out, "<div class=\"charts\">");
-    write_distribution(sheet, row);
-    if (!write_lines(sheet, row, time_by_step, "Time in each step", "step") &&
-        !write_lines(sheet, row, time_by_launch, "Calls of its main launch shape, in order", "call"))
-        write_runs(sheet, row);
-    kg_buf_lit(sheet->out, "</div>\n");
+void kg_write_row_charts(const kg_sheet *sheet, const kg_row *row, kg_buf *out) {
+    write_distribution(sheet, row, out);
+    if (!write_lines(sheet, row, time_by_step, "Time in each step", "step", out) &&
+        !write_lines(sheet, row, time_by_launch, "Calls of its main launch shape, in order", "call", out))
+        write_runs(sheet, row, out);
 }
 
-void kg_write_step_chart(const kg_sheet *sheet) {
-    write_lines(sheet, &(kg_row){0}, wall_by_step, "Wall time of each step", "step");
+void kg_write_step_chart(const kg_sheet *sheet, kg_buf *out) {
+    write_lines(sheet, &(kg_row){0}, wall_by_step, "Wall time of each step", "step", out);
 }

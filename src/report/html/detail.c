@@ -12,72 +12,52 @@ enum {
     FEW_COUNTERS = 30
 };
 
-static void write_fact(kg_buf *out, const char *label, const char *text) {
-    if (!text || !*text)
-        return;
-    kg_buf_printf(out, "<dt>%s</dt>", label);
-    kg_html_wrap(out, "<dd>", kg_str_of(text), "</dd>\n");
-}
-
-static void write_figures(const kg_row *row, kg_buf *out) {
-    kg_buf_printf(out, "<dt>Change</dt><dd>%s",
-                  kg_show_number(KG_FIELD_PERCENT, row->change_percent, true).text);
-    if (isfinite(row->low_percent) && isfinite(row->high_percent) && row->low_percent < row->high_percent)
-        kg_buf_printf(out, ", between %s and %s",
-                      kg_show_number(KG_FIELD_PERCENT, row->low_percent, true).text,
-                      kg_show_number(KG_FIELD_PERCENT, row->high_percent, true).text);
+static void set_facts(json_object *data, const kg_row *row) {
+    kg_set_word(data, "reason", row->reason);
+    kg_set_shown_change(data, "change", KG_FIELD_PERCENT,
+                        isfinite(row->change_percent) ? row->change_percent : NAN);
+    if (isfinite(row->low_percent) && isfinite(row->high_percent) && row->low_percent < row->high_percent) {
+        kg_set_shown_change(data, "low", KG_FIELD_PERCENT, row->low_percent);
+        kg_set_shown_change(data, "high", KG_FIELD_PERCENT, row->high_percent);
+    }
     if (row->gated && isfinite(row->limit_percent))
-        kg_buf_printf(out, "; the limit is %g%%", row->limit_percent);
-    if (row->runs_needed)
-        kg_buf_printf(out, "; %u runs a side would settle it", row->runs_needed);
-    kg_buf_lit(out, "</dd>\n");
-}
-
-static void write_facts(const kg_row *row, kg_buf *out) {
-    kg_buf_lit(out, "<dl class=\"facts\">");
-    write_fact(out, "Verdict", row->reason);
-    if (isfinite(row->change_percent))
-        write_figures(row, out);
-    if (row->causes.count)
-        kg_buf_lit(out, "<dt>Causes</dt>");
+        kg_set_format(data, "limit", "%g%%", row->limit_percent);
+    kg_set_number(data, "runs_needed", row->runs_needed);
+    kg_set_flag(data, "has_causes", row->causes.count);
     KG_EACH (cause, row->causes)
-        kg_html_wrap(out, "<dd>", kg_str_of(cause->message), "</dd>\n");
-    if (row->op.len)
-        kg_html_wrap(out, "<dt>Launched by</dt><dd><code>", row->op, "</code></dd>\n");
-    if (row->match != KG_MATCH_EXACT)
-        write_fact(out, "Pairing", row->match_reason);
-    kg_buf_lit(out, "</dl>\n");
+        kg_set_word(kg_add_entry(data, "causes"), "text", cause->message);
+    kg_set_text(data, "operator", row->op);
+    kg_set_word(data, "pairing", row->match == KG_MATCH_EXACT ? NULL : row->match_reason);
 }
 
 static bool are_just(const kg_strs *names, kg_str name) {
     return !names->count || (names->count == 1 && kg_str_equal(names->items[0], name));
 }
 
-static void write_name_list(kg_buf *out, const char *label, const kg_strs *names) {
-    if (names->count)
-        kg_buf_printf(out, "<dt>%s</dt>", label);
-    for (size_t i = 0; i < KG_MIN(names->count, MOST_NAMES); i++)
-        kg_html_wrap(out, "<dd><code>", names->items[i], "</code></dd>\n");
-    if (names->count > MOST_NAMES)
-        kg_buf_printf(out, "<dd>and %zu more</dd>\n", names->count - MOST_NAMES);
+static void add_name_list(json_object *data, const char *title, kg_strs names) {
+    if (!names.count)
+        return;
+    json_object *list = kg_add_entry(data, "name_lists");
+    size_t shown = KG_MIN(names.count, MOST_NAMES);
+    kg_set_word(list, "title", title);
+    kg_set_number(list, "more", (double)(names.count - shown));
+    names.count = shown;
+    kg_set_texts(list, "names", &names);
 }
 
-static void write_names(const kg_row *row, kg_buf *out) {
+static void set_names(json_object *data, const kg_row *row) {
     const kg_strs *before = &row->sides[KG_BASELINE].names, *after = &row->sides[KG_CANDIDATE].names;
-    bool folds = before->count + after->count > UNFOLDED_NAMES;
-    if (folds)
-        kg_buf_printf(out,
-                      "<details><summary>Full names (%zu in the baseline, %zu in the candidate)</summary>",
-                      before->count, after->count);
-    kg_html_wrap(out, "<dl class=\"facts names\"><dt>Full name</dt><dd><code>", row->name, "</code></dd>\n");
+    kg_set_text(data, "full_name", row->name);
+    kg_set_flag(data, "folds_names", before->count + after->count > UNFOLDED_NAMES);
+    kg_set_number(data, "names_before", (double)before->count);
+    kg_set_number(data, "names_after", (double)after->count);
     if (before->count == 1 && after->count == 1 && are_just(before, after->items[0])) {
         if (!are_just(after, row->name))
-            write_name_list(out, "In the files", after);
+            add_name_list(data, "In the files", *after);
     } else if (!are_just(before, row->name) || !are_just(after, row->name)) {
-        write_name_list(out, "In the baseline", before);
-        write_name_list(out, "In the candidate", after);
+        add_name_list(data, "In the baseline", *before);
+        add_name_list(data, "In the candidate", *after);
     }
-    kg_buf_add(out, folds ? KG_STR("</dl></details>\n") : KG_STR("</dl>\n"));
 }
 
 static const kg_depth *depth_of(kg_sheet_side *side, kg_kind kind) {
@@ -104,28 +84,30 @@ static kg_ids find_hotspots(const kg_hotspots *found, const kg_row *row, int sid
     return ids;
 }
 
-static void write_shapes(kg_sheet *sheet, const kg_row *row, int side) {
+static void add_shapes(json_object *data, kg_sheet *sheet, const kg_row *row, int side) {
     const kg_depth *depth = row->sides[side].names.count ? depth_of(&sheet->sides[side], row->kind) : NULL;
     if (!depth)
         return;
     const kg_hotspots *found = &sheet->sides[side].hotspots[row->kind];
     kg_ids ids = find_hotspots(found, row, side);
     kg_document document = {0};
+    json_object *entry = NULL;
     for (size_t i = 0; i < KG_MIN(ids.count, MOST_SHAPED_KERNELS); i++) {
         uint32_t id = ids.items[i];
         const kg_table *table = kg_add_shapes_table(&document, depth, id, 1);
         if (!kg_table_rows(table) || (i && id == ids.items[i - 1]))
             continue;
-        kg_buf_printf(sheet->out, "<h4>%s ", kg_side_titles[side]);
+        kg_buf markup = {0};
+        entry = kg_add_entry(data, "tables");
+        kg_set_flag(data, "shapes", true);
+        kg_set_word(entry, "side", kg_side_titles[side]);
         if (ids.count > 1)
-            kg_html_wrap(sheet->out, "<code>", kg_abridge(&document.arena, found->rows.items[id].name, 90),
-                         "</code>");
-        kg_buf_lit(sheet->out, "</h4>");
-        kg_write_html_table(table, MOST_SHAPES, sheet->out);
+            kg_set_text(entry, "kernel", kg_abridge(&document.arena, found->rows.items[id].name, 90));
+        kg_write_html_table(table, MOST_SHAPES, &markup);
+        kg_set_markup(entry, "table", &markup);
     }
-    if (ids.count > MOST_SHAPED_KERNELS)
-        kg_buf_printf(sheet->out, "<p class=\"hint\">These are the hottest of its %zu kernels.</p>",
-                      ids.count);
+    if (entry && ids.count > MOST_SHAPED_KERNELS)
+        kg_set_number(entry, "hottest_of", (double)ids.count);
     KG_FREE(ids);
     kg_document_free(&document);
 }
@@ -143,18 +125,18 @@ static int derived_then_furthest(const void *left, const void *right) {
     return a->distance != b->distance ? KG_ORDER(b->distance, a->distance) : KG_ORDER(a->arrival, b->arrival);
 }
 
-static void write_counter(const counter_pair *pair, kg_buf *out) {
+static void set_counter(json_object *line, const counter_pair *pair) {
     const kg_counter_value *before = pair->sides[KG_BASELINE], *after = pair->sides[KG_CANDIDATE];
-    kg_html_wrap(out, "<tr><td>", pair->either->label, "</td>");
-    kg_html_wrap(out, "<td class=\"soft\">", kg_str_of(pair->either->block), "</td>");
+    kg_set_text(line, "label", pair->either->label);
+    kg_set_word(line, "block", pair->either->block);
     for (int side = 0; side < KG_SIDES; side++)
-        kg_buf_printf(out, "<td class=\"n\">%s</td>",
-                      pair->sides[side] ? kg_show_reading(pair->sides[side]).text : "");
-    double change = before && after ? 100 * (after->value / before->value - 1) : NAN;
-    kg_buf_printf(out, "<td class=\"n\">%s</td></tr>\n", kg_show_number(KG_FIELD_PERCENT, change, true).text);
+        if (pair->sides[side])
+            kg_set_word(line, kg_side_names[side], kg_show_reading(pair->sides[side]).text);
+    if (before && after)
+        kg_set_shown_change(line, "change", KG_FIELD_PERCENT, 100 * (after->value / before->value - 1));
 }
 
-static void write_counters(kg_sheet *sheet, const kg_row *row) {
+static void set_counters(json_object *data, kg_sheet *sheet, const kg_row *row) {
     kg_readings readings[KG_SIDES];
     KG_VEC(counter_pair) pairs = {0};
     for (int side = 0; side < KG_SIDES; side++)
@@ -172,48 +154,30 @@ static void write_counters(kg_sheet *sheet, const kg_row *row) {
     KG_SORT(pairs, derived_then_furthest);
     size_t shown = KG_MIN(pairs.count, row->verdict == KG_PASS ? FEW_COUNTERS : MOST_COUNTERS);
     if (shown) {
-        kg_buf_printf(
-            sheet->out,
-            "<details%s><summary>Counters for a launch (%s)</summary>"
-            "<div class=\"scroll tall\" tabindex=\"0\">"
-            "<table class=\"plain\"><thead><tr><th>Counter</th><th>Block</th><th class=\"n\">Baseline</th>"
-            "<th class=\"n\">Candidate</th><th class=\"n\">Change</th></tr></thead><tbody>\n",
-            row->verdict == KG_FAIL ? " open" : "",
-            shown < pairs.count ? kg_arena_printf(&sheet->arena, "%zu of %zu", shown, pairs.count)
-                                : kg_show_count(shown).text);
+        json_object *counters = kg_add_object(data, "counters");
+        kg_set_flag(counters, "open", row->verdict == KG_FAIL);
+        kg_set_number(counters, "shown", (double)shown);
+        kg_set_number(counters, "of", shown < pairs.count ? (double)pairs.count : 0);
         for (size_t i = 0; i < shown; i++)
-            write_counter(&pairs.items[i], sheet->out);
-        kg_buf_lit(sheet->out, "</tbody></table></div></details>\n");
+            set_counter(kg_add_entry(counters, "lines"), &pairs.items[i]);
     }
     KG_FREE(pairs);
     for (int side = 0; side < KG_SIDES; side++)
         kg_readings_free(&readings[side]);
 }
 
-static void write_launches(kg_sheet *sheet, const kg_row *row) {
-    kg_buf *out = sheet->out;
-    size_t before = out->len;
-    kg_buf_printf(out, "<details><summary>%s caller, over all runs</summary>",
-                  sheet->is_sampled ? "Samples by" : "Calls by launch shape and");
-    size_t empty = out->len;
-    for (int side = 0; side < KG_SIDES; side++)
-        write_shapes(sheet, row, side);
-    if (out->len == empty)
-        kg_buf_set_len(out, before);
-    else
-        kg_buf_lit(out, "</details>\n");
-}
-
-void kg_write_row_detail(kg_sheet *sheet, const kg_row *row, bool in_depth) {
-    write_facts(row, sheet->out);
-    if (in_depth)
-        kg_write_row_charts(sheet, row);
-    write_names(row, sheet->out);
-    if (!in_depth) {
-        kg_buf_lit(sheet->out, "<p class=\"hint\">Its charts are left out, to keep the page small.</p>");
+void kg_set_row_detail(json_object *data, kg_sheet *sheet, const kg_row *row, bool in_depth) {
+    set_facts(data, row);
+    set_names(data, row);
+    kg_set_flag(data, "in_depth", in_depth);
+    if (!in_depth)
         return;
-    }
-    kg_write_listings(sheet, row);
-    write_counters(sheet, row);
-    write_launches(sheet, row);
+    kg_buf charts = {0};
+    kg_write_row_charts(sheet, row, &charts);
+    kg_set_markup(data, "charts", &charts);
+    kg_set_listings(data, sheet, row);
+    set_counters(data, sheet, row);
+    kg_set_flag(data, "sampled", sheet->is_sampled);
+    for (int side = 0; side < KG_SIDES; side++)
+        add_shapes(data, sheet, row, side);
 }

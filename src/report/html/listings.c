@@ -1,4 +1,6 @@
 /* A sampled function's machine code, both versions side by side. */
+#include <math.h>
+
 #include "report/annotate.h"
 #include "report/html/sheet.h"
 
@@ -23,48 +25,41 @@ static bool is_near_samples(kg_listing listing, size_t line) {
     return false;
 }
 
-static void write_instruction(const kg_instruction *instruction, kg_buf *out) {
-    if (instruction->source.len)
-        kg_html_wrap(out, "<tr class=\"source\"><td></td><td></td><td>", instruction->source, "</td></tr>\n");
-    const char *heat = instruction->percent > KG_HOT_PERCENT    ? "hot"
-                       : instruction->percent > KG_WARM_PERCENT ? "warm"
-                                                                : "";
-    kg_buf_printf(
-        out, "<tr class=\"%s\"><td class=\"n\">%s</td><td class=\"n soft\">%llx</td>", heat,
-        instruction->percent > 0 ? kg_show_number(KG_FIELD_PERCENT, instruction->percent, false).text : "",
-        (unsigned long long)instruction->address);
-    kg_html_wrap(out, "<td>", instruction->text, "</td></tr>\n");
+static void set_instruction(json_object *line, const kg_instruction *instruction) {
+    double percent = instruction->percent;
+    kg_set_text(line, "source", instruction->source);
+    kg_set_word(line, "heat", percent > KG_HOT_PERCENT ? "hot" : percent > KG_WARM_PERCENT ? "warm" : NULL);
+    kg_set_shown(line, "share", KG_FIELD_PERCENT, percent > 0 ? percent : NAN);
+    kg_set_format(line, "address", "%llx", (unsigned long long)instruction->address);
+    kg_set_text(line, "text", instruction->text);
 }
 
-static void write_listing(kg_listing listing, int side, kg_buf *out) {
+static void set_listing(json_object *figure, kg_listing listing, int side) {
     kg_mix mix = kg_listing_mix(listing);
-    kg_buf_printf(out,
-                  "<figure><figcaption>%s: %u instructions, %u vector, %u FMA, %u scalar float</figcaption>"
-                  "<div class=\"scroll tall listing\" tabindex=\"0\"><table><tbody>\n",
-                  kg_side_titles[side], mix.written[KG_MIX_ALL], mix.written[KG_MIX_VECTOR],
-                  mix.written[KG_MIX_FMA], mix.written[KG_MIX_SCALAR_FLOAT]);
+    kg_set_word(figure, "side", kg_side_titles[side]);
+    kg_set_number(figure, "all", mix.written[KG_MIX_ALL]);
+    kg_set_number(figure, "vector", mix.written[KG_MIX_VECTOR]);
+    kg_set_number(figure, "fma", mix.written[KG_MIX_FMA]);
+    kg_set_number(figure, "scalar", mix.written[KG_MIX_SCALAR_FLOAT]);
     bool skipping = false;
     for (size_t i = 0, lines = 0; i < listing.count; i++) {
         bool shown =
             listing.count <= WHOLE_LISTING_LINES || (lines < MOST_LINES && is_near_samples(listing, i));
         if (shown)
-            write_instruction(&listing.items[i], out);
+            set_instruction(kg_add_entry(figure, "lines"), &listing.items[i]);
         else if (!skipping)
-            kg_buf_lit(out, "<tr class=\"source\"><td></td><td></td><td>&hellip;</td></tr>\n");
+            kg_set_word(kg_add_entry(figure, "lines"), "source", "\u2026");
         lines += shown;
         skipping = !shown;
     }
-    kg_buf_lit(out, "</tbody></table></div></figure>\n");
 }
 
-void kg_write_listings(const kg_sheet *sheet, const kg_row *row) {
-    kg_listing sides[KG_SIDES] = {find_listing(sheet, row, KG_BASELINE),
-                                  find_listing(sheet, row, KG_CANDIDATE)};
-    if (!sides[KG_BASELINE].count && !sides[KG_CANDIDATE].count)
-        return;
-    kg_buf_lit(sheet->out, "<div class=\"charts\">");
-    for (int side = 0; side < KG_SIDES; side++)
-        if (sides[side].count)
-            write_listing(sides[side], side, sheet->out);
-    kg_buf_lit(sheet->out, "</div>\n");
+void kg_set_listings(json_object *data, const kg_sheet *sheet, const kg_row *row) {
+    for (int side = 0; side < KG_SIDES; side++) {
+        kg_listing listing = find_listing(sheet, row, side);
+        if (!listing.count)
+            continue;
+        kg_set_flag(data, "code", true);
+        set_listing(kg_add_entry(data, "listings"), listing, side);
+    }
 }

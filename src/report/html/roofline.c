@@ -37,30 +37,25 @@ static int offenders_then_hottest(const void *left, const void *right) {
     return order ? order : KG_ORDER(a, b);
 }
 
-static void write_pair(kg_buf *out, const double *values) {
-    kg_buf_lit(out, "<td class=\"n\">");
-    for (int side = 0; side < KG_SIDES; side++)
-        kg_buf_printf(out, "%s%s", side ? " &rarr; " : "",
-                      values[side] >= 1000 ? kg_show_number(KG_FIELD_COUNT, round(values[side]), false).text
-                      : values[side] > 0   ? kg_show_amount(values[side]).text
-                                           : "&ndash;");
-    kg_buf_lit(out, "</td>");
+static kg_shown show(double value) {
+    if (value >= 1000)
+        return kg_show_number(KG_FIELD_COUNT, round(value), false);
+    return value > 0 ? kg_show_amount(value) : (kg_shown){"\u2013"};
 }
 
-static void write_key(const kg_sheet *sheet, const point *points, size_t count) {
-    kg_buf_lit(
-        sheet->out,
-        "<div class=\"scroll\"><table class=\"plain key\"><thead><tr><th>#</th><th>Kernel</th><th>Roof</th>"
-        "<th class=\"n\">FLOP a byte</th><th class=\"n\">GFLOP/s</th></tr></thead><tbody>\n");
+static void set_pair(json_object *line, const char *key, const double *values) {
+    kg_set_format(line, key, "%s \u2192 %s", show(values[KG_BASELINE]).text, show(values[KG_CANDIDATE]).text);
+}
+
+static void set_key(json_object *part, const kg_sheet *sheet, const point *points, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        kg_buf_printf(sheet->out, "<tr><td>%zu</td><td>", i + 1);
-        kg_write_row_link(sheet, points[i].entry);
-        kg_buf_printf(sheet->out, "</td><td>%s</td>", kg_arithmetic_name(points[i].roof.arithmetic));
-        write_pair(sheet->out, points[i].intensity);
-        write_pair(sheet->out, points[i].gflops);
-        kg_buf_lit(sheet->out, "</tr>\n");
+        json_object *line = kg_add_entry(part, "roofline_key");
+        kg_set_number(line, "number", (double)i + 1);
+        kg_set_row_link(line, sheet, points[i].entry, points[i].entry->short_name);
+        kg_set_word(line, "roof", kg_arithmetic_name(points[i].roof.arithmetic));
+        set_pair(line, "intensity", points[i].intensity);
+        set_pair(line, "speed", points[i].gflops);
     }
-    kg_buf_lit(sheet->out, "</tbody></table></div>");
 }
 
 /* The roofs that the kernels are under. Where a peak is unknown, the best that they reached stands in. */
@@ -84,30 +79,31 @@ static roofs roofs_over(const point *points, size_t count) {
 
 /* The first list holds the peak bandwidth, how many kernels the key numbers, and the height of each roof that
  * data-roofs labels; each other one a kernel's intensity and speed on both sides. */
-static void write_chart(const point *points, size_t count, const roofs *over, kg_buf *out) {
-    kg_buf heights = {0};
-    kg_buf_lit(
-        out,
-        "<figure class=\"scripted\"><figcaption>GFLOP/s against FLOP a byte of device memory</figcaption>"
-        "<div data-roofs=\"");
+static json_object *chart_of(const point *points, size_t count, const roofs *over) {
+    double first[2 + KG_ARITHMETIC_COUNT] = {over->gigabytes, NUMBERED_KERNELS};
+    size_t used = 2;
+    kg_buf names = {0}, values = {0};
     for (kg_arithmetic kind = 0; kind < KG_ARITHMETIC_COUNT; kind++) {
         bool known = over->gflops[kind] > 0;
         if (over->best_gflops[kind] <= 0)
             continue;
-        kg_buf_printf(out, "%s%s %s", heights.len ? "," : "", kg_arithmetic_name(kind),
+        kg_buf_printf(&names, "%s%s %s", names.len ? "," : "", kg_arithmetic_name(kind),
                       known ? "peak" : "best");
-        kg_buf_printf(&heights, ",%g", known ? over->gflops[kind] : over->best_gflops[kind]);
+        first[used++] = known ? over->gflops[kind] : over->best_gflops[kind];
     }
-    kg_buf_printf(out, "\" data-chart=\"roofline\" data-values=\"[[%g,%d%s]", over->gigabytes,
-                  NUMBERED_KERNELS, heights.data);
-    kg_buf_free(&heights);
+    kg_add_chart_values(&values, first, used);
     for (const point *p = points; p < points + count; p++)
-        kg_buf_printf(out, ",[%g,%g,%g,%g]", p->intensity[KG_BASELINE], p->gflops[KG_BASELINE],
-                      p->intensity[KG_CANDIDATE], p->gflops[KG_CANDIDATE]);
-    kg_buf_lit(out, "]\"></div></figure>\n");
+        kg_add_chart_values(&values,
+                            (double[]){p->intensity[KG_BASELINE], p->gflops[KG_BASELINE],
+                                       p->intensity[KG_CANDIDATE], p->gflops[KG_CANDIDATE]},
+                            4);
+    json_object *chart =
+        kg_new_chart("roofline", "Speed against arithmetic intensity, on log scales", &values);
+    kg_set_markup(chart, "roofs", &names);
+    return chart;
 }
 
-void kg_write_roofline(const kg_sheet *sheet) {
+void kg_set_roofline(json_object *part, const kg_sheet *sheet) {
     KG_VEC(point) points = {0};
     KG_EACH (entry, sheet->rows) {
         point found = measure(sheet, entry);
@@ -118,15 +114,9 @@ void kg_write_roofline(const kg_sheet *sheet) {
         return;
     KG_SORT(points, offenders_then_hottest);
     roofs over = roofs_over(points.items, KG_MIN(points.count, MOST_KERNELS));
-    kg_open_card(
-        sheet, "Roofline", "Roofline",
-        over.has_peaks
-            ? "Kernels under the slope are bound by memory; those under their flat roof, by arithmetic."
-            : "Where the files lack a peak of the device, the roof is the best that any of these "
-              "kernels reached.");
-    kg_buf_lit(sheet->out, "<div class=\"charts\">");
-    write_chart(points.items, KG_MIN(points.count, MOST_KERNELS), &over, sheet->out);
-    write_key(sheet, points.items, KG_MIN(points.count, NUMBERED_KERNELS));
-    kg_buf_lit(sheet->out, "</div></section>\n");
+    kg_set_flag(part, "has_peaks", over.has_peaks);
+    kg_set_filled(part, "roofline", kg_asset_report_chart_html,
+                  chart_of(points.items, KG_MIN(points.count, MOST_KERNELS), &over));
+    set_key(part, sheet, points.items, KG_MIN(points.count, NUMBERED_KERNELS));
     KG_FREE(points);
 }

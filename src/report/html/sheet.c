@@ -7,6 +7,8 @@
 
 enum { SHORT_NAME_LETTERS = 72, LABEL_LETTERS = 42, FEWEST_ROWS = 100, MOST_HOTSPOTS = 50 };
 
+extern const char kg_asset_report_link_html[];
+
 const char *const kg_side_titles[KG_SIDES] = {"Baseline", "Candidate"};
 
 double kg_judged(const kg_row *row, int side) {
@@ -50,7 +52,7 @@ static void index_side(kg_sheet *sheet, kg_sheet_side *side, const kg_runs *runs
     }
 }
 
-kg_sheet kg_sheet_of(const kg_result *result, size_t number, kg_buf *out) {
+kg_sheet kg_sheet_of(const kg_result *result, size_t number) {
     const kg_workload *workload = &result->workloads.items[number];
     const kg_runs *candidate = workload->runs[KG_CANDIDATE];
     kg_sheet sheet = {.workload = workload,
@@ -59,11 +61,12 @@ kg_sheet kg_sheet_of(const kg_result *result, size_t number, kg_buf *out) {
                       .is_sampled = kg_is_sampled(&kg_origin_of(candidate)->metric),
                       .top = workload->top ? KG_MIN(workload->top, MOST_HOTSPOTS) : MOST_HOTSPOTS,
                       .unit = kg_unit_of(kg_origin_of(candidate)),
-                      .noun = kg_row_noun(kg_origin_of(candidate), kg_main_kind(candidate)),
-                      .out = out};
+                      .noun = kg_row_noun(kg_origin_of(candidate), kg_main_kind(candidate))};
     choose_rows(&sheet, KG_MAX(KG_MAX_HTML_ROWS / result->workloads.count, FEWEST_ROWS));
-    for (int side = 0; side < KG_SIDES; side++)
+    for (int side = 0; side < KG_SIDES; side++) {
         index_side(&sheet, &sheet.sides[side], workload->runs[side]);
+        kg_timeline_add(&sheet.timeline, kg_side_titles[side], workload->runs[side]);
+    }
     return sheet;
 }
 
@@ -76,6 +79,7 @@ void kg_sheet_free(kg_sheet *sheet) {
             kg_hotspots_free(&side->hotspots[kind]);
         }
     }
+    kg_timeline_free(&sheet->timeline);
     KG_FREE(sheet->rows);
     kg_arena_free(&sheet->arena);
 }
@@ -94,23 +98,14 @@ void kg_find_row_series(const kg_sheet *sheet, const kg_row *row, int side, size
     }
 }
 
-void kg_open_card(const kg_sheet *sheet, const char *link, const char *title, const char *hint) {
-    kg_buf_lit(sheet->out, "<section class=\"card\"");
-    if (sheet->is_alone)
-        kg_html_wrap(sheet->out, " data-section=\"", kg_str_of(link), "\"");
-    kg_html_wrap(sheet->out, "><h2>", kg_str_of(title), "</h2>\n");
-    if (hint)
-        kg_buf_printf(sheet->out, "<p class=\"hint\">%s</p>\n", hint);
+void kg_set_row_id(json_object *into, const kg_sheet *sheet, const kg_sheet_row *entry) {
+    kg_set_format(into, "id", "row-%zu-%td", sheet->number, entry - sheet->rows.items);
 }
 
-void kg_write_row_link(const kg_sheet *sheet, const kg_sheet_row *entry) {
-    kg_buf_printf(sheet->out, "<a class=\"name\" href=\"#row-%zu-%td\"", sheet->number,
-                  entry - sheet->rows.items);
-    kg_html_wrap(sheet->out, " title=\"", entry->short_name, "\"");
-    kg_html_wrap(sheet->out, "><code>", entry->label, "</code></a>");
-}
-
-void kg_write_badge(kg_buf *out, kg_verdict verdict) {
-    kg_buf_printf(out, "<span class=\"badge %s\">%s</span>", kg_verdict_name(verdict),
-                  kg_verdict_label(verdict));
+void kg_set_row_link(json_object *into, const kg_sheet *sheet, const kg_sheet_row *entry, kg_str label) {
+    json_object *link = kg_new_object();
+    kg_set_row_id(link, sheet, entry);
+    kg_set_text(link, "title", entry->short_name);
+    kg_set_text(link, "label", label);
+    kg_set_filled(into, "link", kg_asset_report_link_html, link);
 }

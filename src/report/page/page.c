@@ -1,27 +1,26 @@
 #include "report/page/page.h"
 
-extern const char kg_asset_page_css[], kg_asset_page_js[];
+#include "report/page/template.h"
 
-static void add_assets(kg_buf *out, const char *first, const char *const *others) {
-    kg_buf_add(out, kg_str_of(first));
+extern const char kg_asset_page_head_html[], kg_asset_page_foot_html[], kg_asset_page_css[],
+    kg_asset_page_js[];
+
+static json_object *with_assets(const char *key, const char *first, const char *const *others) {
+    kg_buf joined = {0};
+    kg_buf_add(&joined, kg_str_of(first));
     for (; *others; others++)
-        kg_buf_add(out, kg_str_of(*others));
+        kg_buf_add(&joined, kg_str_of(*others));
+    json_object *data = kg_new_object();
+    kg_set_markup(data, key, &joined);
+    return data;
 }
 
 void kg_page_open(kg_buf *out, kg_str title, const char *const *styles) {
-    kg_buf_lit(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                    "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
-    kg_html_wrap(out, "<title>kerngate: ", title, "</title>\n<style>\n");
-    add_assets(out, kg_asset_page_css, styles);
-    kg_buf_lit(out, "</style>\n</head>\n<body>\n<header class=\"top\"><span class=\"brand\">kerngate</span>"
-                    "<nav aria-label=\"Sections\"></nav>"
-                    "<button id=\"theme\" class=\"scripted\">Light / dark</button></header>\n<main>\n");
+    json_object *head = with_assets("styles", kg_asset_page_css, styles);
+    kg_set_text(head, "title", title);
+    kg_fill(kg_asset_page_head_html, head, out);
 }
 
 void kg_page_close(kg_buf *out, const char *const *scripts) {
-    kg_buf_lit(out, "</main>\n<script>\n");
-    add_assets(out, kg_asset_page_js, scripts);
-    kg_buf_lit(out, "</script>\n</body>\n</html>\n");
+    kg_fill(kg_asset_page_foot_html, with_assets("scripts", kg_asset_page_js, scripts), out);
 }

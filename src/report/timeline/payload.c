@@ -6,12 +6,13 @@
 #include "report/wrap.h"
 
 /* More marks than this would make the page slow to open, however well they pack. */
-enum { MOST_MARKS = 2200000, NAME_LETTERS = 400 };
+enum { MOST_MARKS = 2200000, NAME_LETTERS = 20000 };
 
 typedef struct {
     const kg_timeline *timeline;
     kg_coarseness coarseness;
     kg_buf names;
+    kg_ids name_ids;      /* of those names */
     uint32_t *name_ranks; /* a name that did not fit has the rank after the last */
     size_t mark_count;
 } packer;
@@ -40,6 +41,7 @@ static void rank_names(packer *p, size_t most_bytes) {
         kg_str name = kg_str_slice(p->timeline->names.keys.items[order[i].id], 0, 4 * NAME_LETTERS);
         kg_escape_plain(&p->names, kg_text_start(name, NAME_LETTERS));
         kg_buf_char(&p->names, '\n');
+        KG_PUSH(p->name_ids, order[i].id);
         kept++;
     }
     free(order);
@@ -88,6 +90,8 @@ static void serialise(packer *p, kg_buf *out) {
                 kg_join_marks(&lane->tracks[work], p->coarseness.resolution, &joined);
                 add_track(p, &joined, out);
             }
+    KG_EACH (id, p->name_ids)
+        add_number(out, *id);
     KG_FREE(joined);
 }
 
@@ -156,6 +160,7 @@ kg_coarseness kg_write_timeline_payload(const kg_timeline *timeline, size_t most
     kg_buf_free(&plain);
     kg_buf_free(&packed);
     kg_buf_free(&p.names);
+    KG_FREE(p.name_ids);
     free(p.name_ranks);
     return p.coarseness;
 }

@@ -20,8 +20,9 @@ kg_str kg_panel_summary(kg_arena *arena, const kg_timeline *timeline, const kg_p
 
 void kg_write_timeline_svg(const kg_timeline *timeline, kg_buf *out);
 void kg_write_timeline_html(const kg_timeline *timeline, kg_buf *out);
-/* The zoomable figure alone, for a page that holds the two assets. Its launches take about `most_bytes`. */
+/* The zoomable figure alone, for a page that holds the assets. Its launches take about `most_bytes`. */
 void kg_write_timeline_figure(const kg_timeline *timeline, size_t most_bytes, kg_buf *out);
-extern const char kg_asset_timeline_css[], kg_asset_timeline_js[], kg_asset_timeline_data_js[];
+extern const char kg_asset_timeline_css[], kg_asset_timeline_js[], kg_asset_timeline_data_js[],
+    kg_asset_timeline_gestures_js[];
 
 #endif

@@ -1,5 +1,5 @@
 // Draws the charts whose numbers charts.c and roofline.c put in data-values.
-/* global all, one, showValue, roundTicks */
+/* global all, one, showValue, roundTicks, drawRoofline */
 /* exported drawCharts */
 
 const SIDES = ["baseline", "candidate"];
@@ -85,11 +85,14 @@ class Chart {
     }
   }
 
-  /** @param {Axis} axis */
-  rows(axis) {
+  /**
+   * @param {Axis} axis
+   * @param {(tick: number) => string} show
+   */
+  rows(axis, show) {
     for (const tick of axis.ticks) {
       draw(this.svg, "path", { class: "grid", d: `M${this.left} ${axis.at(tick)}H${this.right}` });
-      this.label(this.left - 6, axis.at(tick) + 4, showValue(tick, this.unit, axis.step), "end");
+      this.label(this.left - 6, axis.at(tick) + 4, show(tick), "end");
     }
   }
 
@@ -154,7 +157,7 @@ function drawLines(holder, lines) {
   const x = linearAxis([1, last], [chart.left + 10, chart.right - 10], Math.min(chart.across, last - 1));
   const highest = Math.max(...lines.map((line) => Math.max(...line.slice(2)))) || 1;
   const y = linearAxis([0, highest * 1.08], [chart.bottom, chart.top], 5);
-  chart.rows(y);
+  chart.rows(y, (tick) => showValue(tick, chart.unit, y.step));
   chart.columns(x, (tick) => `${chart.axisName} ${Math.round(tick)}`);
   chart.legend();
   for (const [side, end, ...values] of lines) {
@@ -167,55 +170,6 @@ function drawLines(holder, lines) {
   }
 }
 
-/**
- * @param {HTMLElement} holder
- * @param {number[][]} values
- */
-function drawRoofline(holder, [[peakBandwidth, numbered, ...roofs], ...kernels]) {
-  const chart = new Chart(holder, 340);
-  const points = kernels.flatMap((kernel, index) =>
-    SIDES.map((_, side) => ({ index, side, intensity: kernel[2 * side], speed: kernel[2 * side + 1] })))
-    .filter((point) => point.speed > 0);
-  const bandwidth = peakBandwidth || Math.max(...points.map((point) => point.speed / point.intensity));
-  const intensities = [...roofs.map((speed) => speed / bandwidth), ...points.map((point) => point.intensity)];
-  const [low, high] = [Math.min(...intensities) / 4, Math.max(...intensities) * 8];
-  const speeds = [...roofs, low * bandwidth, ...points.map((point) => point.speed)];
-  const x = logAxis([low, high], [chart.left, chart.right], chart.across);
-  const y = logAxis([Math.min(...speeds) / 1.5, Math.max(...speeds) * 3], [chart.bottom, chart.top], 7);
-  chart.rows(y);
-  chart.columns(x, (tick) => showValue(tick, ""));
-  chart.legend();
-  const names = String(holder.dataset.roofs).split(",");
-  let lastLine = -Infinity;
-  for (const [speed, index] of roofs.map((speed, index) => [speed, index]).sort(([a], [b]) => b - a)) {
-    const [ridge, top] = [x.at(speed / bandwidth), y.at(speed)];
-    draw(chart.svg, "path", { class: "roof", d: `M${chart.left} ${y.at(low * bandwidth)}L${ridge} ${top}H${chart.right}` });
-    lastLine = top - 7 < lastLine + 13 ? Math.max(top + 14, lastLine + 13) : top - 7;
-    chart.label(chart.right, lastLine, `${names[index]} ${Number(speed.toPrecision(3))} GFLOP/s`, "strong end");
-  }
-  const slope = `${peakBandwidth ? "peak" : "best"} ${Number(bandwidth.toPrecision(3))} GB/s`;
-  chart.label(chart.left + 14, y.at(low * bandwidth) + 8, slope, "strong");
-  for (const point of points.filter(({ index, side }) => index >= numbered && side))
-    draw(chart.svg, "circle", { class: "minor", cx: x.at(point.intensity), cy: y.at(point.speed), r: 2 });
-  /** @type {number[][]} */
-  const labelled = [];
-  /** @type {(left: number, top: number) => number} */
-  const freeLine = (left, top) =>
-    labelled.some(([x0, y0]) => Math.abs(x0 - left) < 16 && Math.abs(y0 - top) < 11) ? freeLine(left, top + 4) : top;
-  points.filter(({ index }) => index < numbered).forEach((point, i) => {
-    const [cx, cy] = [x.at(point.intensity), y.at(point.speed)];
-    const next = points[i + 1];
-    if (next && next.index === point.index) {
-      draw(chart.svg, "path", { class: "median", d: `M${cx} ${cy}L${x.at(next.intensity)} ${y.at(next.speed)}` });
-    } else {
-      const line = freeLine(cx, cy + 16);
-      labelled.push([cx, line]);
-      chart.label(cx, line, String(point.index + 1), "strong middle");
-    }
-    chart.dot(point.side, cx, cy, `${point.index + 1}, ${SIDES[point.side]}: ${showValue(point.speed, "")} GFLOP/s`);
-  });
-}
-
 /** @type {Record<string, (holder: HTMLElement, values: number[][]) => void>} */
 const PAINTERS = { histogram: drawHistogram, lines: drawLines, roofline: drawRoofline };
 
@@ -225,6 +179,22 @@ function drawCharts(root) {
     PAINTERS[String(holder.dataset.chart)](holder, JSON.parse(String(holder.dataset.values)));
 }
 
+/**
+ * A finger cannot hover, so a tap shows the nearest mark's tooltip under its chart.
+ * @param {MouseEvent} event
+ */
+function readNearestMark(event) {
+  const holder = event.target instanceof Element && event.target.closest("[data-chart]");
+  if (!holder) return;
+  const marks = all(holder, "title").map((title) => {
+    const box = (title.parentElement || title).getBoundingClientRect();
+    const across = Math.max(0, box.left - event.clientX, event.clientX - box.right);
+    return { title, distance: Math.hypot(across, Math.max(0, box.top - event.clientY, event.clientY - box.bottom)) };
+  }).filter(({ distance }) => distance < 24).sort((a, b) => a.distance - b.distance);
+  one(holder.parentNode || holder, ".tapped").textContent = marks.length ? marks[0].title.textContent : "";
+}
+
 drawCharts(document);
+document.addEventListener("click", readNearestMark);
 addEventListener("resize", () => drawCharts(document));
 document.addEventListener("toggle", (event) => drawCharts(/** @type {HTMLElement} */ (event.target)), true);

@@ -54,18 +54,32 @@ function roundTicks(low, high, count) {
   return { step, values: Array.from({ length }, (_, i) => (first + i) * step) };
 }
 
+/**
+ * The theme that the reader chose, if any. A sandboxed viewer has no storage.
+ * @param {string} [choice] a new one to keep
+ */
+function chosenTheme(choice) {
+  try {
+    if (choice) localStorage.setItem("kerngate-theme", choice);
+    return localStorage.getItem("kerngate-theme");
+  } catch (refused) {
+    return choice;
+  }
+}
+
 function startPage() {
   const root = document.documentElement;
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-  /** @param {boolean} dark */
-  const setTheme = (dark) => {
-    root.classList.toggle("dark", dark);
+  /** @param {string} [choice] */
+  const setTheme = (choice) => {
+    const chosen = chosenTheme(choice);
+    root.classList.toggle("dark", chosen ? chosen === "dark" : prefersDark.matches);
     dispatchEvent(new Event("themechange"));
   };
   root.classList.add("js");
-  setTheme(prefersDark.matches);
-  prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
-  one(document, "#theme").addEventListener("click", () => setTheme(!root.classList.contains("dark")));
+  setTheme();
+  prefersDark.addEventListener("change", () => setTheme());
+  one(document, "#theme").addEventListener("click", () => setTheme(root.classList.contains("dark") ? "light" : "dark"));
 
   all(document, "[data-section]").forEach((section, index) => {
     const link = document.createElement("a");

@@ -93,7 +93,8 @@ async function readMarks(base64, laneCount, workCount) {
   const lanes = Array.from({ length: laneCount }, () =>
     Array.from({ length: workCount }, (_, work) => readTrack(reader, work, quantum, joined))
       .filter((track) => track.starts.length));
-  return { names, lanes };
+  const ranks = new Map(names.slice(0, -1).map((_, rank) => [reader.next(), rank]));
+  return { names, lanes, ranks };
 }
 
 /**

@@ -1,5 +1,5 @@
 // Paints the timeline's canvases, and moves the view.
-/* global all, one, showValue, roundTicks, readMarks, firstReaching, firstAfter */
+/* global all, one, showValue, roundTicks, readMarks, firstReaching, firstAfter, listenToGestures */
 
 // These three follow timeline.css.
 const STEP_STRIP = 16;
@@ -11,12 +11,18 @@ const LANE_HEIGHT = 24;
 class Timeline {
   /**
    * @param {HTMLElement} root
-   * @param {{names: string[], lanes: Track[][]}} marks
+   * @param {{names: string[], lanes: Track[][], ranks: Map<number, number>}} marks
    */
   constructor(root, marks) {
     this.root = root;
     this.names = marks.names;
     this.lanes = marks.lanes;
+    this.search = /** @type {HTMLInputElement} */ (one(root, "input"));
+    this.rows = all(document, `.launches[href="#${(root.closest(".card") || root).id}"]`).map((link) => ({
+      link,
+      name: String(one(link.parentNode || link, "button").textContent),
+      ranks: String(link.dataset.names).split(" ").map((id) => Number(marks.ranks.get(Number(id)))),
+    }));
     this.labels = all(root, ".lanes li");
     this.styles = all(root, "[data-style]").map((item) => {
       const [colour, top, height] = String(item.dataset.style).split(" ");
@@ -203,25 +209,29 @@ class Timeline {
     this.repaint();
     const readout = one(this.root, ".readout");
     if (!choice) {
-      readout.textContent = "Point at a launch to see its name and time.";
+      readout.textContent = "Point at a launch, or tap it, to see its name and time.";
       return;
     }
     const { track, index, lane } = choice;
+    const { canvas } = this.panels.filter((panel) => panel.first <= lane).reverse()[0];
+    this.setLane(lane);
     const count = track.counts ? track.counts[index] : 1;
     const start = showValue(track.starts[index], "ns", Math.max(1, track.lengths[index] / 10));
-    readout.textContent = `${showValue(track.busy[index], "ns")} at ${start} on ${this.labels[lane].textContent}` +
+    readout.textContent = `${canvas.dataset.title}: ${showValue(track.busy[index], "ns")} at ${start} on ` +
+      this.labels[lane].textContent +
       `${count > 1 ? `; ${count} launches, the longest:` : ""}\n${this.names[track.names[index]]}`;
   }
 
   /**
-   * Chooses the mark nearest to a point, within a few pixels.
+   * Chooses the mark nearest to a point.
    * @param {number} lane
    * @param {number} x
+   * @param {number} reach in pixels
    */
-  point(lane, x) {
+  point(lane, x, reach) {
     const pixel = (this.to - this.from) / this.width();
     const time = this.from + x * pixel;
-    let nearest = 3 * pixel;
+    let nearest = reach * pixel;
     let choice = null;
     for (const track of this.lanes[lane] || []) {
       const end = firstAfter(track.starts, time + nearest);
@@ -232,6 +242,7 @@ class Timeline {
         choice = { lane, track, index };
       }
     }
+    this.setLane(lane);
     this.choose(choice);
   }
 
@@ -241,23 +252,78 @@ class Timeline {
    */
   advance(direction) {
     const { lane, choice } = this;
-    const now = choice && choice.lane === lane ? choice.track.starts[choice.index] : this.from - 0.5;
+    const at = choice && choice.lane === lane ? choice : null;
+    const now = at ? at.track.starts[at.index] : direction > 0 ? this.from - 0.5 : this.to + 0.5;
+    // Marks that start together follow each other by their kind of work, and then by index.
     const candidates = this.lanes[lane].map((track) => {
-      let index = direction > 0 ? firstAfter(track.starts, now) : firstAfter(track.starts, now - 0.25) - 1;
+      const later = firstAfter(track.starts, at && track.work > at.track.work ? now - 0.25 : now);
+      let index = at && track === at.track ? at.index + direction : direction > 0 ? later : later - 1;
       while (index in track.starts && !this.lit[track.names[index]]) index += direction;
       return { lane, track, index, start: track.starts[index] };
-    }).filter((found) => found.start !== undefined).sort((a, b) => (a.start - b.start) * direction);
+    }).filter((found) => found.start !== undefined)
+      .sort((a, b) => (a.start - b.start || a.track.work - b.track.work) * direction);
     if (!candidates.length) return;
     const place = (candidates[0].start - this.from) / (this.to - this.from);
     if (place < 0 || place > 0.95) this.move(1, 0, place - 0.5);
     this.choose(candidates[0]);
   }
 
+  /** @param {number} chosen */
+  setLane(chosen) {
+    this.labels[this.lane].classList.remove("chosen");
+    this.lane = Math.max(0, Math.min(this.lanes.length - 1, chosen));
+    this.labels[this.lane].classList.add("chosen");
+  }
+
   /** @param {number} direction */
   changeLane(direction) {
-    this.lane = Math.max(0, Math.min(this.lanes.length - 1, this.lane + direction));
-    this.labels.forEach((label, lane) => label.classList.toggle("chosen", lane === this.lane));
+    this.setLane(this.lane + direction);
     this.advance(1);
+  }
+
+  /** Lights the names that hold every word, or the kernels of the row that goes by just that name. */
+  highlight() {
+    const words = this.search.value.toLowerCase().split(/[\s\u2026]+/);
+    /** @param {string} name */
+    const matches = (name) => words.every((word) => name.toLowerCase().includes(word));
+    const named = this.rows.filter((row) => row.name === this.search.value.trim());
+    this.lit = this.names.map((name) => !named.length && matches(name));
+    for (const row of named.length ? named : this.rows.filter(({ name }) => matches(name)))
+      for (const rank of row.ranks) this.lit[rank] = true;
+    const found = this.search.value ? this.findLit().count : 0;
+    one(this.root, ".found").textContent = this.search.value && `${found} launch${found === 1 ? "" : "es"} found`;
+    this.repaint();
+  }
+
+  /** How many launches are lit, and the longest one in the last panel that has any. */
+  findLit() {
+    let count = 0;
+    let found = null;
+    for (const panel of this.panels)
+      for (let lane = panel.first, longest = -1; lane < panel.first + panel.count; lane++)
+        for (const track of this.lanes[lane])
+          for (let index = 0; index < track.names.length; index++) {
+            if (!this.lit[track.names[index]]) continue;
+            count += track.counts ? track.counts[index] : 1;
+            if (track.busy[index] <= longest) continue;
+            longest = track.busy[index];
+            found = { lane, track, index };
+          }
+    return { count, found };
+  }
+
+  /** @param {string} name of a row */
+  showLaunches(name) {
+    this.search.value = name;
+    this.highlight();
+    const { found } = this.findLit();
+    if (!found) return;
+    const length = found.track.lengths[found.index];
+    this.move(Infinity, 0, 0);
+    if (length * this.width() < 4 * (this.to - this.from)) this.move(40 * length / (this.to - this.from), 0, 0);
+    this.move(1, 0, (found.track.starts[found.index] + length / 2 - this.from) / (this.to - this.from) - 0.5);
+    this.choose(found);
+    setTimeout(() => one(this.root, ".plot").focus({ preventScroll: true }));
   }
 
   /**
@@ -285,37 +351,22 @@ class Timeline {
 
   /** @param {Timeline["panels"][0]} panel */
   listenToPointer({ canvas, first, count }) {
-    let dragX = 0;
-    canvas.addEventListener("pointerdown", (event) => {
-      dragX = event.clientX;
-      canvas.setPointerCapture(event.pointerId);
+    listenToGestures(canvas, (...how) => this.move(...how), (x, y, reach) => {
+      const row = Math.floor((y - STEP_STRIP) / LANE_PITCH);
+      if (row >= 0 && row < count) this.point(first + row, x, reach);
     });
-    canvas.addEventListener("pointermove", (event) => {
-      const row = Math.floor((event.offsetY - STEP_STRIP) / LANE_PITCH);
-      if (canvas.hasPointerCapture(event.pointerId)) this.move(1, 0, (dragX - event.clientX) / this.width());
-      else if (row >= 0 && row < count) this.point(first + row, event.offsetX);
-      dragX = event.clientX;
-    });
-    canvas.addEventListener("dblclick", (event) => this.move(0.25, event.offsetX / this.width(), 0));
-    canvas.addEventListener("wheel", (event) => {
-      const zooms = event.ctrlKey || event.metaKey;
-      if (!zooms && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
-      event.preventDefault();
-      const factor = zooms ? Math.exp(Math.max(-50, Math.min(50, event.deltaY)) / 100) : 1;
-      this.move(factor, event.offsetX / this.width(), event.deltaX / this.width());
-    }, { passive: false });
   }
 
   listen() {
-    const search = /** @type {HTMLInputElement} */ (one(this.root, "input"));
-    search.addEventListener("input", () => {
-      this.lit = this.names.map((name) => name.toLowerCase().includes(search.value.toLowerCase()));
-      this.repaint();
-    });
+    const plot = one(this.root, ".plot");
+    this.search.addEventListener("input", () => this.highlight());
+    for (const { link, name } of this.rows) link.addEventListener("click", () => this.showLaunches(name));
     for (const button of all(this.root, "[data-key]"))
       button.addEventListener("click", () => this.press(String(button.dataset.key)));
-    one(this.root, ".plot").addEventListener("keydown", (event) => {
-      if (!event.ctrlKey && !event.metaKey && !event.altKey && this.press(event.key)) event.preventDefault();
+    addEventListener("keydown", (event) => {
+      const pointed = plot.matches(":hover") && !(event.target instanceof HTMLInputElement) && event.key.length === 1;
+      if ((event.target === plot || pointed) && !event.ctrlKey && !event.metaKey && !event.altKey &&
+        this.press(event.key)) event.preventDefault();
     });
     this.panels.forEach((panel) => this.listenToPointer(panel));
     new ResizeObserver(() => this.repaint()).observe(this.axis);
