@@ -2,31 +2,41 @@ name: kerngate
 description: Fails a pull request that slows GPU or CPU kernels, and says which and why.
 
 inputs:
+  command:
+    description: A shell command that records this build, to {out}. It runs again while the verdict is not a pass.
+  max-runs:
+    description: The most runs of that command. Empty means 3.
   traces:
-    description: What the profiler wrote, one path or glob a line. Several files are repeat runs. Empty takes the policy's workloads.
+    description: In place of a command, what the profiler wrote, one path or glob a line. Several files are repeat runs. Empty takes the policy's workloads.
   pair-by-name:
     description: true when the traces are different workloads, not repeat runs.
     default: "false"
   baseline-command:
-    description: With candidate-command, in place of traces. Both builds are measured in this job, each writing to {out}.
+    description: With candidate-command, in place of either. Both builds are measured in this job, each writing to {out}.
   candidate-command:
     description: The command that profiles this change's build.
   mode:
     description: auto stores on the default branch and checks elsewhere. Also store, check, and comment (for forks).
     default: auto
   id:
-    description: Keeps the artifacts and comments of matrix jobs apart.
+    description: Keeps the snapshots and comments of several jobs apart. Empty takes the values of the matrix.
   policy:
     description: The policy file. The default one may be absent.
     default: .kerngate.yml
   policy-from:
     description: change, or target to judge by the target branch's policy.
     default: change
+  history:
+    description: artifacts, or branch to keep the snapshots in git, where they do not expire. That needs contents write.
+    default: artifacts
+  history-branch:
+    description: The name of that branch.
+    default: kerngate-history
   history-count:
-    description: Older snapshots to learn the runner's noise from.
-    default: "5"
+    description: Older snapshots to learn each kernel's level and noise from.
+    default: "20"
   if-missing:
-    description: warn or fail, when there is no baseline yet.
+    description: warn or fail, when there never was a baseline.
     default: warn
   arguments:
     description: More arguments for `kerngate check` or `kerngate run`, one a line.
@@ -36,7 +46,7 @@ inputs:
   comment-author:
     description: The login of the GitHub app whose token is given, if it is not the job's own.
   report:
-    description: For mode comment, the untrusted Markdown file to post.
+    description: For mode comment, the untrusted Markdown file to post, or a folder of downloaded reports.
   token:
     description: Reads artifacts and writes the comment.
     default: ${{ github.token }}
@@ -87,7 +97,7 @@ runs:
       uses: actions/cache/restore@v4
       with:
         key: ${{ steps.find.outputs.cache-key }}
-        path: ${{ steps.find.outputs.program }}
+        path: ${{ steps.find.outputs.folder }}
     - name: Build kerngate
       if: steps.find.outputs.cache-key
       shell: bash
@@ -99,7 +109,7 @@ runs:
       uses: actions/cache/save@v4
       with:
         key: ${{ steps.find.outputs.cache-key }}
-        path: ${{ steps.find.outputs.program }}
+        path: ${{ steps.find.outputs.folder }}
 
     - name: Gate
       id: gate
@@ -109,14 +119,19 @@ runs:
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         KG_PROGRAM: ${{ steps.find.outputs.program }}
+        KG_COMMAND: ${{ inputs.command }}
+        KG_MAX_RUNS: ${{ inputs.max-runs }}
         KG_TRACES: ${{ inputs.traces }}
         KG_PAIR_BY_NAME: ${{ inputs.pair-by-name }}
         KG_BASELINE_COMMAND: ${{ inputs.baseline-command }}
         KG_CANDIDATE_COMMAND: ${{ inputs.candidate-command }}
         KG_MODE: ${{ inputs.mode }}
         KG_ID: ${{ inputs.id }}
+        KG_MATRIX: ${{ toJSON(matrix) }}
         KG_POLICY: ${{ inputs.policy }}
         KG_POLICY_FROM: ${{ inputs.policy-from }}
+        KG_HISTORY: ${{ inputs.history }}
+        KG_HISTORY_BRANCH: ${{ inputs.history-branch }}
         KG_HISTORY_COUNT: ${{ inputs.history-count }}
         KG_IF_MISSING: ${{ inputs.if-missing }}
         KG_ARGUMENTS: ${{ inputs.arguments }}

@@ -1,8 +1,7 @@
 # kerngate for GitLab: stores a snapshot on the default branch, and judges each merge request against it.
 #
-# With the job token alone it compares with the target branch's newest snapshot, and writes the test and
-# metrics reports. The comment, the exact baseline commit and the history need the variable GITLAB_TOKEN:
-# an access token with the api scope, masked and not protected.
+# The comment needs the variable GITLAB_TOKEN: an access token with the api scope, masked and not protected.
+# On the Free tier the job token cannot download artifacts, so set that variable, or the input `history: branch`.
 #
 # To set image, tags, needs or parallel, add them to a job of the same name in your own file.
 spec:
@@ -15,8 +14,21 @@ spec:
       description: A stage after that of the job that writes the traces.
       type: string
       default: test
+    pipelines:
+      description: branch when the project's other jobs have no rules, since a merge request pipeline would leave them out.
+      type: string
+      default: merge-request
+      options: [merge-request, branch]
+    command:
+      description: A shell command that records this build, to {out}. It runs again while the verdict is not a pass.
+      type: string
+      default: ""
+    max-runs:
+      description: The most runs of that command. 0 takes the default, which is 3.
+      type: number
+      default: 0
     traces:
-      description: What the profiler wrote, one path or glob a line. Several files are repeat runs. Empty takes the policy's workloads.
+      description: In place of a command, what the profiler wrote, one path or glob a line. Several files are repeat runs. Empty takes the policy's workloads.
       type: string
       default: ""
     workloads:
@@ -25,7 +37,7 @@ spec:
       default: one
       options: [one, pair-by-name]
     baseline-command:
-      description: With candidate-command, in place of traces. Both builds are measured here, each writing to {out}.
+      description: With candidate-command, in place of either. Both builds are measured here, each writing to {out}.
       type: string
       default: ""
     candidate-command:
@@ -46,12 +58,21 @@ spec:
       type: string
       default: change
       options: [change, target]
+    history:
+      description: branch keeps the snapshots in git, where they do not expire, and needs no token on any tier.
+      type: string
+      default: artifacts
+      options: [artifacts, branch]
+    history-branch:
+      description: The name of that branch.
+      type: string
+      default: kerngate-history
     history-count:
-      description: Older snapshots to learn the runner's noise from.
+      description: Older snapshots to learn each kernel's level and noise from.
       type: number
-      default: 5
+      default: 20
     if-missing:
-      description: What happens when there is no baseline yet.
+      description: What happens when there never was a baseline.
       type: string
       default: warn
       options: [warn, fail]
@@ -88,10 +109,15 @@ spec:
 "$[[ inputs.job-name ]]":
   stage: $[[ inputs.stage ]]
   rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" && "$[[ inputs.pipelines ]]" == "merge-request"
+    - if: $CI_COMMIT_BRANCH && "$[[ inputs.pipelines ]]" == "branch"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   # Inputs reach the shell only as variables.
   variables:
+    KG_COMMAND:
+      value: $[[ inputs.command ]]
+      expand: false
+    KG_MAX_RUNS: $[[ inputs.max-runs ]]
     KG_TRACES: $[[ inputs.traces ]]
     KG_WORKLOADS: $[[ inputs.workloads ]]
     KG_BASELINE_COMMAND:
@@ -103,6 +129,8 @@ spec:
     KG_MODE: $[[ inputs.mode ]]
     KG_POLICY: $[[ inputs.policy ]]
     KG_POLICY_FROM: $[[ inputs.policy-from ]]
+    KG_HISTORY: $[[ inputs.history ]]
+    KG_HISTORY_BRANCH: $[[ inputs.history-branch ]]
     KG_HISTORY_COUNT: $[[ inputs.history-count ]]
     KG_IF_MISSING: $[[ inputs.if-missing ]]
     KG_COMMENT: $[[ inputs.comment ]]
@@ -119,8 +147,14 @@ spec:
     - | # Find kerngate.
       if [ -n "$KG_TARBALL_URL" ]; then
         folder=$(mktemp -d)
-        curl --fail --silent --show-error --location --retry 3 --max-time 300 \
-          --output "$folder/tarball" --url "$KG_TARBALL_URL"
+        if command -v curl > /dev/null; then
+          curl --fail --silent --show-error --location --retry 3 --max-time 300 \
+            --output "$folder/tarball" --url "$KG_TARBALL_URL"
+        elif command -v wget > /dev/null; then
+          wget -q -O "$folder/tarball" -- "$KG_TARBALL_URL"
+        else
+          /usr/lib/apt/apt-helper -qq -o APT::Sandbox::User=root download-file "$KG_TARBALL_URL" "$folder/tarball"
+        fi
         if ! echo "$KG_TARBALL_SHA256  $folder/tarball" | sha256sum -c - > /dev/null; then
           echo "kerngate: the download does not have the checksum given as tarball-sha256" >&2
           exit 2
@@ -138,13 +172,21 @@ spec:
         [ -e "$kerngate" ] || rm -rf .kerngate-cache
         KG_PROGRAM=$kerngate "$folder/ci/action/build"
       fi
+    - | # A branch pipeline is not told its merge base, and the job token cannot ask for it.
+      if [ -z "${GITLAB_TOKEN:-}${CI_MERGE_REQUEST_IID:-}" ] && [ "${CI_COMMIT_BRANCH:-}" != "$CI_DEFAULT_BRANCH" ]; then
+        depth=$([ ! -f .git/shallow ] || echo --depth=300)
+        git --git-dir=.git fetch --quiet ${depth:+"$depth"} origin "$CI_COMMIT_SHA" \
+          "+refs/heads/$CI_DEFAULT_BRANCH:refs/remotes/origin/$CI_DEFAULT_BRANCH" || true
+      fi
     - | # Gate. Each line of an input is one word; traces are globbed, and nothing is evaluated.
       (
         set -- "--artifact=$CI_JOB_NAME" "--id=$CI_JOB_NAME" --within=kerngate-out/snapshot \
           "--mode=$KG_MODE" "--policy=$KG_POLICY" "--policy-from=$KG_POLICY_FROM" \
           "--history-count=$KG_HISTORY_COUNT" "--if-missing=$KG_IF_MISSING" \
+          "--history=$KG_HISTORY" "--history-branch=$KG_HISTORY_BRANCH" ${KG_COMMAND:+"--command=$KG_COMMAND"} \
           ${KG_BASELINE_COMMAND:+"--baseline-command=$KG_BASELINE_COMMAND"} \
           ${KG_CANDIDATE_COMMAND:+"--candidate-command=$KG_CANDIDATE_COMMAND"}
+        [ "$KG_MAX_RUNS" = 0 ] || set -- "$@" "--max-runs=$KG_MAX_RUNS"
         [ "$KG_COMMENT" = always ] || set -- "$@" --no-comment
         [ "$KG_WORKLOADS" = one ] || set -- "$@" --pair-by-name
         IFS=$(printf '\n\r')

@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "cli/console.h"
+#include "forge/commits.h"
 
 const kg_option kg_ci_options[] = {
     {"service", "auto|github|gitlab|gitea", KG_OPTION_CHOICE, offsetof(kg_ci_flags, service), "auto",
@@ -27,6 +28,18 @@ const kg_option kg_ci_options[] = {
      "The most to wait between attempts, in all."},
     {0},
 };
+
+const kg_option kg_history_options[] = {
+    {"history", "artifacts|branch", KG_OPTION_CHOICE, offsetof(kg_history_flags, place), "artifacts",
+     "Where the snapshots are kept. Artifacts expire."},
+    {"history-branch", "NAME", KG_OPTION_TEXT, offsetof(kg_history_flags, branch), "kerngate-history",
+     "The branch for them, in which --artifact names a folder."},
+    {0},
+};
+
+const char *kg_chosen_history_branch(const kg_history_flags *flags) {
+    return flags->place ? flags->branch : NULL;
+}
 
 static const char *either(const char *first, const char *second) {
     return first && *first ? first : second;
@@ -142,6 +155,33 @@ static const char *authority_file(const kg_ci_flags *flags) {
     return file;
 }
 
+static void read_git_access(kg_forge *forge) {
+    bool gitlab = forge->service == KG_GITLAB;
+    kg_str server = kg_str_of(variable(gitlab ? "CI_SERVER_URL" : "GITHUB_SERVER_URL"));
+    const char *path = gitlab ? either(variable("CI_MERGE_REQUEST_PROJECT_PATH"), variable("CI_PROJECT_PATH"))
+                              : forge->repository;
+    kg_str_take_suffix(&server, "/");
+    forge->git_url =
+        server.len && *path ? kg_arena_printf(&forge->arena, "%.*s/%s.git", KG_FMT(server), path) : "";
+    kg_git_login own = {
+        gitlab ? "oauth2" : "x-access-token",
+        forge->job_token ? "" : kg_arena_copy(&forge->arena, kg_str_trim(kg_str_of(forge->token))).data};
+    kg_git_login job = {"gitlab-ci-token", gitlab ? variable("CI_JOB_TOKEN") : ""};
+    forge->logins[0] = *own.password ? own : job;
+    forge->logins[1] = *own.password ? job : own;
+}
+
+static void read_checkout(kg_ci_job *job) {
+    kg_forge *forge = &job->forge;
+    bool gitlab = forge->service == KG_GITLAB;
+    kg_str event = kg_str_of(either(variable(gitlab ? "CI_PIPELINE_SOURCE" : "GITHUB_EVENT_NAME"), "push"));
+    forge->checkout = kg_find_checkout(variable(gitlab ? "CI_PROJECT_DIR" : "GITHUB_WORKSPACE"),
+                                       forge->timeout_seconds, &forge->arena);
+    kg_follow_checkout(forge, &job->change, kg_str_is(event, "push"));
+    job->may_measure_anything =
+        kg_str_ends(event, "_dispatch") && *forge->checkout.workspace && !*forge->checkout.head;
+}
+
 static kg_status read_job(const kg_ci_flags *flags, kg_ci_job *job, kg_error *err) {
     static const char outside_ci[] = "outside a CI job, give --service, --api-url and --repository";
     *job = (kg_ci_job){
@@ -150,7 +190,7 @@ static kg_status read_job(const kg_ci_flags *flags, kg_ci_job *job, kg_error *er
                   .timeout_seconds = flags->timeout_seconds,
                   .most_wait_seconds = flags->most_wait_seconds,
                   .pause = pause_for},
-        .change = {0, "", "", "", "", "", ""},
+        .change = {0, "", "", "", "", "", "", ""},
     };
     kg_forge *forge = &job->forge;
     if (!detect_service(flags, &forge->service))
@@ -166,6 +206,8 @@ static kg_status read_job(const kg_ci_flags *flags, kg_ci_job *job, kg_error *er
         forge->service == KG_GITLAB && *forge->token && strcmp(forge->token, variable("CI_JOB_TOKEN")) == 0;
     if (flags->number)
         job->change.number = flags->number;
+    read_git_access(forge);
+    read_checkout(job);
     if (!*forge->api_url || !*forge->repository)
         return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, outside_ci,
                        "the environment does not name the %s",
@@ -181,17 +223,21 @@ kg_status kg_ci_job_open(const kg_ci_flags *flags, kg_ci_job *job, kg_error *err
     return kg_forge_open(&job->forge, err);
 }
 
-bool kg_in_ci_job(void) {
+bool kg_in_ci_job(const kg_ci_flags *flags) {
     kg_service service;
-    return detect_service(&(kg_ci_flags){0}, &service);
+    return detect_service(flags, &service);
 }
 
-bool kg_ci_builds_default_branch(void) {
+void kg_ci_withdraw_comment(const kg_ci_flags *flags, const kg_comment_options *comment,
+                            const kg_error *problem) {
     kg_ci_job job;
     kg_error ignored;
-    bool answer = !read_job(&(kg_ci_flags){0}, &job, &ignored) && kg_change_is_on_target(&job.change);
+    kg_buf summary = {0};
+    kg_summarise_error(problem, &summary);
+    if (!kg_ci_job_open(flags, &job, &ignored) && !kg_change_is_on_target(&job.change))
+        kg_withdraw_comment(&job.forge, &job.change, comment, kg_buf_str(&summary));
     kg_ci_job_close(&job);
-    return answer;
+    kg_buf_free(&summary);
 }
 
 void kg_ci_job_close(kg_ci_job *job) {

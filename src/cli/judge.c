@@ -46,6 +46,7 @@ kg_status kg_judge_begin(kg_judge *judge, kg_error *err) {
     kg_output_arguments outputs = judge->arguments->outputs;
     add_own_inputs(judge);
     KG_TRY(kg_check_outputs(&outputs, &judge->inputs, err));
+    kg_withdraw_outputs(&outputs, &judge->inputs);
     return kg_policy_load(policy_path(judge), &judge->policy, err);
 }
 
@@ -116,7 +117,15 @@ int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err) {
         add_own_inputs(judge);
         kg_write_error_outputs(&given->outputs, &judge->inputs, &given->notes, err);
     }
-    print_annotations(judge, status ? &(kg_result){.verdict = KG_ERROR, .error = *err} : result);
+    if (status) {
+        kg_result_clear(result);
+        *result = (kg_result){.verdict = KG_ERROR, .error = *err};
+        kg_add_user_notes(result, &given->notes);
+    }
+    print_annotations(judge, result);
+    kg_error ignored; /* only a spreadsheet can fail to render */
+    if (judge->markdown)
+        kg_render(&kg_check_report, result, KG_FORMAT_MARKDOWN, judge->markdown, &ignored);
     kg_result_clear(result);
     KG_EACH (runs, judge->runs)
         kg_runs_free(*runs);

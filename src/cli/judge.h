@@ -35,9 +35,10 @@ typedef struct {
     kg_arena arena;
     const kg_report *report; /* of a subject that holds the result; NULL for the result's own */
     const void *subject;
+    kg_buf *markdown; /* takes the summary at the end, also of a failure; may be NULL */
 } kg_judge;
 
-/* Checks that the reports can be written, and loads the policy. */
+/* Checks that the reports can be written, withdraws earlier ones, and loads the policy. */
 kg_status kg_judge_begin(kg_judge *judge, kg_error *err);
 /* A view of the judge, for library/check.h. */
 kg_check kg_judge_check(kg_judge *judge);

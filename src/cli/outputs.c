@@ -6,6 +6,7 @@
 
 #include "base/word_lists.h"
 #include "cli/console.h"
+#include "ingest/own_reports.h"
 #include "ingest/snapshot/snapshot.h"
 #include "io/folder.h"
 #include "io/output.h"
@@ -13,6 +14,9 @@
 #include "report/check/check.h"
 
 #define PATH_OF(format) offsetof(kg_output_arguments, paths[format])
+
+/* This report is meant to be read as a recording, and may still be written again. */
+#define LAUNCH_LIST_HEADER "name,duration_ns,start_ns,step,rank,"
 
 enum { LEAST_RECORDING_BYTES = 64 };
 
@@ -40,12 +44,40 @@ static const char *folder_of(kg_arena *arena, const char *path) {
                            KG_FMT(kg_str_slice(whole, 0, whole.len - kg_file_name(whole).len)));
 }
 
-/* Names quoted in an earlier report must not make it pass for a recording. */
-static bool starts_like_report(kg_str head) {
-    return kg_starts_with_one_of(head, "{\n  \"schema\": |<|### |# TYPE kerngate|Hotspots: |Assembly: |"
-                                       "workload,name,kind,match,|verdict,code,|rank,name,calls,|"
-                                       "run,step,steps_pooled,|name,kind,baseline_per_run|input,function,|"
-                                       "name,duration_ns,start_ns,step,rank,");
+bool kg_holds_report(const char *path) {
+    kg_source *in = NULL;
+    kg_error ignored;
+    if (!is_plain_file(path) || kg_source_open(path, NULL, &in, &ignored))
+        return false;
+    bool is_report = kg_is_own_report(kg_source_head(in));
+    kg_source_close(in);
+    return is_report;
+}
+
+static bool starts_with_folder(const char *path, const char *folder) {
+    kg_str rest = kg_str_of(path);
+    return kg_str_take_prefix(&rest, folder) &&
+           (!rest.len || rest.data[0] == '/' || strcmp(folder, "/") == 0);
+}
+
+bool kg_is_within(const char *path, const char *folder) {
+    kg_arena arena = {0};
+    kg_error ignored;
+    const char *root, *real;
+    bool within = false,
+         is_folder = kg_is_folder(folder) && !kg_absolute_path(folder, &arena, &root, &ignored);
+    /* A link counts where it lies as well as where it leads, and a new path where it would lie. */
+    for (kg_str rest = kg_str_of(path); is_folder && !within;) {
+        const char *place = rest.len ? kg_arena_copy(&arena, rest).data : path[0] == '/' ? "/" : ".";
+        struct stat about;
+        within = !kg_absolute_path(place, &arena, &real, &ignored) && starts_with_folder(real, root);
+        if (!rest.len || (lstat(place, &about) == 0 && !S_ISLNK(about.st_mode)))
+            break;
+        rest.len -= kg_file_name(rest).len;
+        kg_str_take_suffix(&rest, "/");
+    }
+    kg_arena_free(&arena);
+    return within;
 }
 
 /* "check --json base.json new.json" is an easy slip, and a recording may have taken hours. */
@@ -55,12 +87,21 @@ static bool holds_recording(const char *path, bool snapshot_counts) {
     if (kg_source_open(path, NULL, &in, &ignored))
         return false;
     kg_str head = kg_source_head(in);
-    bool possible = head.len >= LEAST_RECORDING_BYTES && !starts_like_report(head);
+    bool possible = head.len >= LEAST_RECORDING_BYTES && !kg_str_starts(head, LAUNCH_LIST_HEADER);
     bool recording = snapshot_counts && kg_is_snapshot(head);
     for (const kg_reader *const *reader = kg_readers; *reader && possible; reader++)
         recording |= (*reader)->sniff(head) != KG_NO;
     kg_source_close(in);
     return recording;
+}
+
+/* In an input folder, a file may be a recording or a side table of one, unless it is empty or named like a
+ * document. */
+static bool may_be_read(const char *path) {
+    struct stat about;
+    kg_str name = kg_file_name(kg_str_of(path));
+    return stat(path, &about) == 0 && about.st_size > 0 && !kg_str_starts(name, ".") &&
+           !kg_has_one_of(name, ".xlsx|.html|.svg|.md");
 }
 
 static kg_status check_writable(const char *path, kg_error *err) {
@@ -81,10 +122,16 @@ static kg_status check_writable(const char *path, kg_error *err) {
 static kg_status check_output(const char *path, const kg_strs *inputs, bool keeps_snapshot, kg_error *err) {
     if (!is_plain_file(path))
         return strcmp(path, "-") == 0 ? KG_OK : check_writable(path, err);
-    KG_EACH (input, *inputs)
+    if (kg_holds_report(path)) /* which is never read as a run, even where a glob names it */
+        return KG_OK;
+    KG_EACH (input, *inputs) {
         if (kg_same_file(path, kg_str_is(*input, "-") ? "/dev/stdin" : input->data))
             return kg_fail(err, KG_ERR_USAGE, path, KG_NOWHERE, "give the report a name of its own",
                            "it is an input, and would be overwritten");
+        if (kg_is_within(path, input->data) && may_be_read(path))
+            return kg_fail(err, KG_ERR_USAGE, path, KG_NOWHERE, "write it outside that folder",
+                           "it is read with the input %s, and would be overwritten", input->data);
+    }
     if (holds_recording(path, keeps_snapshot))
         return kg_fail(err, KG_ERR_USAGE, path, KG_NOWHERE,
                        "put the report's own file name after the option, or remove this file first",
@@ -145,11 +192,18 @@ bool kg_takes_standard_output(const kg_output_arguments *outputs) {
     return false;
 }
 
+kg_status kg_replace_report(const char *path, kg_str content, kg_error *err) {
+    kg_status status = kg_write_file(path, content, err);
+    if (status && is_plain_file(path) && !kg_is_standard_output(path) && truncate(path, 0) != 0)
+        unlink(path);
+    return status;
+}
+
 static kg_status write_report(const char *path, kg_format format, const kg_report *report,
                               const void *subject, kg_error *err) {
     kg_buf text = {0};
     kg_status status = kg_render(report, subject, format, &text, err);
-    status = status ? status : kg_write_file(path, kg_buf_str(&text), err);
+    status = status ? status : kg_replace_report(path, kg_buf_str(&text), err);
     kg_buf_free(&text);
     return status;
 }
@@ -190,4 +244,18 @@ void kg_write_error_outputs(const kg_output_arguments *outputs, const kg_strs *i
             write_report(path, format, &kg_check_report, &result, &ignored);
     }
     kg_result_clear(&result);
+}
+
+void kg_withdraw_outputs(const kg_output_arguments *outputs, const kg_strs *inputs) {
+    kg_output_arguments earlier = {0};
+    for (kg_format format = 0; format < KG_FORMAT_COUNT; format++) {
+        const char *path = outputs->paths[format];
+        if (path && !kg_is_standard_output(path) &&
+            (format == KG_FORMAT_XLSX ? is_plain_file(path) : kg_holds_report(path)))
+            earlier.paths[format] = path;
+    }
+    kg_error unfinished;
+    kg_error_set(&unfinished, KG_ERR_COMMAND, NULL, KG_NOWHERE, "wait for it, or run it again",
+                 "the run that writes this report has not finished");
+    kg_write_error_outputs(&earlier, inputs, NULL, &unfinished);
 }

@@ -19,9 +19,16 @@ kg_status kg_check_snapshot_output(const char *path, const kg_strs *inputs, kg_e
 /* kg_check_output for each report, and also two reports in one place. Those that are refused leave *outputs.
  */
 kg_status kg_check_outputs(kg_output_arguments *outputs, const kg_strs *inputs, kg_error *err);
+bool kg_holds_report(const char *path);
+/* Whether `path`, which need not exist, is that folder or lies under it. */
+bool kg_is_within(const char *path, const char *folder);
 bool kg_is_standard_output(const char *path);
 bool kg_takes_standard_output(const kg_output_arguments *outputs);
 
+/* As kg_write_file, but a failure empties the earlier file, whose verdict must not pass for this run's. */
+kg_status kg_replace_report(const char *path, kg_str content, kg_error *err);
+/* Marks an earlier run's reports as unfinished, which holds even if this run is killed. */
+void kg_withdraw_outputs(const kg_output_arguments *outputs, const kg_strs *inputs);
 /* Writes the reports, and then the summary unless a report takes standard output. */
 kg_status kg_write_outputs(const kg_output_arguments *outputs, const kg_report *report, const void *subject,
                            kg_error *err);

@@ -6,6 +6,8 @@
 
 /* GitHub and GitLab list the newest first, so the search may stop. Gitea lists them last. */
 #define MOST_BUILDS 2000
+/* Each of these costs requests, and a project that never stored has many pipelines. */
+#define MOST_BUILDS_ELSEWHERE 3
 
 /* These runs can carry the branch's name and commit while they measure a pull request's code. */
 static bool is_foreign_event(const char *event) {
@@ -30,13 +32,18 @@ static void add_build(kg_forge *forge, kg_artifacts *artifacts, json_object *ite
         commit = kg_payload_text(item, "sha");
     } else {
         /* Gitea's list has only the commit; that it is on the branch is then the evidence. */
-        if (!kg_payload_is(item, "name", artifacts->name) || kg_payload_flag(item, "expired") ||
+        if (!kg_payload_is(item, "name", artifacts->name) ||
             (forge->service == KG_GITHUB && !is_own_run(run, artifacts->branch)))
             return;
         commit = kg_payload_text(run, "head_sha");
     }
-    KG_PUSH(artifacts->builds, (kg_build){kg_arena_copy(&forge->arena, kg_str_of(commit)).data,
-                                          kg_payload_number(item, "id"), kg_payload_number(run, "id")});
+    bool expired = kg_payload_flag(item, "expired");
+    artifacts->saw_expired |= expired && forge->service == KG_GITHUB;
+    if (strcmp(commit, artifacts->own_commit) == 0 || (expired && forge->service == KG_GITHUB))
+        return;
+    KG_PUSH(artifacts->builds,
+            (kg_build){kg_arena_copy(&forge->arena, kg_str_of(commit)).data, kg_payload_number(item, "id"),
+                       kg_payload_number(run, "id"), expired});
 }
 
 static kg_status list_more(kg_forge *forge, kg_artifacts *artifacts, kg_error *err) {
@@ -59,18 +66,31 @@ static kg_status list_more(kg_forge *forge, kg_artifacts *artifacts, kg_error *e
     return KG_OK;
 }
 
-static kg_status download_unless_gone(kg_forge *forge, const char *path, bool *found, kg_error *err) {
+static kg_status download_unless_gone(kg_forge *forge, kg_artifacts *artifacts, const char *path, bool *found,
+                                      kg_error *err) {
     kg_error problem;
     *found = !kg_forge_download(forge, path, KG_READ_ARTIFACTS, &problem);
+    /* A missing artifact is "404 Not found". */
+    if (forge->job_token && kg_payload_is(forge->json, "message", "404 Project Not Found"))
+        return kg_fail(
+            err, KG_ERR_SERVICE, NULL, KG_NOWHERE,
+            "set GITLAB_TOKEN to an access token with the `read_api` scope (`api` to comment too), or "
+            "keep snapshots in git with the input `history: branch`",
+            "the job token may not download artifacts here, as on GitLab's Free tier (404 Project Not "
+            "Found)");
+    artifacts->saw_expired |= !*found && kg_forge_gone(forge);
     if (*found || kg_forge_gone(forge))
         return KG_OK;
     *err = problem;
     return problem.code;
 }
 
-static kg_status download_artifact(kg_forge *forge, const kg_artifacts *artifacts, const kg_build *build,
+static kg_status download_artifact(kg_forge *forge, kg_artifacts *artifacts, const kg_build *build,
                                    bool *found, kg_error *err) {
     kg_error problem;
+    artifacts->saw_expired |= build->expired;
+    if (build->expired)
+        return KG_OK;
     if (!kg_forge_get(forge, kg_forge_path(forge, "/actions/runs/%" PRId64, build->run_id), KG_READ_ARTIFACTS,
                       &problem)) {
         const char *branch = kg_payload_text(forge->json, "head_branch");
@@ -81,12 +101,12 @@ static kg_status download_artifact(kg_forge *forge, const kg_artifacts *artifact
         *err = problem;
         return problem.code;
     }
-    return download_unless_gone(forge, kg_forge_path(forge, "/actions/artifacts/%" PRId64 "/zip", build->id),
-                                found, err);
+    return download_unless_gone(
+        forge, artifacts, kg_forge_path(forge, "/actions/artifacts/%" PRId64 "/zip", build->id), found, err);
 }
 
-static kg_status download_job(kg_forge *forge, const kg_artifacts *artifacts, const kg_build *pipeline,
-                              bool *found, kg_error *err) {
+static kg_status download_job(kg_forge *forge, kg_artifacts *artifacts, const kg_build *pipeline, bool *found,
+                              kg_error *err) {
     kg_pages pages = {.path = kg_forge_path(forge, "/pipelines/%" PRId64 "/jobs", pipeline->id),
                       .query = "",
                       .field = "",
@@ -98,8 +118,9 @@ static kg_status download_job(kg_forge *forge, const kg_artifacts *artifacts, co
             json_object *job = json_object_array_get_idx(jobs, i);
             if (kg_payload_is(job, "name", artifacts->name) && kg_payload_is(job, "status", "success"))
                 return download_unless_gone(
-                    forge, kg_forge_path(forge, "/jobs/%" PRId64 "/artifacts", kg_payload_number(job, "id")),
-                    found, err);
+                    forge, artifacts,
+                    kg_forge_path(forge, "/jobs/%" PRId64 "/artifacts", kg_payload_number(job, "id")), found,
+                    err);
         }
     }
     return KG_OK;
@@ -133,11 +154,25 @@ kg_status kg_artifact_of_commit(kg_forge *forge, kg_artifacts *artifacts, const 
     return KG_OK;
 }
 
-kg_status kg_newest_artifact(kg_forge *forge, const kg_artifacts *artifacts, bool *found, kg_error *err) {
+kg_status kg_artifacts_elsewhere(kg_forge *forge, kg_artifacts *artifacts, bool *found, kg_error *err) {
+    *found = false;
+    /* Gitea does not say whose branch an artifact is of. */
+    for (size_t tried = 0;
+         forge->service != KG_GITEA && tried < MOST_BUILDS_ELSEWHERE && artifacts->builds.count && !*found;
+         tried++) {
+        const kg_build *newest = artifacts->builds.items;
+        KG_EACH (build, artifacts->builds)
+            newest = build->id > newest->id ? build : newest;
+        KG_TRY(kg_artifact_of_commit(forge, artifacts, newest->commit, found, err));
+    }
+    return KG_OK;
+}
+
+kg_status kg_newest_artifact(kg_forge *forge, kg_artifacts *artifacts, bool *found, kg_error *err) {
     const char *path = kg_forge_path(
         forge, "/jobs/artifacts/%s/download?job=%s&search_recent_successful_pipelines=true",
         kg_url_encode(&forge->arena, artifacts->branch), kg_url_encode(&forge->arena, artifacts->name));
-    return download_unless_gone(forge, path, found, err);
+    return download_unless_gone(forge, artifacts, path, found, err);
 }
 
 bool kg_artifacts_are_none(const kg_artifacts *artifacts) {

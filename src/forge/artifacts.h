@@ -9,12 +9,15 @@ typedef struct {
     const char *commit;
     int64_t id;     /* of the artifact; on GitLab, of the pipeline */
     int64_t run_id; /* of its workflow run */
+    bool expired;
 } kg_build;
 
 typedef struct {
     const char *name; /* of the artifact; on GitLab, of the job */
     const char *branch;
+    const char *own_commit; /* its builds are passed over; may be empty */
 
+    bool saw_expired;
     kg_pages pages;
     KG_VEC(kg_build) builds; /* those listed so far; release with KG_FREE */
 } kg_artifacts;
@@ -23,7 +26,9 @@ typedef struct {
 kg_status kg_artifact_of_commit(kg_forge *forge, kg_artifacts *artifacts, const char *commit, bool *found,
                                 kg_error *err);
 /* The same for the branch's newest, which is all that GitLab's job token can ask for. */
-kg_status kg_newest_artifact(kg_forge *forge, const kg_artifacts *artifacts, bool *found, kg_error *err);
+kg_status kg_newest_artifact(kg_forge *forge, kg_artifacts *artifacts, bool *found, kg_error *err);
+/* After a search that found none: whether the branch has one that is still there, of another commit. */
+kg_status kg_artifacts_elsewhere(kg_forge *forge, kg_artifacts *artifacts, bool *found, kg_error *err);
 /* Whether every build was listed, and none can give a baseline. */
 bool kg_artifacts_are_none(const kg_artifacts *artifacts);
 

@@ -13,6 +13,7 @@ typedef struct {
     const char *base_commit; /* the commit to compare with, where the service says so */
     /* Set when the job reports on another run, whose word for the number cannot be trusted. */
     const char *head_owner;
+    const char *started_at; /* the commit of the run itself, when the job checked out another */
 } kg_change;
 
 /* Whether it is a build of the target branch itself, such as a push to it. */

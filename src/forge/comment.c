@@ -10,6 +10,7 @@ typedef struct {
     const char *path, *marker, *json;
     int64_t author_id; /* 0 when only the login is known */
     const char *author_login;
+    bool only_update;
 } thread;
 
 /* GitHub's app tokens, the job token among them, may not ask who they are. */
@@ -72,6 +73,8 @@ static kg_status create_or_update(const thread *t, kg_comment_outcome *outcome, 
             if (!kg_forge_gone(forge))
                 break;
         }
+        if (t->only_update)
+            return KG_OK;
         if (!may_create)
             break;
         outcome->created = true;
@@ -108,6 +111,7 @@ kg_status kg_comment_post(kg_forge *forge, const kg_change *change, const kg_com
         .json =
             kg_arena_printf(&forge->arena, "{\"body\":%s}", kg_payload_quote(&forge->arena, comment->body)),
         .author_login = comment->author,
+        .only_update = comment->only_update,
     };
     KG_TRY(identify_author(&t, err));
     return create_or_update(&t, outcome, err);

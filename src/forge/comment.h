@@ -8,6 +8,7 @@ typedef struct {
     const char *marker; /* the body's first line */
     kg_str body;
     const char *author; /* the login of a token that cannot ask who it is */
+    bool only_update;
 } kg_comment;
 
 typedef struct {

@@ -1,29 +1,15 @@
 #include "forge/commits.h"
 
-#include "io/process.h"
+#include "io/whole_file.h"
 
-#define GIT(forge, ...) git_output((forge), (const char *const[]){"git", __VA_ARGS__, NULL})
+#define GIT(forge, ...) kg_ask_checkout(&(forge)->checkout, KG_GIT_WORDS(__VA_ARGS__), &(forge)->arena)
+#define INSTALL_GIT "install git in the job's image, before the step that checks out"
 
-/* NULL when git is missing or fails, as it does without a checkout or in a shallow one. */
-static const char *git_output(kg_forge *forge, const char *const *argv) {
-    kg_buf output = {0};
-    kg_process process = {.argv = argv, .output = &output, .timeout_seconds = forge->timeout_seconds};
-    kg_process_end end;
-    kg_error ignored;
-    bool failed = kg_process_run(&process, &end, &ignored) || end.exit_code;
-    const char *text = failed ? NULL : kg_arena_copy(&forge->arena, kg_buf_str(&output)).data;
-    kg_buf_free(&output);
-    return text;
-}
+enum { MOST_PROBED_FILES = 3, MOST_PROBED_BYTES = 4 << 20 };
 
 static const char *first_line(kg_forge *forge, const char *text) {
     kg_str rest = kg_str_of(text ? text : "");
     return kg_arena_copy(&forge->arena, kg_str_split(&rest, '\n')).data;
-}
-
-static bool is_commit_id(const char *text) {
-    size_t len = strspn(text, "0123456789abcdef");
-    return !text[len] && (len == 40 || len == 64);
 }
 
 /* The raw object names its parents even in a clone of depth 1, where HEAD^ does not resolve. */
@@ -68,7 +54,7 @@ static kg_status fetch_commits(kg_forge *forge, kg_commits *known, const char *i
 
 kg_status kg_commit_look_up(kg_forge *forge, kg_commits *known, const char *id, kg_commit *out,
                             kg_error *err) {
-    if (is_commit_id(id)) {
+    if (kg_is_commit_id(id)) {
         if (look_up_known(known, id, out) || look_up_locally(forge, id, out))
             return KG_OK;
         KG_TRY(fetch_commits(forge, known, id, err));
@@ -99,7 +85,7 @@ static kg_status find_merge_base(kg_forge *forge, const kg_change *change, const
     const char *remote = kg_arena_printf(arena, "refs/remotes/origin/%s", change->target_branch);
     *base = first_line(forge,
                        path ? kg_payload_text(forge->json, field) : GIT(forge, "merge-base", remote, head));
-    if (!is_commit_id(*base))
+    if (!kg_is_commit_id(*base))
         return kg_fail(
             err, KG_ERR_SERVICE, NULL, KG_NOWHERE,
             "run this for a pull request, fetch the whole history, or name the commit with --commit",
@@ -112,29 +98,106 @@ static bool merges(const kg_commit *commit, const char *head) {
            (strcmp(commit->parents[0], head) == 0 || strcmp(commit->parents[1], head) == 0);
 }
 
+static kg_status fetch_file(kg_forge *forge, const char *commit, const char *path, kg_buf *content,
+                            bool *exists, kg_error *err) {
+    static const char *const routes[KG_SERVICE_COUNT] = {"/contents/%s?ref=%s",
+                                                         "/repository/files/%s/raw?ref=%s", "/raw/%s?ref=%s"};
+    bool gitlab = forge->service == KG_GITLAB;
+    const char *encoded = kg_url_encode_except(&forge->arena, path, gitlab ? "-_" : "-_./");
+    kg_error problem;
+    *exists = !kg_forge_download(forge, kg_forge_path(forge, routes[forge->service], encoded, commit),
+                                 KG_READ_CODE, &problem);
+    if (*exists)
+        kg_buf_add(content, kg_buf_str(&forge->reply.body));
+    /* GitLab also answers 404 to a token that may not ask. */
+    if (*exists ||
+        (kg_forge_gone(forge) && (!gitlab || kg_payload_is(forge->json, "message", "404 File Not Found"))))
+        return KG_OK;
+    *err = problem;
+    return problem.code;
+}
+
+static bool is_file_of(kg_forge *forge, const char *commit, const char *path) {
+    kg_buf ours = {0}, theirs = {0};
+    kg_error ignored;
+    bool exists = false;
+    const char *local = kg_arena_printf(&forge->arena, "%s/%s", forge->checkout.workspace, path);
+    bool same = !kg_read_file(local, MOST_PROBED_BYTES, &ours, &ignored) &&
+                !fetch_file(forge, commit, path, &theirs, &exists, &ignored) && exists &&
+                kg_str_equal(kg_buf_str(&ours), kg_buf_str(&theirs));
+    kg_buf_free(&ours);
+    kg_buf_free(&theirs);
+    return same;
+}
+
+/* Without git the checkout is bare files, so one that the trial merge changed tells it from the author's
+ * head. */
+static kg_status has_files_of_head(kg_forge *forge, const kg_change *change, bool *answer, kg_error *err) {
+    KG_TRY(kg_forge_get(
+        forge, kg_forge_path(forge, "/compare/%s...%s?per_page=1", change->head_commit, change->commit),
+        KG_READ_CODE, err));
+    json_object *files = kg_payload_at(forge->json, "files");
+    const char *paths[MOST_PROBED_FILES];
+    size_t count = 0;
+    for (size_t i = 0; i < kg_payload_count(files) && count < MOST_PROBED_FILES; i++) {
+        json_object *file = json_object_array_get_idx(files, i);
+        if (kg_payload_is(file, "status", "modified"))
+            paths[count++] = first_line(forge, kg_payload_text(file, "filename"));
+    }
+    for (size_t i = 0; i < count && !*answer && !is_file_of(forge, change->commit, paths[i]); i++)
+        *answer = is_file_of(forge, change->head_commit, paths[i]);
+    return KG_OK;
+}
+
 /* A job may check out the author's head, or make a merge of its own, so the checkout has the last word. */
-static const char *measured_commit(kg_forge *forge, const kg_change *change) {
-    const char *checkout = first_line(forge, GIT(forge, "rev-parse", "HEAD"));
+static kg_status find_measured(kg_forge *forge, const kg_change *change, const char **measured,
+                               kg_error *err) {
+    const kg_checkout *checkout = &forge->checkout;
+    const char *head = checkout->head;
     kg_commit commit;
-    if (*checkout && (strcmp(checkout, change->head_commit) == 0 ||
-                      (look_up_locally(forge, checkout, &commit) && merges(&commit, change->head_commit))))
-        return checkout;
-    if (*change->commit)
-        return change->commit;
-    return *change->head_commit ? change->head_commit : checkout;
+    *measured = *change->commit ? change->commit : *change->head_commit ? change->head_commit : head;
+    if (*head && (strcmp(head, change->head_commit) == 0 ||
+                  (look_up_locally(forge, head, &commit) && merges(&commit, change->head_commit))))
+        *measured = head;
+    else if (checkout->exists && !checkout->has_git && strcmp(head, *measured) != 0)
+        return kg_fail(
+            err, KG_ERR_USAGE, NULL, KG_NOWHERE, INSTALL_GIT,
+            "git cannot be run on the checkout, so what it holds, and which baseline fits, is not known");
+    bool is_head = false;
+    if (!checkout->exists && *checkout->workspace && forge->service == KG_GITHUB &&
+        kg_is_commit_id(change->head_commit) && kg_is_commit_id(*measured) &&
+        strcmp(*measured, change->head_commit) != 0)
+        KG_TRY(has_files_of_head(forge, change, &is_head, err));
+    *measured = is_head ? change->head_commit : *measured;
+    return KG_OK;
+}
+
+void kg_follow_checkout(kg_forge *forge, kg_change *change, bool is_push) {
+    const kg_checkout *checkout = &forge->checkout;
+    if (change->number || *change->head_owner || *change->base_commit || !*checkout->head ||
+        !*change->commit || strcmp(checkout->head, change->commit) == 0)
+        return;
+    /* A push's job measures that push, even from a folder that holds another repository. */
+    kg_commit commit;
+    if (is_push && !look_up_locally(forge, change->commit, &commit))
+        return;
+    change->started_at = change->commit;
+    change->commit = change->head_commit = checkout->head;
+    change->head_branch = "";
 }
 
 kg_status kg_find_base(kg_forge *forge, kg_commits *known, const kg_change *change, kg_base *base,
                        kg_error *err) {
     if (*change->base_commit) {
         *base = (kg_base){change->base_commit, "the base of this change"};
-        if (is_commit_id(base->commit))
+        if (kg_is_commit_id(base->commit))
             return KG_OK;
         return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give the whole id, as `git rev-parse` prints it",
                        "'%s' is not a commit id", base->commit);
     }
-    const char *measured = measured_commit(forge, change);
-    if (!is_commit_id(measured))
+    const char *measured;
+    KG_TRY(find_measured(forge, change, &measured, err));
+    if (!kg_is_commit_id(measured))
         return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "name the baseline's commit with --commit",
                        "there is no checkout, and the environment names no commit");
     bool on_target = kg_change_is_on_target(change);
@@ -159,40 +222,28 @@ bool kg_is_path_below(const char *path) {
     return path[0] != '/' && !strstr(path, "../");
 }
 
-static kg_status fetch_file(kg_forge *forge, const char *commit, const char *path, kg_buf *content,
-                            bool *exists, kg_error *err) {
-    static const char *const routes[KG_SERVICE_COUNT] = {"/contents/%s?ref=%s",
-                                                         "/repository/files/%s/raw?ref=%s", "/raw/%s?ref=%s"};
-    bool gitlab = forge->service == KG_GITLAB;
-    const char *encoded = kg_url_encode_except(&forge->arena, path, gitlab ? "-_" : "-_./");
-    kg_error problem;
-    *exists = !kg_forge_download(forge, kg_forge_path(forge, routes[forge->service], encoded, commit),
-                                 KG_READ_CODE, &problem);
-    if (*exists)
-        kg_buf_add(content, kg_buf_str(&forge->reply.body));
-    /* GitLab also answers 404 to a token that may not ask. */
-    if (*exists ||
-        (kg_forge_gone(forge) && (!gitlab || kg_payload_is(forge->json, "message", "404 File Not Found"))))
-        return KG_OK;
-    *err = problem;
-    return problem.code;
-}
-
 kg_status kg_read_file_at(kg_forge *forge, const char *commit, const char *path, kg_buf *content,
                           bool *exists, kg_error *err) {
     kg_str name = kg_str_of(path);
     kg_str_take_prefix(&name, "./");
     /* A partial clone can list a file that it cannot give, which must not read as no file. */
+    const kg_checkout *checkout = &forge->checkout;
     const char *listed = GIT(forge, "ls-tree", commit, "--", name.data);
-    const char *text = listed && *listed ? GIT(forge, "cat-file", "blob",
-                                               kg_arena_printf(&forge->arena, "%s:./%s", commit, name.data))
-                                         : listed;
-    if (text) {
+    const char *object = kg_arena_printf(&forge->arena, "%s:./%s", commit, name.data);
+    kg_error ignored;
+    if (listed && (!*listed || !kg_git_run(&checkout->git, KG_GIT_WORDS("cat-file", "blob", object), content,
+                                           &ignored))) {
         *exists = *listed;
-        kg_buf_add(content, kg_str_of(text));
         return KG_OK;
     }
-    const char *folder = first_line(forge, GIT(forge, "rev-parse", "--show-prefix"));
-    return fetch_file(forge, commit, kg_arena_printf(&forge->arena, "%s%s", folder, name.data), content,
-                      exists, err);
+    kg_buf_free(content);
+    *exists = false;
+    if (checkout->prefix)
+        KG_TRY(fetch_file(forge, commit, kg_arena_printf(&forge->arena, "%s%s", checkout->prefix, name.data),
+                          content, exists, err));
+    /* Bare files may have been put in a folder of the workspace, which is then no part of the path. */
+    if (!checkout->prefix || (!*exists && !checkout->exists && *checkout->prefix))
+        return kg_fail(err, KG_ERR_USAGE, path, KG_NOWHERE, INSTALL_GIT,
+                       "there is no git checkout to say where in the repository this file lies");
+    return KG_OK;
 }

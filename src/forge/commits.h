@@ -19,6 +19,8 @@ typedef struct {
 
 kg_status kg_commit_look_up(kg_forge *forge, kg_commits *known, const char *id, kg_commit *out,
                             kg_error *err);
+/* A run that was started for a branch may check out something else, which is then the change. */
+void kg_follow_checkout(kg_forge *forge, kg_change *change, bool is_push);
 /* The commit of the target branch that differs from what was measured by the change alone. */
 kg_status kg_find_base(kg_forge *forge, kg_commits *known, const kg_change *change, kg_base *base,
                        kg_error *err);

@@ -3,6 +3,7 @@
 #define KG_FORGE_FORGE_H
 
 #include "base/error.h"
+#include "forge/checkout.h"
 #include "forge/http.h"
 #include "forge/payload.h"
 #include "forge/url.h"
@@ -15,10 +16,17 @@ typedef enum { KG_GITHUB, KG_GITLAB, KG_GITEA, KG_SERVICE_COUNT } kg_service;
 typedef enum { KG_READ_CODE, KG_READ_ARTIFACTS, KG_READ_REQUESTS, KG_WRITE_COMMENTS } kg_permission;
 
 typedef struct {
+    const char *user, *password;
+} kg_git_login;
+
+typedef struct {
     /* The caller fills these in. No text is NULL. */
     kg_service service;
     const char *api_url, *repository, *token, *ca_file;
     bool job_token; /* GitLab's, which has a header of its own and few rights */
+    const char *git_url;
+    kg_git_login logins[2]; /* tried in turn; an empty password is none */
+    kg_checkout checkout;
     size_t retries;
     double timeout_seconds, most_wait_seconds;
     void (*pause)(double seconds, const char *reason);

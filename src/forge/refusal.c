@@ -21,13 +21,12 @@ static const char *const permission_fixes[][KG_SERVICE_COUNT] = {
     [KG_READ_REQUESTS] = {"give the job the permission `pull-requests: read`",
                           "set GITLAB_TOKEN to an access token with the `read_api` scope",
                           "use a token with the `read:repository` scope"},
-    [KG_WRITE_COMMENTS] =
-        {"give the job the permission `pull-requests: write`; a pull request from a fork or "
-         "from Dependabot never gets it, and needs the second workflow in docs/ci.md",
-         "set GITLAB_TOKEN to an access token with the `api` scope and the Reporter role, "
-         "in a variable that is not protected",
-         "use a token with the `write:issue` and `read:user` scopes; the job token of a "
-         "fork's pull request cannot write"},
+    [KG_WRITE_COMMENTS] = {"give the job the permission `pull-requests: write`; a pull request from a fork "
+                           "never gets it, and needs the second workflow in docs/ci.md",
+                           "set GITLAB_TOKEN to an access token with the `api` scope and the Reporter role, "
+                           "in a variable that is not protected",
+                           "use a token with the `write:issue` and `read:user` scopes; the job token of a "
+                           "fork's pull request cannot write"},
 };
 
 bool kg_is_rate_limit(const kg_http_reply *reply) {
@@ -95,9 +94,9 @@ static const char *fix_for(kg_forge *forge, kg_permission need) {
     if (reply->outcome == KG_HTTP_TOO_LARGE)
         return "store snapshots as the baseline, not traces";
     if (reply->outcome != KG_HTTP_ANSWERED)
-        return "check the address and the proxy variables, or raise --timeout of `baseline` or `comment`";
+        return "check the address and the proxy variables, or raise --timeout";
     if (kg_retry_delay(reply, 0) >= 0)
-        return "run the job again later, or raise --retries and --max-wait of `baseline` or `comment`";
+        return "run the job again later, or raise --retries and --max-wait";
     if (reply->status == 401 && *forge->token && !forge->job_token)
         return "the token is wrong or has expired: replace it";
     if (reply->status == 404)

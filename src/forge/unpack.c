@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "forge/carried.h"
 #include "forge/url.h"
 #include "ingest/folders/file_names.h"
 #include "io/folder.h"
@@ -93,7 +94,12 @@ static kg_status unpack_entries(unpacker *u, kg_error *err) {
             kg_str_starts(kg_file_name(name), ".") || kg_str_starts(name, "."))
             continue;
         KG_TRY(read_entry(u, &entry, err));
-        KG_TRY(write_entry(u, name, kg_buf_str(&u->content), err));
+        if (u->artifact->carried && kg_str_is(name, KG_CARRIED_FILE)) {
+            kg_buf_add(u->artifact->carried, kg_buf_str(&u->content));
+            u->count--;
+        } else {
+            KG_TRY(write_entry(u, name, kg_buf_str(&u->content), err));
+        }
     }
     return KG_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef KG_FORGE_UNPACK_H
 #define KG_FORGE_UNPACK_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 #define KG_MAX_ARTIFACT_FILES 10000
@@ -11,6 +12,7 @@ typedef struct {
     const char *name;   /* for messages, and for the file of an artifact that is no zip */
     const char *within; /* only this folder of the zip; empty for all of it */
     kg_str bytes;
+    kg_buf *carried; /* takes KG_CARRIED_FILE, which is then neither written nor counted; may be NULL */
 } kg_artifact;
 
 /* Writes plain files under `folder`, and counts them. An entry that leads elsewhere fails the whole. */

@@ -1,10 +1,12 @@
 /* Pairs files such as old/matmul_v1.data and new/matmul_v2.data. A side's version is the words that all of
  * its names share, and that the other side's do not. */
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/intern.h"
+#include "forge/carried.h"
 #include "io/folder.h"
 #include "library/workloads.h"
 #include "readers/descriptors.h"
@@ -22,13 +24,42 @@ static kg_str last_part(kg_str path) {
     return kg_file_name(path);
 }
 
-/* Without the extensions, so that a snapshot pairs with a trace. */
-static kg_str stem_of(kg_str path) {
-    return kg_file_stem(last_part(path));
+/* What upload-artifact refuses in a file's name. It also leaves out a name that starts with a dot. */
+static const char unstorable[] = "\":<>|*?\\\r\n.";
+
+static bool needs_escape(char c, size_t at) {
+    return strchr(unstorable, c) && (c != '.' || !at);
 }
 
 const char *kg_stored_pairing_name(kg_arena *arena, kg_str path) {
-    return kg_arena_copy(arena, last_part(path)).data;
+    kg_str name = last_part(path);
+    kg_buf stored = {0};
+    for (size_t i = 0; i < name.len; i++)
+        kg_buf_printf(&stored, needs_escape(name.data[i], i) ? "%%%02X" : "%c", name.data[i]);
+    const char *copy = kg_arena_copy(arena, kg_buf_str(&stored)).data;
+    kg_buf_free(&stored);
+    return copy;
+}
+
+static char take_unescaped(kg_str *name) {
+    char escape[4], first = name->data[0];
+    for (const char *c = unstorable; first == '%' && *c; c++) {
+        snprintf(escape, sizeof escape, "%%%02X", (unsigned char)*c);
+        if (kg_str_take_prefix(name, escape))
+            return *c;
+    }
+    *name = kg_str_slice(*name, 1, name->len);
+    return first;
+}
+
+/* Without the extensions and those escapes, so that a snapshot pairs with a trace. */
+static kg_str stem_of(kg_arena *arena, kg_str path) {
+    kg_str stem = kg_file_stem(last_part(path));
+    char *plain = kg_arena_alloc(arena, stem.len + 1, 1);
+    size_t len = 0;
+    while (stem.len)
+        plain[len++] = take_unescaped(&stem);
+    return (kg_str){plain, len};
 }
 
 /* A dot between digits is part of the word, as in "1.2". */
@@ -56,12 +87,12 @@ static bool comes_again(const kg_strs *words, const kg_str *word) {
     return false;
 }
 
-static void add_path(side *s, kg_str path) {
+static void add_path(side *s, kg_arena *arena, kg_str path) {
     KG_PUSH(s->paths, path);
     size_t known = s->stems.keys.count;
-    if (kg_intern_add(&s->stems, stem_of(path)) != known)
+    if (kg_intern_add(&s->stems, stem_of(arena, path)) != known)
         return;
-    kg_strs words = words_of(stem_of(path));
+    kg_strs words = words_of(stem_of(arena, path));
     KG_EACH (word, words) {
         uint32_t id = kg_intern_add(&s->words, *word);
         if (id == s->holders.count)
@@ -78,7 +109,7 @@ static kg_status gather(side *s, const kg_str *given, size_t count, kg_arena *ar
             if (access(given[i].data, F_OK) != 0)
                 return kg_fail(err, KG_ERR_UNREADABLE, given[i].data, KG_NOWHERE, "check the path",
                                "cannot read it: %s", strerror(errno));
-            add_path(s, given[i]);
+            add_path(s, arena, given[i]);
             continue;
         }
         kg_strs entries = {0};
@@ -86,8 +117,9 @@ static kg_status gather(side *s, const kg_str *given, size_t count, kg_arena *ar
         status = kg_list_folder(given[i].data, arena, &entries, err);
         KG_EACH (entry, entries)
             if (!kg_str_ends(*entry, ".md") && !kg_str_ends(*entry, ".old") &&
+                !kg_str_is(kg_file_name(*entry), KG_CARRIED_FILE) &&
                 !kg_str_starts(kg_file_name(*entry), "README"))
-                add_path(s, *entry);
+                add_path(s, arena, *entry);
         KG_FREE(entries);
     }
     return status;
@@ -118,7 +150,7 @@ static bool is_version(const side *own, const side *other, kg_str word) {
 }
 
 static kg_str workload_name(kg_arena *arena, const side *own, const side *other, kg_str path) {
-    kg_str stem = stem_of(path);
+    kg_str stem = stem_of(arena, path);
     kg_strs words = words_of(stem);
     kg_buf name = {0};
     KG_EACH (word, words)
@@ -137,8 +169,8 @@ static kg_str workload_name(kg_arena *arena, const side *own, const side *other,
 static void assign(kg_plan *plan, kg_intern *names, int role, const side *own, const side *other) {
     KG_EACH (path, own->paths) {
         kg_str name = workload_name(&plan->arena, own, other, *path);
-        if (role == KG_HISTORY && kg_intern_find(names, stem_of(*path)) != KG_NO_ID)
-            name = stem_of(*path);
+        if (role == KG_HISTORY && kg_intern_find(names, stem_of(&plan->arena, *path)) != KG_NO_ID)
+            name = stem_of(&plan->arena, *path);
         uint32_t id = role == KG_HISTORY ? kg_intern_find(names, name) : kg_intern_add(names, name);
         if (id == plan->workloads.count)
             KG_PUSH(plan->workloads, (kg_planned){.name = name});

@@ -85,7 +85,7 @@ def test_searches_many_pages_of_commits_and_artifacts(forge, baseline, tmp_path)
     forge.add_commits("tip", *map(str, range(250)))
     store(forge, "tip", *(f"newer {i}" for i in range(230)))
     assert "250 commits before" in baseline(forge, "--commit", sha("249")).stdout
-    assert "no baseline yet" in baseline(forge, "--commit", sha("249"), "--max-commits", 250, expect=2).stderr
+    assert "out of reach" in baseline(forge, "--commit", sha("249"), "--max-commits", 250, expect=2).stderr
     assert fetched(tmp_path) == "tip"
 
 
@@ -125,10 +125,10 @@ def test_takes_the_newest_run_of_a_commit_and_skips_what_is_gone(forge, baseline
     assert fetched(tmp_path) == "older"
 
 
-def test_history_is_the_snapshots_before_the_baseline(forge, baseline, tmp_path):
+def test_history_is_the_snapshots_before_the_baseline_oldest_first(forge, baseline, tmp_path):
     store(forge, "first", "second", "later", "tip")
     baseline(forge, "--history-count", 2)
-    assert [path.read_text() for path in sorted(tmp_path.glob("base/.history/*/snapshot"))] == ["later", "second"]
+    assert [path.read_text() for path in sorted(tmp_path.glob("base/.history/*/snapshot"))] == ["second", "later"]
     assert "3 of the 9" in baseline(forge, "--history-count", 9).stderr
     baseline(forge)
     assert not (tmp_path / "base/.history").exists()

@@ -217,4 +217,4 @@ def test_bad_settings_are_refused_before_any_request(github, comment, tmp_path, 
 
 def test_an_empty_report_is_refused(github, comment):
     assert "empty" in comment(github, "\n", expect=2).stderr
-    assert not github.requests
+    assert not github.comments

@@ -39,7 +39,7 @@ def test_five_redirects_and_300_pages_are_followed(kerngate, github):
 def test_commits_that_are_searched(kerngate, forge):
     forge.add_commits("tip", *map(str, range(1, 301)))
     forge.store(sha("tip"), {"snapshot": "found"})
-    assert "no baseline yet" in baseline(kerngate, forge, "300", expect=2).stderr
+    assert "out of reach" in baseline(kerngate, forge, "300", expect=2).stderr
     assert "299 commits before" in baseline(kerngate, forge, "299").stdout
 
 
@@ -49,4 +49,4 @@ def test_builds_that_are_searched(kerngate, forge):
         forge.store(sha(f"newer {newer}"), {})
     assert sha("tip")[:10] in baseline(kerngate, forge).stdout
     forge.store(sha("newest"), {})
-    assert "no baseline yet" in baseline(kerngate, forge, expect=2).stderr
+    assert "out of reach" in baseline(kerngate, forge, expect=2).stderr

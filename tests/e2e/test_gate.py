@@ -60,7 +60,7 @@ def workflow(kerngate, github):
 def test_stores_then_fails_then_passes_in_one_comment(pipeline):
     for commit in ("opened", "later", "tip"):
         pipeline.store(commit)
-    assert not pipeline.forge.requests
+    assert not pipeline.forge.comments
     pipeline.check(200, expect=1)
     assert pipeline.verdict() == "fail" and "gemm" in pipeline.comment() and sha("tip")[:10] in pipeline.comment()
     assert "<failure" in (pipeline.out / "report/junit.xml").read_text()

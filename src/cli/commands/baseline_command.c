@@ -1,13 +1,9 @@
-#include <unistd.h>
-
 #include "cli/ci_job.h"
 #include "cli/console.h"
 #include "cli/options.h"
-#include "forge/baseline.h"
+#include "cli/outputs.h"
 #include "io/output.h"
-#include "io/whole_file.h"
-#include "policy/yaml_tree.h"
-#include "report/escape.h"
+#include "library/baseline.h"
 
 enum { MISSING_FAILS, MISSING_WARNS };
 
@@ -15,6 +11,7 @@ typedef struct {
     const char *artifact, *folder, *within, *branch, *commit, *policy, *target_policy, *notes;
     size_t history_count, most_commits;
     int if_missing;
+    kg_history_flags history;
     kg_ci_flags ci;
 } baseline_arguments;
 
@@ -28,7 +25,7 @@ static const kg_option options[] = {
     {"history-count", "N", KG_OPTION_COUNT, offsetof(baseline_arguments, history_count), "0",
      "Also bring the N snapshots before it, each into a folder under DIR/" KG_BASELINE_HISTORY_FOLDER "."},
     {"if-missing", "fail|warn", KG_OPTION_CHOICE, offsetof(baseline_arguments, if_missing), "fail",
-     "With no baseline yet: exit with 2, or say so and leave no DIR."},
+     "If there never was a baseline: exit with 2, or say so and leave no DIR."},
     {"branch", "NAME", KG_OPTION_TEXT, offsetof(baseline_arguments, branch), NULL,
      "The target branch, in place of the job's."},
     {"commit", "SHA", KG_OPTION_TEXT, offsetof(baseline_arguments, commit), NULL,
@@ -44,154 +41,52 @@ static const kg_option options[] = {
     {0},
 };
 
-typedef struct {
-    const baseline_arguments *args;
-    kg_ci_job job;
-    kg_commits known;
-    kg_base base;
-    kg_buf notes, target_policy;
-} fetching;
-
-KG_PRINTF(2, 3) static void add_note(fetching *f, const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    kg_escape_terminal(&f->notes, kg_str_of(kg_arena_vprintf(&f->job.forge.arena, format, args)));
-    va_end(args);
-    kg_buf_char(&f->notes, '\n');
-}
-
-static void describe_baseline(fetching *f, const kg_baseline *baseline) {
-    const char *branch = f->job.change.target_branch;
-    const kg_base *base = &f->base;
-    if (strcmp(baseline->commit, base->commit) == 0)
-        add_note(f, "The baseline is %s at %.10s, %s.", branch, base->commit, base->role);
-    else if (baseline->only_newest)
-        add_note(f,
-                 "The baseline is the newest snapshot of %s (commit %.10s), not that of %s (%.10s), so "
-                 "other changes may show here. The job token cannot choose a commit; set GITLAB_TOKEN "
-                 "for that.",
-                 branch, *baseline->commit ? baseline->commit : "unknown", base->role, base->commit);
-    else
-        add_note(
-            f,
-            "The baseline is %s at %.10s, %zu commit%s before %s (%.10s), which has no snapshot. Changes in "
-            "between show here too.",
-            branch, baseline->commit, baseline->distance, baseline->distance == 1 ? "" : "s", base->role,
-            base->commit);
-    if (baseline->damaged_commit)
-        add_note(f, "The artifact of %.10s cannot be unpacked, and is left out of the history.",
-                 baseline->damaged_commit);
-    if (baseline->history_count < f->args->history_count)
-        kg_say("brought %zu of the %zu earlier snapshots%s", baseline->history_count, f->args->history_count,
-               baseline->only_newest ? ": history needs GITLAB_TOKEN" : "");
-}
-
-static kg_status fetch_baseline(fetching *f, kg_error *err) {
-    const baseline_arguments *args = f->args;
-    kg_forge *forge = &f->job.forge;
-    const char *branch = f->job.change.target_branch;
-    kg_baseline_request request = {args->artifact,
-                                   args->within,
-                                   branch,
-                                   args->folder,
-                                   f->base,
-                                   args->history_count,
-                                   args->most_commits,
-                                   args->if_missing == MISSING_WARNS};
-    kg_baseline baseline;
-    KG_TRY(kg_baseline_fetch(forge, &f->known, &request, &baseline, err));
-    if (baseline.found) {
-        describe_baseline(f, &baseline);
-        return KG_OK;
-    }
-    const char *cause =
-        kg_arena_printf(&forge->arena, "%s has no snapshot from '%s' at or before %s (%.10s)", branch,
-                        args->artifact, f->base.role, *f->base.commit ? f->base.commit : "none");
-    const char *fix = kg_arena_printf(
-        &forge->arena,
-        "let the job run once on %s, which stores one; then rebase this branch, or merge %s into it", branch,
-        branch);
-    if (baseline.only_newest) {
-        cause = kg_arena_printf(
-            &forge->arena, "the job token finds no snapshot from '%s' in a recent successful pipeline of %s",
-            args->artifact, branch);
-        fix = kg_arena_printf(
-            &forge->arena,
-            "let a pipeline succeed on %s; if one has, set GITLAB_TOKEN, which can search further", branch);
-    }
-    if (args->if_missing == MISSING_FAILS)
-        return kg_fail(err, KG_ERR_SERVICE, NULL, KG_NOWHERE, fix, "there is no baseline yet: %s", cause);
-    add_note(f, "There is no baseline yet: %s. To get one, %s.", cause, fix);
+static kg_status fetch_baseline(const baseline_arguments *args, kg_target *target, kg_error *err) {
+    kg_baseline_request request = {.artifact = args->artifact,
+                                   .within = args->within,
+                                   .folder = args->folder,
+                                   .history_branch = kg_chosen_history_branch(&args->history),
+                                   .history_count = args->history_count,
+                                   .most_commits = args->most_commits,
+                                   .optional = args->if_missing == MISSING_WARNS};
+    KG_TRY(kg_target_fetch_baseline(target, request, err));
+    size_t count = target->baseline.runs.count;
+    if (count && count <= args->history_count)
+        kg_say("brought %zu of the %zu earlier snapshots%s", count - 1, args->history_count,
+               target->baseline.only_newest && !target->baseline.complete
+                   ? ": more history needs GITLAB_TOKEN"
+                   : "");
     return KG_OK;
 }
 
-/* Line endings and a BOM may differ between a checkout and the repository. */
-static void add_normalised(kg_buf *out, kg_str text) {
-    kg_str_take_prefix(&text, "\xEF\xBB\xBF");
-    while (text.len)
-        kg_buf_add(out, kg_str_split(&text, '\r'));
-}
-
-static kg_status differs_from_file(kg_str text, const char *path, bool *differs, kg_error *err) {
-    kg_buf content = {0}, ours = {0}, theirs = {0};
-    kg_status status =
-        access(path, F_OK) == 0 ? kg_read_file(path, KG_MAX_POLICY_BYTES, &content, err) : KG_OK;
-    add_normalised(&ours, kg_buf_str(&content));
-    add_normalised(&theirs, text);
-    *differs = !kg_str_equal(kg_buf_str(&ours), kg_buf_str(&theirs));
-    kg_buf_free(&content);
-    kg_buf_free(&ours);
-    kg_buf_free(&theirs);
+static kg_status fetch_all(const baseline_arguments *args, kg_ci_job *job, kg_target *target, kg_error *err) {
+    KG_TRY(kg_ci_job_open(&args->ci, job, err));
+    if (args->branch)
+        job->change.target_branch = args->branch;
+    if (args->commit)
+        job->change.base_commit = args->commit;
+    KG_TRY(kg_target_find_base(target, err));
+    if (args->commit)
+        target->base.role = "the given commit";
+    if (args->policy)
+        KG_TRY(kg_target_compare_policy(target, args->policy, args->target_policy, err));
+    if (args->artifact)
+        KG_TRY(fetch_baseline(args, target, err));
+    kg_buf notes = {0};
+    kg_target_write_notes(target, &notes);
+    kg_status status = kg_write_file(args->notes, kg_buf_str(&notes), err);
+    kg_buf_free(&notes);
     return status;
 }
 
-static kg_status compare_policy(fetching *f, kg_error *err) {
-    const char *path = f->args->policy, *copy = f->args->target_policy, *branch = f->job.change.target_branch;
-    bool exists = false, differs;
-    kg_error problem;
-    if (*f->base.commit &&
-        kg_read_file_at(&f->job.forge, f->base.commit, path, &f->target_policy, &exists, &problem)) {
-        if (copy) {
-            *err = problem;
-            return problem.code;
-        }
-        kg_say_error(&problem);
-        add_note(f, "The policy on %s could not be read, so an edit to it would not be pointed out here.",
-                 branch);
-        return KG_OK;
-    }
-    KG_TRY(differs_from_file(kg_buf_str(&f->target_policy), path, &differs, err));
-    if (differs && copy)
-        add_note(f,
-                 "This change edits the policy (%s). It was judged by the version on %s; the edit applies "
-                 "once merged.",
-                 path, branch);
-    else if (differs)
-        add_note(f, "This change edits the policy (%s), and was judged by its own version. Review that edit.",
-                 path);
-    return copy ? kg_write_file(copy, exists ? kg_buf_str(&f->target_policy) : KG_STR("version: 1\n"), err)
-                : KG_OK;
-}
-
-static kg_status fetch_all(fetching *f, kg_error *err) {
-    const baseline_arguments *args = f->args;
-    kg_change *change = &f->job.change;
-    KG_TRY(kg_ci_job_open(&args->ci, &f->job, err));
-    if (args->branch)
-        change->target_branch = args->branch;
-    if (args->commit)
-        change->base_commit = args->commit;
-    if (!*change->target_branch)
-        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give it as --branch",
-                       "the environment does not name the target branch");
-    KG_TRY(kg_find_base(&f->job.forge, &f->known, change, &f->base, err));
-    if (args->commit)
-        f->base.role = "the given commit";
-    if (args->policy)
-        KG_TRY(compare_policy(f, err));
-    if (args->artifact)
-        KG_TRY(fetch_baseline(f, err));
-    return kg_write_file(args->notes, kg_buf_str(&f->notes), err);
+static kg_status check_paths(const baseline_arguments *args, kg_error *err) {
+    kg_str policy = kg_str_of(args->policy);
+    kg_strs inputs = {.items = &policy, .count = args->policy != NULL};
+    if (args->policy && args->folder && kg_is_within(args->policy, args->folder))
+        return kg_fail(err, KG_ERR_USAGE, args->policy, KG_NOWHERE, "give --output-dir another folder",
+                       "it is an input, and lies in the folder that would be replaced");
+    KG_TRY(kg_check_output(args->notes, &inputs, err));
+    return args->target_policy ? kg_check_output(args->target_policy, &inputs, err) : KG_OK;
 }
 
 static const char *usage_mistake(const baseline_arguments *args, const kg_strs *operands) {
@@ -210,18 +105,18 @@ static int run_baseline(const void *arguments, const kg_strs *operands, kg_error
     const char *mistake = usage_mistake(arguments, operands);
     if (mistake)
         return kg_bad_usage(err, "baseline", "%s", mistake);
-    fetching f = {.args = arguments};
-    kg_status status = fetch_all(&f, err);
-    kg_ci_job_close(&f.job);
-    KG_FREE(f.known);
-    kg_buf_free(&f.notes);
-    kg_buf_free(&f.target_policy);
+    kg_ci_job job = {0};
+    kg_target target = {&job.forge, &job.change};
+    kg_status status = check_paths(arguments, err);
+    status = status ? status : fetch_all(arguments, &job, &target, err);
+    kg_target_free(&target);
+    kg_ci_job_close(&job);
     return status ? KG_EXIT_ERROR : KG_EXIT_PASS;
 }
 
 const kg_command kg_command_baseline = {
     .name = "baseline",
-    .summary = "fetch the target branch's snapshot from CI artifacts",
+    .summary = "fetch the target branch's snapshot from where CI stored it",
     .usage = "baseline --artifact NAME --output-dir DIR [--history-count N]\n"
              "baseline --policy FILE --target-policy FILE",
     .details =
@@ -236,7 +131,9 @@ const kg_command kg_command_baseline = {
                 "kerngate check --baseline base --history base/.history/* --skip-bad-history --candidate "
                 "trace.json.gz",
     .order = 90,
-    .groups = {{options, 0}, {kg_ci_options, offsetof(baseline_arguments, ci)}},
+    .groups = {{options, 0},
+               {kg_history_options, offsetof(baseline_arguments, history)},
+               {kg_ci_options, offsetof(baseline_arguments, ci)}},
     .arguments_size = sizeof(baseline_arguments),
     .run = run_baseline,
 };

@@ -3,6 +3,7 @@
 #include "ingest/folders/file_names.h"
 #include "ingest/folders/join.h"
 #include "ingest/launches/ties.h"
+#include "ingest/own_reports.h"
 #include "ingest/reduce.h"
 #include "ingest/snapshot/snapshot.h"
 #include "ingest/unknown.h"
@@ -74,6 +75,13 @@ static kg_status read_snapshot(reading *self, kg_source *in, kg_error *err) {
 static kg_status read_trace(reading *self, kg_str path, kg_source *in, kg_error *err) {
     const kg_reader *reader = NULL;
     kg_str head = kg_source_head(in);
+    if (kg_is_own_report(head)) {
+        kg_error_set(err, KG_ERR_UNKNOWN_FORMAT, kg_source_name(in), KG_NOWHERE,
+                     "give the trace, or a snapshot of it: kerngate snapshot TRACE --output FILE",
+                     "it is one of kerngate's own reports");
+        pass_over(self, path, false, err);
+        return KG_OK;
+    }
     KG_TRY(kg_choose_reader(in, &reader, err));
     if (!reader) {
         if (kg_explain_unknown(kg_source_name(in), head, err))

@@ -1,11 +1,11 @@
 name: cache/save stand-in
-description: Keeps one file under $STORE, since the real action needs GitHub.
+description: Keeps one folder under $STORE, since the real action needs GitHub.
 inputs:
   key: {description: Its name there.}
-  path: {description: The file.}
+  path: {description: The folder.}
 runs:
   using: composite
   steps:
     - shell: bash
-      run: install -D "$FILE" "$STORE/cache/$KEY"
-      env: {KEY: "${{ inputs.key }}", FILE: "${{ inputs.path }}"}
+      run: mkdir -p "$STORE/cache" && cp -r "$FOLDER" "$STORE/cache/$KEY"
+      env: {KEY: "${{ inputs.key }}", FOLDER: "${{ inputs.path }}"}

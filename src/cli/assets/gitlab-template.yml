@@ -1,1 +1,0 @@
-../../../ci/gitlab/kerngate.yml
