@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/glob.h"
 #include "match/names.h"
+#include "model/flops.h"
 
 static int hottest_first(const void *left, const void *right) {
     const kg_hotspot *a = left, *b = right;
@@ -70,6 +71,20 @@ static void rank_rows(kg_hotspots *found) {
     found->rows.count = kept;
 }
 
+static void add_flops(kg_hotspots *found, const kg_profile *profile) {
+    double *flops = kg_series_flops(profile);
+    for (size_t id = 0; id < profile->series.count; id++) {
+        const kg_series *series = &profile->series.items[id];
+        uint32_t row =
+            flops[id] > 0 ? kg_hotspot_of(found, &profile->catalog.kernels.items[series->kernel]) : KG_NO_ID;
+        if (row != KG_NO_ID) {
+            found->rows.items[row].flops += flops[id] * (double)series->calls;
+            found->rows.items[row].flops_time += series->total;
+        }
+    }
+    free(flops);
+}
+
 static kg_status refuse_kind(const kg_runs *runs, kg_kind kind, kg_error *err) {
     static const char *const absent[] = {"kernels", "graph launches", "copies", "API calls",
                                          "host operators"};
@@ -114,6 +129,8 @@ kg_status kg_find_hotspots(const kg_runs *runs, const kg_hotspot_query *query, k
                 add_kernel(found, &cleaned, kernel);
     kg_intern_free(&cleaned);
     rank_rows(found);
+    KG_EACH (profile, runs->profiles)
+        add_flops(found, *profile);
     kg_gather_notes(&found->warnings, runs, "");
     if (query->kind == KG_KIND_KERNEL && kg_runs_have(runs, KG_KIND_GRAPH))
         kg_notes_add(&found->warnings, "hidden-kernels",

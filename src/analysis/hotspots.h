@@ -2,7 +2,7 @@
 #ifndef KG_ANALYSIS_HOTSPOTS_H
 #define KG_ANALYSIS_HOTSPOTS_H
 
-#include "model/profile.h"
+#include "matrix/regroup.h"
 
 typedef struct {
     kg_kind kind;
@@ -11,6 +11,7 @@ typedef struct {
     const char *pattern; /* only these kernels, in depth; or NULL */
     bool launches;       /* needs the runs' traces */
     bool steps;
+    kg_row_key by; /* what the runs were regrouped by */
 } kg_hotspot_query;
 
 /* The kernels that share a cleaned name. Figures are plain sums over the runs. */
@@ -20,6 +21,7 @@ typedef struct {
     uint64_t calls;
     int64_t total;
     double exact_total, share_percent;
+    double flops, flops_time; /* of its launches whose operations can be counted */
 } kg_hotspot;
 
 typedef struct {

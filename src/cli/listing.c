@@ -6,6 +6,7 @@ const kg_option kg_listing_options[] = {
     {"top", "N", KG_OPTION_COUNT, offsetof(kg_listing_arguments, top), "20", "Rows to show; 0 shows all."},
     {"kind", "auto|kernel|graph|copy|api|host", KG_OPTION_CHOICE, offsetof(kg_listing_arguments, kind),
      "auto", "What to list. With auto, host operators stand in where there are no kernels."},
+    {"by", KG_ROW_KEYS, KG_OPTION_CHOICE, offsetof(kg_listing_arguments, by), "kernel", "What a row is."},
     {"allow-truncated", NULL, KG_OPTION_FLAG, offsetof(kg_listing_arguments, allow_truncated), NULL,
      "Read a file that is cut off, as far as it goes."},
     {0},

@@ -4,11 +4,13 @@
 
 #include "cli/input.h"
 #include "cli/outputs.h"
+#include "matrix/regroup.h"
 
 /* It comes first in the command's arguments. */
 typedef struct {
     size_t top;
     int kind; /* 0 for auto, else 1 + a kg_kind */
+    int by;   /* a kg_row_key */
     bool allow_truncated;
     kg_output_arguments outputs;
     kg_input_arguments input;

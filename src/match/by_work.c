@@ -131,6 +131,23 @@ static void pair_unplaced(kg_units *units) {
     KG_FREE(left);
 }
 
+/* A compiler that fuses anew also moves kernels, so a renamed one can miss its place. It still has a similar
+ * name and as many calls as a kernel that only the other side has, which may be part of a swap by now. */
+static void pair_moved(kg_units *units) {
+    kg_graph *graph = units->graph;
+    kg_buckets by_calls = {0};
+    for (uint32_t id = 0; id < units->count; id++) {
+        size_t first_candidate = graph->run_counts[KG_BASELINE];
+        double before = units->calls[id], after = units->calls[first_candidate * units->count + id];
+        double calls = round(before + after / units->lengths[first_candidate]);
+        if (units->items[id].free && (before > 0) != (after > 0))
+            kg_buckets_add(&by_calls, units->items[id].class, KG_BYTES_OF(calls), units->items[id].node);
+    }
+    KG_EACH (nodes, by_calls)
+        kg_pair_alike(graph, nodes, KG_MATCH_REPLACED);
+    kg_buckets_free(&by_calls);
+}
+
 void kg_pair_by_work(kg_graph *graph) {
     kg_units units = kg_units_of(graph);
     bool changed = false;
@@ -142,6 +159,7 @@ void kg_pair_by_work(kg_graph *graph) {
         pair_by_family(&units);
         pair_copies(&units);
         pair_unplaced(&units);
+        pair_moved(&units);
     }
     kg_units_free(&units);
 }

@@ -80,7 +80,7 @@ static char *demangle_in_steps(const char *name, size_t name_length, char *trial
     }
 }
 
-bool kg_demangle(kg_str mangled, kg_buf *out) {
+static bool demangle(kg_str mangled, kg_buf *out) {
     if (!kg_str_starts(mangled, "_Z") || mangled.len >= LONGEST_MANGLED ||
         memchr(mangled.data, 0, mangled.len))
         return false;
@@ -95,4 +95,61 @@ bool kg_demangle(kg_str mangled, kg_buf *out) {
     kg_buf_add(out, kg_str_of(text));
     free(text);
     return true;
+}
+
+static void replace(kg_buf *text, const char *word, const char *by) {
+    kg_buf changed = {0};
+    kg_str rest = kg_buf_str(text);
+    for (size_t at; (at = kg_str_find(rest, word)) != KG_NOT_FOUND;) {
+        kg_buf_printf(&changed, "%.*s%s", (int)at, rest.data, by);
+        rest = kg_str_slice(rest, at + strlen(word), rest.len);
+    }
+    kg_buf_add(&changed, rest);
+    kg_buf_free(text);
+    *text = changed;
+}
+
+/* Clang declares a parameter, as Tn and its type, before some arguments. Without the Tn that type is one more
+ * argument. Parameters are then misnumbered, so each later one becomes a type named T. */
+static void drop_declarations(kg_buf *name) {
+    kg_buf changed = {0};
+    bool declared = false;
+    for (const char *at = name->data; *at;) {
+        size_t parameter = declared ? reference_length(at, 'T') : 0;
+        if (at[0] == 'T' && at[1] == 'n') {
+            declared = true;
+            at += 2;
+        } else {
+            kg_buf_add(&changed, parameter ? KG_STR("u1T") : (kg_str){at, 1});
+            at += KG_MAX(parameter, 1);
+        }
+    }
+    kg_buf_free(name);
+    *name = changed;
+}
+
+/* Recent compilers write what the C++ library's demangler may not know. Half-precision types go through it as
+ * decimal types, which no kernel uses. */
+bool kg_demangle(kg_str mangled, kg_buf *out) {
+    static const char *const types[][4] = {{"DF16b", "Df", "decimal32", "__bf16"},
+                                           {"DF16_", "Dd", "decimal64", "_Float16"}};
+    if (!kg_str_starts(mangled, "_Z") || mangled.len >= LONGEST_MANGLED ||
+        memchr(mangled.data, 0, mangled.len))
+        return false;
+    kg_buf name = {0}, text = {0};
+    kg_buf_add(&name, mangled);
+    for (size_t i = 0; i < KG_COUNT(types); i++)
+        replace(&name, types[i][0], types[i][1]);
+    bool done = demangle(kg_buf_str(&name), &text);
+    if (!done && kg_str_has(mangled, "Tn")) {
+        drop_declarations(&name);
+        done = demangle(kg_buf_str(&name), &text);
+    }
+    for (size_t i = 0; done && i < KG_COUNT(types); i++)
+        if (kg_str_has(mangled, types[i][0]))
+            replace(&text, types[i][2], types[i][3]);
+    kg_buf_add(out, kg_buf_str(&text));
+    kg_buf_free(&name);
+    kg_buf_free(&text);
+    return done;
 }

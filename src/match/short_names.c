@@ -115,6 +115,24 @@ static kg_str word_at(kg_str text, size_t at, size_t room) {
     return kg_str_slice(text, from, to);
 }
 
+/* A tuned GEMM's name is mostly boilerplate. Its tile size, such as MT128x256x32, stays in view. */
+static kg_str tile_hint(kg_arena *arena, kg_str brief, size_t width) {
+    for (size_t at = 1; at + 1 < brief.len && !fits(brief, width); at++) {
+        if (brief.data[at] != 'x' || !kg_is_digit(brief.data[at - 1]) || !kg_is_digit(brief.data[at + 1]))
+            continue;
+        size_t from = at, to = at;
+        while (from && is_in_word(brief.data[from - 1]))
+            from--;
+        while (to < brief.len && is_in_word(brief.data[to]))
+            to++;
+        bool is_cut = to + strlen(GAP) > width, has_room = to - from + strlen(GAP) <= width / 2;
+        return is_cut && has_room
+                   ? kg_str_of(kg_arena_printf(arena, GAP "%.*s", KG_FMT(kg_str_slice(brief, from, to))))
+                   : KG_STR("");
+    }
+    return KG_STR("");
+}
+
 /* Names that came out the same. */
 typedef struct {
     const entry *first;
@@ -179,7 +197,8 @@ void kg_shorten_names(kg_arena *arena, const kg_str *names, size_t count, size_t
         if (kg_intern_add(&distinct, names[i]) < known)
             continue;
         kg_str brief = fits(names[i], width) ? names[i] : brief_form(&scratch, names[i]);
-        entries[known] = (entry){names[i], brief, KG_STR(""), compose(&scratch, brief, KG_STR(""), width)};
+        kg_str tile = tile_hint(&scratch, brief, width);
+        entries[known] = (entry){names[i], brief, tile, compose(&scratch, brief, tile, width)};
     }
     int round = 0;
     while (round < ROUNDS && tell_apart(&scratch, entries, distinct.keys.count, width))

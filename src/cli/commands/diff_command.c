@@ -13,8 +13,10 @@ static kg_status show_differences(const kg_listing_arguments *given, const kg_st
     kg_runs *inputs = KG_NEW(kg_runs, paths->count);
     kg_diff diff = {.inputs = inputs, .input_count = paths->count, .top = given->top};
     kg_status status = KG_OK;
-    for (size_t i = 0; i < paths->count && !status; i++)
+    for (size_t i = 0; i < paths->count && !status; i++) {
         status = kg_load_runs(&paths->items[i], 1, &load, &inputs[i], err);
+        status = status ? status : kg_regroup(&inputs[i], (kg_row_key)given->by, false, err);
+    }
     if (!status) {
         diff.kind = kg_listed_kind(given, inputs, paths->count);
         status = kg_find_differences(&diff, err);

@@ -27,11 +27,15 @@ static kg_status show_hotspots(const arguments *given, const kg_strs *paths, kg_
     KG_TRY(kg_check_outputs(&outputs, paths, err));
     kg_hotspot_query query = given->query;
     kg_load_options load = kg_listing_load_options(&given->listing);
-    load.read.totals_only = !query.pattern && !query.launches && !query.steps;
+    query.by = (kg_row_key)given->listing.by;
+    if (query.by && query.launches)
+        return kg_fail_usage(err, "hotspots", "--launches lists kernels, and cannot go with --by");
+    load.read.totals_only = !query.by && !query.pattern && !query.launches && !query.steps;
     load.keep_traces = query.launches;
     kg_runs runs = {0};
     kg_hotspots found = {0};
     kg_status status = kg_load_runs(paths->items, paths->count, &load, &runs, err);
+    status = status ? status : kg_regroup(&runs, query.by, false, err);
     if (!status) {
         query.kind = kg_listed_kind(&given->listing, &runs, 1);
         query.top = given->listing.top;

@@ -143,11 +143,12 @@ static void explain_launches(kg_cause_list *list, const kg_evidence *evidence, c
     counted.causes.count = counted.causes.capacity = 0;
     split parts = split_change(facts);
     bool only_slower = false;
-    kg_explain_replacement(list, facts);
+    bool swapped = kg_explain_replacement(list, facts);
     if (notable) {
-        only_slower = explain_split(list, facts, &parts);
+        only_slower = !swapped && explain_split(list, facts, &parts);
+        kg_explain_place(list, facts);
         kg_explain_counters(&(kg_cause_list){&counted, list->arena}, evidence, facts);
-    } else if (calls_changed(facts)) {
+    } else if (!swapped && calls_changed(facts)) {
         explain_calls(list, facts, show_part(0, false));
     }
     /* One line shows only the first few, so each kind of cause has a turn before the second counter. */
@@ -185,6 +186,7 @@ void kg_explain_row(const kg_evidence *evidence, kg_row *row, kg_arena *arena) {
         explain_launches(&list, evidence, &facts, notable);
     } else if (in_baseline || in_candidate) {
         explain_one_sided(&list, &facts, in_candidate);
+        kg_explain_place(&list, &facts);
     }
     kg_facts_free(&facts);
 }

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "base/buffer.h"
+#include "model/flops.h"
+
 typedef struct {
     uint32_t first, count;
 } series_range;
@@ -9,6 +12,7 @@ typedef struct {
 typedef struct {
     const kg_runs *runs;
     series_range **ranges; /* by run, then kernel */
+    double **flops;        /* by run, then series */
     kg_counter_index *counters;
     double steps;
 } side_evidence;
@@ -36,10 +40,12 @@ kg_evidence *kg_evidence_new(const kg_runs *baseline, const kg_runs *candidate) 
     for (side_evidence *side = evidence->sides; side < evidence->sides + KG_SIDES; side++) {
         side->counters = kg_counter_index_new(side->runs);
         side->ranges = KG_ARENA_NEW(&evidence->arena, series_range *, side->runs->profiles.count);
+        side->flops = KG_ARENA_NEW(&evidence->arena, double *, side->runs->profiles.count);
         for (size_t run = 0; run < side->runs->profiles.count; run++) {
             const kg_profile *profile = side->runs->profiles.items[run];
             double steps = kg_step_count(profile);
             side->ranges[run] = index_series(&evidence->arena, profile);
+            side->flops[run] = kg_series_flops(profile);
             side->steps += steps;
             first_steps = first_steps < 0 ? steps : first_steps;
             evidence->stepped &= steps > 0;
@@ -52,8 +58,11 @@ kg_evidence *kg_evidence_new(const kg_runs *baseline, const kg_runs *candidate) 
 void kg_evidence_free(kg_evidence *evidence) {
     if (!evidence)
         return;
-    for (int side = 0; side < KG_SIDES; side++)
-        kg_counter_index_free(evidence->sides[side].counters);
+    for (side_evidence *side = evidence->sides; side < evidence->sides + KG_SIDES; side++) {
+        kg_counter_index_free(side->counters);
+        for (size_t run = 0; run < side->runs->profiles.count; run++)
+            free(side->flops[run]);
+    }
     kg_arena_free(&evidence->arena);
     free(evidence);
 }
@@ -62,14 +71,16 @@ typedef struct {
     const kg_series *series;
     const kg_catalog *catalog;
     int side;
+    double flops; /* of one launch */
     kg_load in_steps;
 } part;
 
 typedef KG_VEC(part) parts;
 
-static void add_parts(parts *found, const kg_profile *profile, series_range range, int side) {
+static void add_parts(parts *found, const kg_profile *profile, const double *flops, series_range range,
+                      int side) {
     for (uint32_t id = range.first; id < range.first + range.count; id++) {
-        part one = {&profile->series.items[id], &profile->catalog, side};
+        part one = {&profile->series.items[id], &profile->catalog, side, flops[id]};
         KG_EACH (cell, one.series->cells)
             if (cell->step) {
                 one.in_steps.calls += (double)cell->calls;
@@ -99,7 +110,7 @@ static void find_parts(const kg_evidence *evidence, const kg_row *row, int side,
             uint32_t kernel = kg_catalog_find_kernel(&profile->catalog, row->kind, *name);
             if (kernel == KG_NO_ID)
                 continue;
-            add_parts(found, profile, from->ranges[run][kernel], side);
+            add_parts(found, profile, from->flops[run], from->ranges[run][kernel], side);
             if (!listing.count)
                 listing = profile->catalog.kernels.items[kernel].listing;
         }
@@ -143,12 +154,35 @@ static void add_load(kg_load *sum, kg_load more, double divisor) {
     sum->time += more.time / divisor;
 }
 
+/* A line of Python moves with every edit, so it is no part of the key; the candidate's is kept. */
+static void add_place(kg_facts *facts, kg_intern *keys, const part *one, kg_load load, double divisor) {
+    const kg_series *series = one->series;
+    const kg_catalog *catalog = one->catalog;
+    const kg_kernel *kernel = &catalog->kernels.items[series->kernel];
+    if (!series->module && !series->inputs && !series->site)
+        return;
+    kg_place_load place = {kg_text_at(catalog, series->phase), kg_text_at(catalog, series->module),
+                           kernel->kind == KG_KIND_HOST ? kernel->name : kg_text_at(catalog, series->op),
+                           kg_text_at(catalog, series->inputs)};
+    kg_buf key = {0};
+    kg_buf_printf(&key, "%.*s\n%.*s\n%.*s", KG_FMT(place.module), KG_FMT(place.op), KG_FMT(place.inputs));
+    uint32_t id = kg_intern_add(keys, kg_buf_str(&key));
+    kg_buf_free(&key);
+    if (id >= facts->places.count)
+        KG_PUSH(facts->places, place);
+    kg_place_load *known = &facts->places.items[id];
+    known->site = kg_text_at(catalog, series->site);
+    add_load(&known->sides[one->side], load, divisor);
+    known->flops[one->side] += one->flops * load.calls;
+    known->flops_time[one->side] += one->flops > 0 ? load.time : 0;
+}
+
 static void add_loads(const kg_evidence *evidence, const parts *found, kg_facts *facts) {
     bool in_steps = false; /* set-up kernels are in none */
     KG_EACH (one, *found)
         in_steps |= evidence->stepped && one->in_steps.calls > 0;
     facts->per = in_steps ? "step" : "run";
-    kg_intern keys = {0}, names = {0};
+    kg_intern keys = {0}, names = {0}, places = {0};
     KG_EACH (one, *found) {
         const side_evidence *side = &evidence->sides[one->side];
         const kg_shape *shape = kg_shape_at(one->catalog, one->series->shape);
@@ -162,6 +196,7 @@ static void add_loads(const kg_evidence *evidence, const parts *found, kg_facts 
         double divisor = in_steps ? side->steps : (double)side->runs->profiles.count;
         add_load(&facts->shapes.items[id].sides[one->side], load, divisor);
         add_load(&facts->sides[one->side].load, load, divisor);
+        add_place(facts, &places, one, load, divisor);
 
         kg_str name = one->catalog->kernels.items[one->series->kernel].name;
         id = kg_intern_add(&names, name);
@@ -171,6 +206,7 @@ static void add_loads(const kg_evidence *evidence, const parts *found, kg_facts 
     }
     kg_intern_free(&keys);
     kg_intern_free(&names);
+    kg_intern_free(&places);
 }
 
 static kg_str main_operator(const parts *found) {
@@ -214,6 +250,7 @@ kg_facts kg_facts_of(const kg_evidence *evidence, const kg_row *row) {
 void kg_facts_free(kg_facts *facts) {
     KG_FREE(facts->shapes);
     KG_FREE(facts->members);
+    KG_FREE(facts->places);
 }
 
 kg_readings kg_row_counters(const kg_evidence *evidence, const kg_row *row, int side) {

@@ -22,6 +22,14 @@ typedef struct {
     kg_load sides[KG_SIDES];
 } kg_member_load;
 
+/* The row's launches from one module, with one operator and its inputs. The text is borrowed from the runs.
+ */
+typedef struct {
+    kg_str phase, module, op, inputs, site;
+    kg_load sides[KG_SIDES];
+    double flops[KG_SIDES], flops_time[KG_SIDES]; /* of those launches that have a count */
+} kg_place_load;
+
 /* An absent figure is NAN. */
 typedef struct {
     kg_load load;
@@ -39,6 +47,7 @@ typedef struct {
     kg_side_facts sides[KG_SIDES];
     KG_VEC(kg_shape_load) shapes;
     KG_VEC(kg_member_load) members;
+    KG_VEC(kg_place_load) places;
     kg_str op; /* borrowed from the runs */
 } kg_facts;
 
@@ -58,8 +67,10 @@ kg_shown kg_show_movement(double before, double after);
 /* "eight times", "2.5 times" */
 kg_shown kg_show_times(double ratio);
 
-/* Which kernel of a replaced row lost most time, and which gained most. */
-void kg_explain_replacement(kg_cause_list *list, const kg_facts *facts);
+/* Which kernels of a replaced row gave way to which. Returns false when there are none to name. */
+bool kg_explain_replacement(kg_cause_list *list, const kg_facts *facts);
+/* Where in the model the change is: the module, the operator with its inputs, and the line of Python. */
+void kg_explain_place(kg_cause_list *list, const kg_facts *facts);
 void kg_explain_grid(kg_cause_list *list, const kg_facts *facts);
 void kg_explain_scratch(kg_cause_list *list, const kg_facts *facts);
 void kg_explain_resources(kg_cause_list *list, const kg_facts *facts);

@@ -3,39 +3,11 @@
 #include <stdio.h>
 
 #include "compare/causes/facts.h"
-#include "match/names.h"
 
 /* Below these, a difference comes from a profiler's rounding or from the mix of launches. */
 #define SMALLEST_SHARE_MOVED 0.05
 #define SMALLEST_OCCUPANCY_CHANGE 2.0
 #define SHARED_MEMORY_ROUNDING 512.0
-
-enum { NAME_WIDTH = 40 };
-
-static double gain_of(const kg_member_load *member) {
-    return member->sides[KG_CANDIDATE].time - member->sides[KG_BASELINE].time;
-}
-
-void kg_explain_replacement(kg_cause_list *list, const kg_facts *facts) {
-    const kg_member_load *loser = NULL, *gainer = NULL;
-    KG_EACH (member, facts->members) {
-        double more_calls = member->sides[KG_CANDIDATE].calls - member->sides[KG_BASELINE].calls;
-        if (more_calls < 0 && (!loser || gain_of(member) < gain_of(loser)))
-            loser = member;
-        if (more_calls > 0 && (!gainer || gain_of(member) > gain_of(gainer)))
-            gainer = member;
-    }
-    if (list->row->match != KG_MATCH_REPLACED || !loser || !gainer)
-        return;
-    kg_str names[] = {kg_clean_name(list->arena, loser->name), kg_clean_name(list->arena, gainer->name)},
-           shown[2];
-    kg_shorten_names(list->arena, names, 2, NAME_WIDTH, shown);
-    if (facts->members.count == 2 && loser->sides[KG_CANDIDATE].calls == 0)
-        kg_add_cause(list, "replaced", "replaced by %.*s", KG_FMT(shown[1]));
-    else
-        kg_add_cause(list, "replaced", "work moved from %.*s to %.*s%s", KG_FMT(shown[0]), KG_FMT(shown[1]),
-                     facts->members.count > 2 ? ", among others" : "");
-}
 
 static kg_shown show_sizes(const uint32_t sizes[3]) {
     kg_shown shown = kg_show_count(sizes[0]);

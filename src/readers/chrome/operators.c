@@ -9,10 +9,17 @@ enum { DIMENSION_BYTES = 160, TENSORS_SHOWN = 4 };
 
 uint32_t kg_signature_id(kg_harvest *harvest, uint32_t name, kg_str dimensions) {
     char key[sizeof name + DIMENSION_BYTES];
-    size_t len = KG_MIN(dimensions.len, (size_t)DIMENSION_BYTES);
+    size_t len = sizeof name;
     memcpy(key, &name, sizeof name);
-    memcpy(key + sizeof name, dimensions.data, len);
-    return kg_intern_add(&harvest->signatures, (kg_str){key, sizeof name + len}) + 1;
+    if (dimensions.len <= DIMENSION_BYTES) {
+        memcpy(key + len, dimensions.data, dimensions.len);
+        len += dimensions.len;
+    } else { /* an indented file has more white space than digits */
+        for (size_t at = 0; at < dimensions.len && len < sizeof key; at++)
+            if (!kg_is_space(dimensions.data[at]))
+                key[len++] = dimensions.data[at];
+    }
+    return kg_intern_add(&harvest->signatures, (kg_str){key, len}) + 1;
 }
 
 static void add_tensor(kg_buf *text, kg_str sizes) {

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "model/flops.h"
 #include "report/hotspots/depth.h"
 #include "report/inputs.h"
 #include "report/steps.h"
@@ -15,13 +16,25 @@ static size_t rows_shown(const kg_hotspots *found) {
     return shown;
 }
 
+static const char *noun_of(const kg_hotspots *found) {
+    return found->query.by ? kg_row_key_name(found->query.by)
+                           : kg_row_noun(kg_origin_of(found->runs), found->query.kind);
+}
+
+static double tflops_of(const kg_hotspot *row) {
+    return row->flops_time > 0 ? kg_tflops(row->flops, row->flops_time) : NAN;
+}
+
 static void add_rows(kg_document *document, const kg_hotspots *found) {
     const kg_origin *origin = kg_origin_of(found->runs);
     bool shares_only = kg_unit_of_runs(found->runs) == KG_FIELD_MILLIONTHS;
     bool sampled = kg_is_sampled(&origin->metric);
+    bool has_flops = false;
+    KG_EACH (row, found->rows)
+        has_flops |= row->flops_time > 0;
     const kg_column columns[] = {
         {"#", "rank", 3},
-        {kg_capitalised(&document->arena, kg_row_noun(origin, found->query.kind)), "name"},
+        {kg_capitalised(&document->arena, noun_of(found)), "name"},
         {shares_only ? NULL
          : sampled   ? "Samples"
                      : "Calls",
@@ -31,6 +44,7 @@ static void add_rows(kg_document *document, const kg_hotspots *found) {
         {"Share", "share_percent"},
         {"Running", "running_share_percent", 4},
         {NULL, "raw_names"},
+        {has_flops ? "TFLOP/s" : NULL, has_flops ? "tflops" : NULL, 2},
         {0},
     };
     kg_table *table = kg_add_table(document, "Hotspots", kg_unit_of_runs(found->runs), columns);
@@ -47,13 +61,15 @@ static void add_rows(kg_document *document, const kg_hotspots *found) {
         kg_put_number(table, KG_FIELD_PERCENT, row->share_percent);
         kg_put_number(table, KG_FIELD_PERCENT, running += row->share_percent);
         kg_put_code(table, kg_join_texts(&document->arena, &row->raw_names, " | "));
+        if (has_flops)
+            kg_put_number(table, KG_FIELD_AMOUNT, tflops_of(row));
     }
 }
 
 static void add_headline(kg_document *document, const kg_hotspots *found) {
     kg_arena *arena = &document->arena;
     const kg_origin *origin = kg_origin_of(found->runs);
-    const char *rows = kg_counted(arena, found->rows.count, kg_row_noun(origin, found->query.kind));
+    const char *rows = kg_counted(arena, found->rows.count, noun_of(found));
     const char *calls =
         kg_counted(arena, found->calls, kg_counts_samples(&origin->metric) ? "sample" : "call");
     kg_shown total = kg_show_number(kg_unit_of_runs(found->runs), (double)found->total, false);
@@ -167,6 +183,8 @@ static void write_json(const void *subject, kg_buf *out) {
         kg_set_texts(entry, "raw_names", &row->raw_names);
         kg_set_totals(entry, kg_unit_of_runs(found->runs), row->calls, row->total);
         kg_set_number(entry, "share_percent", row->share_percent);
+        if (row->flops_time > 0)
+            kg_set_number(entry, "tflops", tflops_of(row));
         kg_append_row(rows, entry);
     }
     set_extras(report, found);

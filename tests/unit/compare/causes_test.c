@@ -96,14 +96,14 @@ static void splits_the_change(void **state) {
 
 static void names_what_replaced_a_kernel(void **state) {
     bench *b = *state;
-    sketch(b, SKETCH({"old"}), SKETCH({"_Z3newv"}));
+    sketch(b, SKETCH({"old"}), SKETCH({"_Z3newv", 3000}));
     b->row.match = KG_MATCH_REPLACED;
-    assert_string_equal(causes(b), "[replaced] replaced by new()");
+    assert_string_equal(causes(b), "[replaced] old was replaced by new(): +2.00 us a step");
 
     sketch(b, SKETCH({"a", 3000, .grid = 1}, {"b", .grid = 2}),
            SKETCH({"c", .grid = 3}, {"d", 3000, .grid = 4}));
     b->row.match = KG_MATCH_REPLACED;
-    assert_string_equal(causes(b), "[replaced] work moved from a to d, among others");
+    assert_string_equal(causes(b), "[replaced] a and b were replaced by d and c: +0 ns a step");
 }
 
 #define ALL_RESOURCES (KG_HAS_REGISTERS | KG_HAS_SHARED | KG_HAS_SCRATCH | KG_HAS_OCCUPANCY)

@@ -23,6 +23,8 @@ static void cleans_without_losing_identity(void **state) {
         {"_ZN39_GLOBAL__N__0badf00d_7_edge_cu_123456783runEv", "(anonymous namespace in edge)::run()"},
         {"_ZN12_GLOBAL__N_13runEv", "(anonymous namespace)::run()"},
         {"_ZN3img13Buf$LT$u8$GT$4fill17h0123456789abcdefE", "img::Buf<u8>::fill::h0123456789abcdef"},
+        {"_Z4normIDF16bDF16_Li4EEvPT_PT0_", "void norm<__bf16, _Float16, 4>(__bf16*, _Float16*)"},
+        {"_Z3actI2bfTnPFT_RKS1_EXadL_Z4silufEEEvPS1_", "void act<bf, T (*)(T const&), &(silu(float))>(T*)"},
         {"_Z9short", "_Z9short"},
         {"f", "f"}, /* a mangled float */
         {"", ""},
@@ -99,6 +101,8 @@ static void short_names_keep_what_differs(void **state) {
     assert_contains(shown[4].data, "64x64");
     assert_contains(shown[5].data, "64x32");
     assert_str_is(shown[6], "blur(float*)");
+    kg_shorten_names(&arena, &names[4], 1, 40, shown); /* with no other to differ from */
+    assert_str_is(shown[0], "library_matrix_product_half_...tile64x64");
     kg_arena_free(&arena);
 }
 

@@ -28,6 +28,12 @@ static void keeps_a_row_each_for_neighbours_that_were_renamed(void **state) {
     assert_pairs(SKETCH({"a"}, {"b"}), SKETCH({"c"}, {"d"}), "a+b>c+d", NULL);
 }
 
+static void pairs_a_renamed_kernel_that_moved(void **state) {
+    (void)state;
+    assert_pairs(SKETCH({"fused_norm_rope"}, {"x"}, {"y"}), SKETCH({"x"}, {"fused_norm_rope_cast"}, {"y"}),
+                 "fused_norm_rope>fused_norm_rope_cast", "similar");
+}
+
 static void leaves_unrelated_changes_apart(void **state) {
     (void)state;
     assert_pairs(SKETCH({"x"}, {"y"}), SKETCH({"x"}, {"n"}, {"y", 5000}), ">n", NULL);
@@ -190,6 +196,7 @@ int main(void) {
         cmocka_unit_test(pairs_what_took_a_place),
         cmocka_unit_test(pairs_a_swap_between_kernels_that_both_stay),
         cmocka_unit_test(keeps_a_row_each_for_neighbours_that_were_renamed),
+        cmocka_unit_test(pairs_a_renamed_kernel_that_moved),
         cmocka_unit_test(leaves_unrelated_changes_apart),
         cmocka_unit_test(takes_in_what_was_fused_from_another_operator),
         cmocka_unit_test(pairs_by_operator_where_the_place_differs),
