@@ -11,6 +11,12 @@
 /* Unpacked bytes for each packed one, once the output passes KG_EXPANSION_FREE_BYTES. */
 #define KG_MAX_EXPANSION 500
 #define KG_EXPANSION_FREE_BYTES (256u << 20)
+/* Compiled code: one cubin, code object or compressed bundle once unpacked, and a code object's note. */
+#define KG_MAX_IMAGE_BYTES ((1u << 31) - 1)
+#define KG_MAX_KERNEL_METADATA_BYTES (128u << 20)
+#define KG_MAX_BUILD_FILES 1000000
+/* Past this much machine code in a build, further kernels have a fingerprint but no listing. */
+#define KG_MAX_KEPT_CODE_BYTES (64u << 20)
 /* Keeps every difference of two stamps, and every sum of durations, within 64 bits. */
 #define KG_MAX_TIME_NS (INT64_MAX / 4)
 

@@ -1,6 +1,7 @@
 #include "ingest/load.h"
 
 #include "base/pool.h"
+#include "ingest/builds.h"
 #include "ingest/comparable.h"
 #include "ingest/digest/collectives.h"
 #include "ingest/digest/digest.h"
@@ -139,14 +140,8 @@ static kg_status assemble(kg_parts *parts, size_t files, const kg_load_options *
     return kg_check_side(runs, options, err);
 }
 
-kg_status kg_load_runs(const kg_str *paths, size_t count, const kg_load_options *options, kg_runs *runs,
-                       kg_error *err) {
-    *runs = (kg_runs){.reading = ""};
-    if (!count)
-        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give a trace, a folder or a snapshot",
-                       "no path was given");
-    for (size_t i = 0; i < count; i++)
-        KG_PUSH(runs->paths, kg_arena_copy(&runs->arena, paths[i]));
+static kg_status load_recordings(const kg_str *paths, size_t count, const kg_load_options *options,
+                                 kg_runs *runs, kg_error *err) {
     kg_bundles bundles = {0};
     kg_parts parts = {0};
     kg_status status = kg_find_bundles(paths, count, &bundles, err);
@@ -157,4 +152,28 @@ kg_status kg_load_runs(const kg_str *paths, size_t count, const kg_load_options 
     KG_FREE(parts);
     kg_bundles_free(&bundles);
     return status;
+}
+
+/* A profiler may leave code objects beside its traces, so a folder is a build only when it has no trace. */
+static kg_status load_side(const kg_str *paths, size_t count, const kg_load_options *options, kg_runs *runs,
+                           kg_error *err) {
+    if (kg_has_compiled_file(paths, count))
+        return kg_load_build(paths, count, options, runs, err);
+    kg_status status = load_recordings(paths, count, options, runs, err);
+    return status ? kg_load_build_folders(paths, count, options, runs, err) : KG_OK;
+}
+
+kg_status kg_load_runs(const kg_str *paths, size_t count, const kg_load_options *options, kg_runs *runs,
+                       kg_error *err) {
+    *runs = (kg_runs){.reading = ""};
+    if (!count)
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give a trace, a folder or a snapshot",
+                       "no path was given");
+    for (size_t i = 0; i < count; i++)
+        KG_PUSH(runs->paths, kg_arena_copy(&runs->arena, paths[i]));
+    if (!options->over_time || !kg_has_compiled_file(runs->paths.items, count))
+        return load_side(runs->paths.items, count, options, runs, err);
+    for (size_t i = 0; i < count; i++)
+        KG_TRY(load_side(&runs->paths.items[i], 1, options, runs, err));
+    return KG_OK;
 }

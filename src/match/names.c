@@ -2,6 +2,7 @@
 
 #include "match/demangle.h"
 #include "match/words.h"
+#include "model/device_code.h"
 
 /* __cxa_demangle drops all that follows the first, and with it the file. The second gets through. */
 #define ANONYMOUS "_GLOBAL__N__"
@@ -104,6 +105,7 @@ static kg_str with_plain_spaces(kg_str name, kg_buf *room) {
 
 kg_str kg_clean_name(kg_arena *arena, kg_str raw) {
     kg_buf spaced = {0}, demangled = {0}, plain = {0};
+    kg_str arch = kg_take_arch_tag(&raw);
     kg_str name = without_descriptor_mark(without_launch_mark(kg_str_trim(with_plain_spaces(raw, &spaced))));
     if (demangle_keeping_files(name, &demangled))
         name = kg_buf_str(&demangled);
@@ -113,6 +115,8 @@ kg_str kg_clean_name(kg_arena *arena, kg_str raw) {
         add_unescaped_rust(&plain, name);
     else
         add_with_plain_namespaces(&plain, name);
+    if (arch.len)
+        kg_buf_printf(&plain, " [%.*s]", KG_FMT(arch));
     kg_str clean = kg_arena_copy(arena, kg_buf_str(&plain));
     kg_buf_free(&spaced);
     kg_buf_free(&demangled);

@@ -1,6 +1,7 @@
 #include "match/pairing.h"
 
 #include "base/buffer.h"
+#include "match/by_arch.h"
 #include "match/graph.h"
 
 static void run_stages(kg_graph *graph) {
@@ -10,6 +11,8 @@ static void run_stages(kg_graph *graph) {
         return;
     }
     kg_pair_drifted_names(graph);
+    if (graph->metric.varies == KG_VARIES_NEVER) /* nothing ran, so only names can tell */
+        return;
     if (kg_is_sampled(&graph->metric))
         kg_pair_sampled(graph);
     else
@@ -98,6 +101,10 @@ static void make_name_unique(kg_pair *pair, kg_intern *taken, kg_arena *arena) {
 
 void kg_pair_kernels(const kg_runs *baseline, const kg_runs *candidate, const kg_pairing_rules *rules,
                      kg_arena *arena, kg_pairs *pairs) {
+    if (baseline->profiles.count && kg_is_compiled(baseline->profiles.items[0])) {
+        kg_pair_by_arch((const kg_runs *[]){baseline, candidate}, rules, arena, pairs);
+        return;
+    }
     kg_graph graph;
     kg_graph_build(&graph, (const kg_runs *[]){baseline, candidate}, rules, arena);
     if (graph.run_counts[KG_BASELINE] && graph.run_counts[KG_CANDIDATE])

@@ -27,6 +27,7 @@ void kg_profile_free(kg_profile *profile) {
     KG_FREE(profile->collectives);
     kg_notes_free(&profile->notes);
     kg_catalog_free(&profile->catalog);
+    kg_device_code_free(&profile->build);
     free(profile);
 }
 

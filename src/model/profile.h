@@ -3,6 +3,7 @@
 #ifndef KG_MODEL_PROFILE_H
 #define KG_MODEL_PROFILE_H
 
+#include "model/device_code.h"
 #include "model/trace.h"
 
 #define KG_SERIES_SAMPLES 256
@@ -93,6 +94,7 @@ typedef struct {
     kg_str scope;       /* the restriction that it was read under, in words; empty for none */
     kg_notes notes;
     kg_ledger ledger;
+    kg_device_code build; /* of compiled input, whose catalog has a row for each name and architecture */
 } kg_profile;
 
 /* The repeat runs of one side. */
@@ -110,6 +112,11 @@ kg_profile *kg_profile_new(const kg_origin *origin);
 void kg_profile_free(kg_profile *profile);
 /* NULL when the run has none. */
 const kg_kernel *kg_kernel_named(const kg_profile *run, kg_kind kind, kg_str name);
+
+static inline bool kg_is_compiled(const kg_profile *run) {
+    return run->build.kernels.count;
+}
+
 /* Frees the content, and leaves it zeroed. */
 void kg_runs_free(kg_runs *runs);
 

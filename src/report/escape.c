@@ -54,8 +54,19 @@ static bool is_wide_space(uint32_t c) {
     return utf8proc_category((utf8proc_int32_t)c) == UTF8PROC_CATEGORY_ZS;
 }
 
+/* Takes the start that needs no thought, which is mostly all of it. */
+static kg_str take_harmless(kg_str *text) {
+    size_t len = 0;
+    while (len < text->len && text->data[len] >= ' ' && text->data[len] <= '~' && text->data[len] != '#' &&
+           (text->data[len] != ':' || (len && text->data[len - 1] != ' ')))
+        len++;
+    kg_str harmless = kg_str_slice(*text, 0, len);
+    *text = kg_str_slice(*text, len, text->len);
+    return harmless;
+}
+
 void kg_escape_terminal(kg_buf *out, kg_str text) {
-    while (text.len) {
+    for (kg_buf_add(out, take_harmless(&text)); text.len; kg_buf_add(out, take_harmless(&text))) {
         if (kg_str_starts(text, "::") && only_blanks_on_line(out))
             kg_buf_char(out, '\\');
         bool is_command = opens_command(text);

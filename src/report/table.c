@@ -5,6 +5,8 @@
 kg_field_type kg_unit_of(const kg_origin *origin) {
     if (origin->metric.relative)
         return KG_FIELD_MILLIONTHS;
+    if (kg_str_is(origin->metric.unit, "bytes"))
+        return KG_FIELD_BYTES;
     return kg_str_is(origin->metric.unit, "ns") ? KG_FIELD_TIME : KG_FIELD_AMOUNT;
 }
 

@@ -274,6 +274,28 @@ static void get_launches(decoder *in, const Kgs__Run *run) {
         require(in, !columns[i].left);
 }
 
+static void get_resources(decoder *in, kg_resources *to, const Kgs__CompiledKernel *from) {
+    GET_FIELDS(KG_RESOURCE_FIELDS)
+}
+
+static void get_build(decoder *in, const Kgs__Run *run, bool with_code) {
+    kg_profile *profile = in->profile;
+    profile->build.uncompiled = run->uncompiled;
+    for (size_t i = 0; i < run->n_compiled; i++) {
+        const Kgs__CompiledKernel *from = run->compiled[i];
+        kg_compiled_kernel kernel = {text_of(from->name),
+                                     text_of(from->arch),
+                                     KG_STR(""),
+                                     text_of(from->compiler),
+                                     .elf_flags = from->elf_flags,
+                                     .fingerprint = from->fingerprint,
+                                     .code = with_code ? text_of(from->code) : KG_STR("")};
+        get_resources(in, &kernel.uses, from);
+        kg_device_code_add(&profile->build, &kernel);
+    }
+    require(in, kg_is_compiled(profile) == (profile->origin.metric.varies == KG_VARIES_NEVER));
+}
+
 static void get_run(decoder *in, const Kgs__Run *from, bool sums_only) {
     kg_profile *to = in->profile;
     if (!require(in, from && from->origin && from->origin->metric && from->whole && from->n_ranks))
@@ -287,6 +309,7 @@ static void get_run(decoder *in, const Kgs__Run *from, bool sums_only) {
     get_sums(in, from);
     get_ranks(in, from);
     get_faults(in, from);
+    get_build(in, from, !sums_only);
     if (!sums_only)
         get_launches(in, from);
     require(in, kg_has_work(&to->catalog));

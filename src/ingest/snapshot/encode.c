@@ -214,6 +214,22 @@ static void put_faults(kg_arena *arena, Kgs__Run *run, const kg_profile *profile
     }
 }
 
+static void put_resources(Kgs__CompiledKernel *to, const kg_resources *from) {
+    PUT_FIELDS(KG_RESOURCE_FIELDS)
+}
+
+static void put_build(kg_arena *arena, Kgs__Run *run, const kg_device_code *build) {
+    run->uncompiled = build->uncompiled;
+    RESERVE(run, compiled, build->kernels.count);
+    KG_EACH (from, build->kernels) {
+        Kgs__CompiledKernel *to = ADD(run, compiled, kgs__compiled_kernel__descriptor);
+        to->name = bytes_of(from->name), to->arch = bytes_of(from->arch);
+        to->compiler = bytes_of(from->compiler), to->code = bytes_of(from->code);
+        to->elf_flags = from->elf_flags, to->fingerprint = from->fingerprint;
+        put_resources(to, &from->uses);
+    }
+}
+
 static void put_run(kg_arena *arena, Kgs__Run *to, const kg_profile *from) {
     PUT_FIELDS(KG_RUN_FIELDS)
     put_origin(arena, to->origin = new_message(arena, &kgs__origin__descriptor), &from->origin);
@@ -221,6 +237,7 @@ static void put_run(kg_arena *arena, Kgs__Run *to, const kg_profile *from) {
     put_figures(arena, to, &from->catalog);
     put_work(arena, to, from);
     put_faults(arena, to, from);
+    put_build(arena, to, &from->build);
 }
 
 /* Messages that follow each other are one message, with their lists joined. */

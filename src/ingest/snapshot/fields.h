@@ -60,6 +60,12 @@
 #define KG_RANK_FIELDS(N, R, I, T) \
     N(compute, KG_MAX_TIME_NS) N(communication, KG_MAX_TIME_NS) N(devices, UINT32_MAX) N(awaited, KG_MAX_TIME_NS)
 
+#define KG_RESOURCE_FIELDS(N, R, I, T) \
+    N(registers, UINT32_MAX) N(accumulator_registers, UINT32_MAX) N(scalar_registers, UINT32_MAX) \
+    N(shared_bytes, UINT32_MAX) N(dynamic_shared_bytes, UINT32_MAX) N(scratch_bytes, UINT32_MAX) \
+    N(spills, UINT32_MAX) N(scalar_spills, UINT32_MAX) N(launch_bound, UINT32_MAX) N(warp_size, UINT32_MAX) \
+    N(code_bytes, UINT32_MAX)
+
 #define KG_RUN_FIELDS(N, R, I, T) N(step_source, KG_STEPS_INFERRED) T(scope) N(waits_removed, 1)
 
 #define KG_EACH_LAUNCH_COLUMN(C) \

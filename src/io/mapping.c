@@ -1,0 +1,33 @@
+#include "io/mapping.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+kg_status kg_map_file(const char *path, kg_str *mapping, kg_error *err) {
+    struct stat facts = {0};
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    void *start = file < 0 || fstat(file, &facts)
+                      ? MAP_FAILED
+                      : mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    int cause = errno;
+    if (file >= 0)
+        close(file);
+    if (start == MAP_FAILED)
+        return kg_fail(err, KG_ERR_UNREADABLE, path, KG_NOWHERE, "check the path and its permissions",
+                       "it cannot be read: %s", strerror(cause));
+    *mapping = (kg_str){start, (size_t)facts.st_size};
+    return KG_OK;
+}
+
+void kg_mapping_release(kg_str mapping) {
+    if (mapping.len)
+        madvise((void *)mapping.data, mapping.len, MADV_DONTNEED);
+}
+
+void kg_unmap_file(kg_str *mapping) {
+    munmap((void *)mapping->data, mapping->len);
+    *mapping = (kg_str){0};
+}
