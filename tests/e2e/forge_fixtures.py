@@ -1,6 +1,6 @@
 """A small history, checkouts and traces for the tests of the CI commands. Load it with `pytest_plugins`.
 
-PYTEST_DONT_REWRITE: tests import it first, and it has no assertions.
+PYTEST_DONT_REWRITE: tests import it first.
 """
 
 import json
@@ -55,3 +55,50 @@ def generated_trace(gemm_us=100, device="A GPU"):
     return json.dumps({"schemaVersion": 1, "deviceProperties": [{"id": 0, "name": device}], "traceEvents": [
         {"ph": "X", "cat": "kernel", "name": name, "pid": 0, "tid": 7, "ts": 1000 * at, "dur": us + at % 7 / 100}
         for at, (name, us) in enumerate(launches)]})
+
+
+class Pipeline:
+    def __init__(self, kerngate, forge):
+        self.kerngate, self.forge, self.out = kerngate, forge, kerngate.folder / "kerngate-out"
+
+    def on_main(self, commit="tip", **variables):
+        if isinstance(self.forge, GitHub):
+            return self.forge.job(self.kerngate.folder, "push", {}, GITHUB_REF="refs/heads/main",
+                                  GITHUB_SHA=sha(commit), **variables)
+        return self.forge.job(None, CI_MERGE_REQUEST_IID="", CI_COMMIT_BRANCH="main", CI_COMMIT_SHA=sha(commit),
+                              **variables)
+
+    def store(self, commit, *flags, traces="trace.json", gemm_us=100, **variables):
+        self.kerngate.write("trace.json", generated_trace(gemm_us))
+        done = self.kerngate("gate", "--traces", traces, *flags, env=self.on_main(commit, **variables))
+        self.keep_snapshots(commit)
+        return done
+
+    def keep_snapshots(self, commit):
+        assert self.verdict() == "stored"
+        self.forge.store(sha(commit), {path.name: path.read_bytes() for path in self.out.glob("snapshot/*")})
+
+    def check(self, gemm_us, *flags, traces="trace.json", expect=0, **variables):
+        self.kerngate.write("trace.json", generated_trace(gemm_us))
+        return self.kerngate("gate", "--traces", traces, *flags, expect=expect,
+                             env=self.forge.job(self.kerngate.folder, **variables))
+
+    def verdict(self):
+        return (self.out / "verdict").read_text().strip()
+
+    def report(self):
+        return json.loads((self.out / "report/report.json").read_text())
+
+    def comment(self):
+        [comment] = self.forge.comments
+        return comment["body"]
+
+
+@pytest.fixture
+def pipeline(kerngate, forge):
+    return Pipeline(kerngate, forge)
+
+
+@pytest.fixture
+def workflow(kerngate, github):
+    return Pipeline(kerngate, github)

@@ -179,7 +179,7 @@ class GitHub(Forge):
     def __init__(self, tls=None):
         super().__init__(tls)
         self.me = {"id": 41898282, "login": "github-actions[bot]"}
-        self.artifacts, self.pulls, self.merge_base = [], [], None
+        self.artifacts, self.pulls, self.merge_base, self.changed_files = [], [], None, []
 
     def routes(self):
         repo = "/repos/team/app"
@@ -189,7 +189,7 @@ class GitHub(Forge):
                 ("PATCH", repo + r"/issues/comments/(\d+)", self.write_comment),
                 ("GET", repo + r"(?:/commits/\w+)?/pulls", lambda request: self.page(request, self.pulls)),
                 ("GET", repo + "/commits", self.list_commits),
-                ("GET", repo + "/compare/.*", lambda _: Answer(200, {"merge_base_commit": {"sha": self.merge_base}})),
+                ("GET", repo + "/compare/.*", self.compare),
                 ("GET", repo + "/contents/(.*)", self.contents),
                 ("GET", repo + "/actions/artifacts", self.list_artifacts),
                 ("GET", repo + r"/actions/runs/(\d+)", lambda _, run: Answer(200, self.artifacts[int(run) - 1]["run"])),
@@ -211,6 +211,10 @@ class GitHub(Forge):
     def list_commits(self, request):
         return self.page(request, [{"sha": commit, "parents": [{"sha": parent} for parent in self.parents[commit]]}
                                    for commit in self.ancestors(request.query["sha"])])
+
+    def compare(self, _):
+        return Answer(200, {"merge_base_commit": {"sha": self.merge_base},
+                            "files": [{"filename": name, "status": "modified"} for name in self.changed_files]})
 
     def contents(self, request, path):
         content = self.sources.get((request.query["ref"], path))
@@ -251,7 +255,7 @@ class GitLab(Forge):
     def __init__(self):
         super().__init__()
         self.me = {"id": 9, "username": "project_42_bot"}
-        self.pipelines = []
+        self.pipelines, self.is_free_tier = [], False
 
     def routes(self):
         project, notes = "/projects/42", "/projects/(?:42|team%2Fapp)/merge_requests/7/notes"
@@ -270,7 +274,8 @@ class GitLab(Forge):
 
     def refuse(self, request):
         if request.headers["JOB-TOKEN"] == JOB_TOKEN:
-            return None if "/artifacts" in request.path else Answer(404, {"message": "404 Project Not Found"})
+            allowed = "/artifacts" in request.path and not self.is_free_tier
+            return None if allowed else Answer(404, {"message": "404 Project Not Found"})
         if request.headers["PRIVATE-TOKEN"] != TOKEN:
             return Answer(401, {"message": "401 Unauthorized"})
 

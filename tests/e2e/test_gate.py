@@ -6,55 +6,10 @@ import re
 import subprocess
 
 import pytest
-from forge_fixtures import generated_trace
-from forge_mock import TOKEN, Answer, GitHub, sha
+from forge_fixtures import Pipeline, generated_trace
+from forge_mock import TOKEN, Answer, sha
 
 pytest_plugins = ["forge_fixtures"]
-
-
-class Pipeline:
-    def __init__(self, kerngate, forge):
-        self.kerngate, self.forge, self.out = kerngate, forge, kerngate.folder / "kerngate-out"
-
-    def on_main(self, commit="tip"):
-        if isinstance(self.forge, GitHub):
-            return self.forge.job(self.kerngate.folder, "push", {}, GITHUB_REF="refs/heads/main",
-                                  GITHUB_SHA=sha(commit))
-        return self.forge.job(None, CI_MERGE_REQUEST_IID="", CI_COMMIT_BRANCH="main", CI_COMMIT_SHA=sha(commit))
-
-    def store(self, commit, *flags, traces="trace.json"):
-        self.kerngate.write("trace.json", generated_trace())
-        self.kerngate("gate", "--traces", traces, *flags, env=self.on_main(commit))
-        self.keep_snapshots(commit)
-
-    def keep_snapshots(self, commit):
-        assert self.verdict() == "stored"
-        self.forge.store(sha(commit), {path.name: path.read_bytes() for path in self.out.glob("snapshot/*")})
-
-    def check(self, gemm_us, *flags, traces="trace.json", expect=0, **variables):
-        self.kerngate.write("trace.json", generated_trace(gemm_us))
-        return self.kerngate("gate", "--traces", traces, *flags, expect=expect,
-                             env=self.forge.job(self.kerngate.folder, **variables))
-
-    def verdict(self):
-        return (self.out / "verdict").read_text().strip()
-
-    def report(self):
-        return json.loads((self.out / "report/report.json").read_text())
-
-    def comment(self):
-        [comment] = self.forge.comments
-        return comment["body"]
-
-
-@pytest.fixture
-def pipeline(kerngate, forge):
-    return Pipeline(kerngate, forge)
-
-
-@pytest.fixture
-def workflow(kerngate, github):
-    return Pipeline(kerngate, github)
 
 
 def test_stores_then_fails_then_passes_in_one_comment(pipeline):
