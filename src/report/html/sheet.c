@@ -5,7 +5,7 @@
 #include "match/names.h"
 #include "report/inputs.h"
 
-enum { SHORT_NAME_LETTERS = 72, LABEL_LETTERS = 42, FEWEST_ROWS = 100, MOST_HOTSPOTS = 50 };
+enum { SHORT_NAME_LETTERS = 60, LABEL_LETTERS = 42, FEWEST_ROWS = 100, MOST_HOTSPOTS = 50 };
 
 extern const char kg_asset_report_link_html[];
 

@@ -4,7 +4,7 @@
 #include "analysis/module_tree.h"
 #include "report/html/sheet.h"
 
-enum { MOST_NODES = 3000, NAME_LETTERS = 100 };
+enum { MOST_NODES = 3000, UNFOLDED_CHILDREN = 8, NAME_LETTERS = 100 };
 
 extern const char kg_asset_report_node_html[];
 
@@ -52,7 +52,7 @@ static void set_figures(json_object *data, const drawing *d, const kg_tree_node 
     kg_set_word(data, "direction", percent > 1 ? "slower" : percent < -1 ? "faster" : "soft");
 }
 
-static size_t write_children(drawing *d, const kg_tree_node *parent, int depth, bool open, kg_buf *out);
+static void set_children(json_object *data, drawing *d, const kg_tree_node *parent, int depth, bool open);
 
 /* A module that holds only one other shares its line. */
 static void write_node(drawing *d, const kg_tree_node *node, int depth, bool open, kg_buf *out) {
@@ -72,25 +72,24 @@ static void write_node(drawing *d, const kg_tree_node *node, int depth, bool ope
     kg_set_number(data, "depth", depth);
     kg_set_flag(data, "open", open);
     set_figures(data, d, node);
-    kg_buf children = {0};
-    kg_set_number(data, "more", (double)write_children(d, node, depth + 1, open, &children));
-    kg_set_markup(data, "children", &children);
+    set_children(data, d, node, depth + 1, open);
     kg_fill(kg_asset_report_node_html, data, out);
 }
 
-/* The way down stays open while one child holds most of the slowdown. Returns how many are left out. */
-static size_t write_children(drawing *d, const kg_tree_node *parent, int depth, bool open, kg_buf *out) {
-    size_t left_out = 0;
+/* The way down stays open while one child holds most of the slowdown. */
+static void set_children(json_object *data, drawing *d, const kg_tree_node *parent, int depth, bool open) {
+    kg_buf first = {0}, folded = {0};
+    size_t shown = 0;
     KG_EACH (id, parent->children) {
         const kg_tree_node *child = &d->tree.nodes.items[*id];
-        bool leads =
-            id == parent->children.items && kg_node_change(child) > fmax(0, kg_node_change(parent) / 2);
+        bool leads = !shown && kg_node_change(child) > fmax(0, kg_node_change(parent) / 2);
         if (weight_of(child) > d->least_weight)
-            write_node(d, child, depth, open && leads, out);
-        else
-            left_out++;
+            write_node(d, child, depth, open && leads, shown++ < UNFOLDED_CHILDREN ? &first : &folded);
     }
-    return left_out;
+    kg_set_markup(data, "children", &first);
+    kg_set_markup(data, "folded", &folded);
+    kg_set_number(data, "folded_count", (double)shown - UNFOLDED_CHILDREN);
+    kg_set_number(data, "more", (double)(parent->children.count - shown));
 }
 
 void kg_set_tree(json_object *part, kg_sheet *sheet) {
@@ -99,10 +98,10 @@ void kg_set_tree(json_object *part, kg_sheet *sheet) {
         return;
     d.least_weight = find_least_weight(&d.tree);
     index_rows(&d);
-    kg_buf markup = {0};
-    write_children(&d, d.tree.nodes.items, 0, true, &markup);
-    kg_set_markup(part, "tree", &markup);
-    kg_set_word(part, "tree_per", d.tree.by_step ? "step" : "run");
+    json_object *data = kg_add_object(part, "tree");
+    set_children(data, &d, d.tree.nodes.items, 0, true);
+    kg_set_word(data, "per", d.tree.by_step ? "step" : "run");
+    kg_set_flag(data, "is_alone", sheet->is_alone);
     kg_intern_free(&d.kernels);
     KG_FREE(d.rows);
     kg_module_tree_free(&d.tree);

@@ -113,6 +113,7 @@ function drawRoofline(holder, [[peakBandwidth, numbered, ...roofs], ...kernels])
   const placed = points.map((point) => ({ ...point, x: x.at(point.intensity), y: y.at(point.speed) }));
   const named = placed.filter(({ index }) => index < numbered);
   placer.taken = named.map((point) => [point.x - 5, point.y - 5, point.x + 5, point.y + 5]);
+  placer.taken.push(...roofs.map((speed) => [x.at(speed / bandwidth), y.at(speed), chart.right, y.at(speed) + 1]));
   const foot = y.at(low * bandwidth);
   const rise = (y.at(10 * low * bandwidth) - foot) / (x.at(10 * low) - chart.left);
   String(holder.dataset.roofs).split(",").forEach((name, i) => {

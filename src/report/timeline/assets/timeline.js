@@ -20,7 +20,7 @@ class Timeline {
     this.search = /** @type {HTMLInputElement} */ (one(root, "input"));
     this.rows = all(document, `.launches[href="#${(root.closest(".card") || root).id}"]`).map((link) => ({
       link,
-      name: String(one(link.parentNode || link, "button").textContent),
+      name: String(one(link.closest("tr") || link, "button").textContent),
       ranks: String(link.dataset.names).split(" ").map((id) => Number(marks.ranks.get(Number(id)))),
     }));
     this.labels = all(root, ".lanes li");
@@ -283,7 +283,7 @@ class Timeline {
 
   /** Lights the names that hold every word, or the kernels of the row that goes by just that name. */
   highlight() {
-    const words = this.search.value.toLowerCase().split(/[\s\u2026]+/);
+    const words = this.search.value.toLowerCase().split(/\s+|\.{3}|\u2026/);
     /** @param {string} name */
     const matches = (name) => words.every((word) => name.toLowerCase().includes(word));
     const named = this.rows.filter((row) => row.name === this.search.value.trim());
