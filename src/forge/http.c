@@ -82,6 +82,7 @@ static void exchange(const kg_http_request *request, const char *ca_file, kg_htt
     kg_curl.easy_setopt(curl, CURLOPT_HEADERDATA, &head);
     if (request->body)
         kg_curl.easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+    ca_file = ca_file ? ca_file : kg_default_ca_file;
     if (ca_file) {
         kg_curl.easy_setopt(curl, CURLOPT_CAINFO, ca_file);
         kg_curl.easy_setopt(curl, CURLOPT_PROXY_CAINFO, ca_file);

@@ -1,8 +1,10 @@
 #include "forge/libcurl.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 
 kg_libcurl kg_curl;
+const char *kg_default_ca_file;
 
 static const char *const library_names[] = {"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.4.dylib"};
 static const char install_fix[] = "install libcurl 7.62 or later (Debian and Ubuntu: libcurl4)";
@@ -18,10 +20,15 @@ kg_status kg_libcurl_load(kg_error *err) {
     if (loaded)
         return KG_OK;
     void *library = NULL;
-    for (size_t i = 0; i < KG_COUNT(library_names) && !library; i++)
+    char reason[512] = "";
+    for (size_t i = 0; i < KG_COUNT(library_names) && !library; i++) {
         library = dlopen(library_names[i], RTLD_NOW | RTLD_LOCAL);
+        if (!library && i == 0)
+            snprintf(reason, sizeof reason, "%s", dlerror());
+    }
     if (!library)
-        return kg_fail(err, KG_ERR_SERVICE, NULL, KG_NOWHERE, install_fix, "libcurl cannot be loaded");
+        return kg_fail(err, KG_ERR_SERVICE, NULL, KG_NOWHERE, install_fix, "libcurl cannot be loaded: %s",
+                       reason);
     for (size_t i = 0; i < KG_COUNT(functions); i++) {
         void *function = dlsym(library, functions[i].name);
         if (!function)

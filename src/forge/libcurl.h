@@ -22,6 +22,9 @@ typedef struct {
 /* Valid once kg_libcurl_load has succeeded. */
 extern kg_libcurl kg_curl;
 
+/* The authorities to trust when the user names none. NULL: those that libcurl was built to look for. */
+extern const char *kg_default_ca_file;
+
 /* Not for two threads at once. */
 kg_status kg_libcurl_load(kg_error *err);
 

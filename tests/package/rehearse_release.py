@@ -8,9 +8,10 @@ from pathlib import Path
 
 import yaml
 
-steps = yaml.safe_load(Path(".github/workflows/release.yml").read_text())["jobs"]["package"]["steps"]
+jobs = yaml.safe_load(Path(".github/workflows/release.yml").read_text())["jobs"]
+steps = jobs["package"]["steps"] + jobs["publish"]["steps"]
 tested = steps.index({"run": "ci/test"})
-scripts = [step["run"] for step in steps[tested + 1:]]
+scripts = [step["run"] for step in steps[tested + 1:] if "run" in step]
 version = subprocess.check_output(["build/kerngate", "--version"], text=True).split()[1]
 
 
@@ -30,9 +31,9 @@ assert release(f"v{version}9") is None
 arguments = release(f"v{version}")
 assert arguments[:3] == ["release", "create", f"v{version}"], arguments
 files = {word for word in arguments if word.startswith("build/")}
-[deb], [tarball] = ([name for name in files if name.endswith(end)] for end in (".deb", ".tar.gz"))
-assert files == {deb, tarball, deb + ".sha256", tarball + ".sha256"}, files
-for package in map(Path, (deb, tarball)):
+[deb], [tarball], [wheel] = ([name for name in files if name.endswith(end)] for end in (".deb", ".tar.gz", ".whl"))
+assert files == {name + end for name in (deb, tarball, wheel) for end in ("", ".sha256")}, files
+for package in map(Path, (deb, tarball, wheel)):
     assert Path(f"{package}.sha256").read_text().split() == [hashlib.sha256(package.read_bytes()).hexdigest(),
                                                              package.name]
 print("ok: the release workflow")
