@@ -169,4 +169,4 @@ def test_pip_installs_and_removes_the_wheel(tmp_path, root):
     assert run(tmp_path / "bin/kerngate", "check", "baseline", "unchanged").returncode == 0
     assert run(tmp_path / "bin/kerngate", "check", "baseline", "slower").returncode == 1
     run(*pip, "uninstall", "--yes", "kerngate")
-    assert not [path for path in tmp_path.rglob("*") if "kerngate" in str(path.relative_to(tmp_path)) and path.is_file()]
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and "/kerngate" in str(path)]

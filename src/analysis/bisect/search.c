@@ -10,6 +10,7 @@
 #define OPEN_DOUBT 0.15
 /* Wald's bound on the log likelihood ratio: wrong about once in 30. */
 #define CLEAR_EVIDENCE 3.4
+#define LEAST_REFIT 0.5
 #define LEAST_PART_OF_STEP (1.0 / 3)
 enum { LEAST_ROUNDS = 2, REFUTATIONS_TO_START_OVER = 2, MOST_REFUTATIONS = 4 };
 
@@ -98,7 +99,7 @@ static size_t count_left(const line_search *self) {
 
 /* Several times what tells the two levels apart. A commit that is still in doubt then lies between them. */
 static size_t ample_runs(const kg_search *search) {
-    return (size_t)fmin(6 + 48 * pow(search->noise / search->step, 2), (double)search->most_runs);
+    return (size_t)fmin(6 + 100 * pow(search->noise / search->step, 2), (double)search->most_runs);
 }
 
 /* Follows the larger part of a slowdown that came in more than one step. False when that is too small. */
@@ -139,6 +140,7 @@ static kg_status start_over(line_search *self, size_t count, bool *differ, kg_er
     for (size_t i = 0; i < count; i++)
         self->commits[i]->outdated = self->commits[i]->values.count;
     size_t rounds;
+    self->search->step *= LEAST_REFIT; /* any clear difference will do */
     KG_TRY(kg_test_for_step(self->search, self->commits[0], self->commits[count - 1], differ, &rounds, err));
     if (*differ)
         set_ends(self, 0, count - 1);
@@ -154,6 +156,10 @@ static kg_status search_places(line_search *self, size_t count, kg_bracket *brac
         KG_TRY(locate(self, whole_step, bracket, err));
         if (bracket->outcome == KG_GRADUAL)
             return KG_OK;
+        /* The ends stopped being measured when they looked far apart, so they overstate the step. */
+        double fitted =
+            level_at(self, bracket->after, self->high) - level_at(self, self->low, bracket->before);
+        search->step *= fmin(fmax(fitted / search->step, LEAST_REFIT), 1);
         bool confirmed;
         KG_TRY(kg_test_for_step(search, self->commits[bracket->before], self->commits[bracket->after],
                                 &confirmed, &bracket->rounds, err));

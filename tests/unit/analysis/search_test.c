@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "support/unit.h"
 
-enum { COMMITS = 65, TRIALS = 200, END_RUNS = 8 };
+enum { COMMITS = 65, TRIALS = 400, END_RUNS = 4 };
 
 typedef struct {
     double levels[COMMITS], noise;
@@ -39,8 +39,14 @@ static kg_bracket search(machine *self) {
     kg_error err;
     for (size_t i = 0; i < COMMITS; i++)
         KG_PUSH(line, &self->commits[i]);
-    for (int run = 0; run < 2 * END_RUNS; run++)
-        measure(self, run % 2 ? KG_LAST(line) : line.items[0], 0, &err);
+    /* As the command does it: until they clearly differ. */
+    double sum = 0;
+    for (size_t rounds = 0; rounds < END_RUNS || sum < 3 * self->noise * sqrt(2.0 * (double)rounds);
+         rounds++) {
+        measure(self, line.items[0], 0, &err);
+        measure(self, KG_LAST(line), 0, &err);
+        sum += KG_LAST(KG_LAST(line)->values) - KG_LAST(line.items[0]->values);
+    }
     kg_bracket bracket;
     assert_int_equal(kg_search_line(&(kg_search){measure, self, 60}, &line, &bracket, &err), KG_OK);
     KG_EACH (commit, line)
@@ -63,7 +69,7 @@ static size_t count_found(machine pattern, double step, size_t *runs) {
         all_runs += self.runs;
     }
     *runs = all_runs / TRIALS;
-    print_message("found %zu, wrong %zu, runs %zu\n", found, wrong, *runs);
+    print_message("found %zu, wrong %zu, in %zu runs\n", found, wrong, *runs);
     assert_in_range(wrong, 0, TRIALS / 50);
     return found;
 }
@@ -73,8 +79,8 @@ static void a_step_of_twice_the_noise_is_found_and_a_larger_one_sooner(void **st
     size_t runs, fewer_runs;
     assert_in_range(count_found((machine){.noise = 0.05}, log(1.1), &runs), TRIALS * 97 / 100, TRIALS);
     assert_int_equal(count_found((machine){.noise = 0.05}, log(1.5), &fewer_runs), TRIALS);
-    assert_in_range(runs - 2 * END_RUNS, 0, 50);
-    assert_in_range(fewer_runs - 2 * END_RUNS, 0, 14);
+    assert_in_range(runs, 0, 65);
+    assert_in_range(fewer_runs, 0, 22);
 }
 
 static void a_machine_that_slows_down_midway_is_not_blamed_on_a_commit(void **state) {
