@@ -1,8 +1,10 @@
 """`kerngate init`. tests/services runs what it writes."""
 
 import json
+import subprocess
 
 import pytest
+import yaml
 from forge_fixtures import generated_trace
 
 
@@ -72,3 +74,18 @@ def test_it_says_when_a_kept_file_lacks_the_new_options(kerngate):
 def test_a_placeholder_pasted_from_the_manual_is_pointed_out(kerngate, words):
     said = kerngate("init", *words, "--profile-command", "./bench").stderr
     assert f"next: replace {words[-1]}" in said and "choose the runner" in said
+
+
+@pytest.mark.parametrize("source, package", [("k.cu", "nvidia-cuda-toolkit"), ("k.hip", "hipcc")])
+def test_a_repository_of_kernels_is_offered_the_gate_that_needs_no_gpu(kerngate, source, package):
+    workflow = kerngate.folder / ".github/workflows/kerngate.yml"
+    kerngate.write(f"src/{source}", "")
+    subprocess.run("git init -q && git add src", shell=True, cwd=kerngate.folder, check=True)
+    assert "init --binary PATH" in kerngate("init").stderr and "apt-get" not in workflow.read_text()
+    workflow.unlink()
+    kerngate("init", "--binary", "libk.so", expect=2)
+    kerngate("init", "--binary", "libk.so", "--build-command", "make")
+    job = yaml.safe_load(workflow.read_text())["jobs"]["kerngate"]
+    _, install, build, gate = job["steps"]
+    assert job["runs-on"] == "ubuntu-latest" and package in install["run"]
+    assert build["run"] == "make" and gate["with"]["traces"] == "libk.so"

@@ -17,8 +17,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       # Install and build your code here.
-      - name: Profile
-        run: @PROFILE@
+      - run: @COMPILER@
+      - run: @PROFILE@
       - uses: @ACTION@
         with:
           traces: @TRACES@

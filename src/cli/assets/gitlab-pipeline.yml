@@ -14,6 +14,7 @@ kerngate-profile:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
+    - @COMPILER@
     - @PROFILE@
   artifacts:
     paths: [@TRACES@]

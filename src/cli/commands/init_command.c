@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/options.h"
 #include "cli/policy_file.h"
+#include "forge/git.h"
 #include "forge/payload.h"
 #include "ingest/folders/file_names.h"
 #include "io/output.h"
@@ -17,6 +18,7 @@ extern const char kg_asset_starter_policy_yml[], kg_asset_github_workflow_yml[],
 
 typedef struct {
     const char *profile, *traces, *action, *branch, *source_url, *tarball_url, *tarball_sha256;
+    const char *binary, *build;
     bool forks;
 } init_arguments;
 
@@ -26,6 +28,9 @@ static const kg_option options[] = {
      "The command that profiles your workload."},
     {"traces", "PATH", KG_OPTION_PATH, AT(traces), "trace.json.gz",
      "The file, folder or glob that it writes."},
+    {"binary", "PATH", KG_OPTION_PATH, AT(binary), NULL,
+     "In place of traces, gate the kernels in this library or build folder. That needs no GPU."},
+    {"build-command", "COMMAND", KG_OPTION_TEXT, AT(build), NULL, "The command that builds it."},
     {"action", "OWNER/NAME@REF", KG_OPTION_TEXT, AT(action), NULL,
      "GitHub: the repository that holds kerngate, or ./PATH for a copy in yours."},
     {"branch", "NAME", KG_OPTION_TEXT, AT(branch), NULL,
@@ -77,6 +82,20 @@ static void add_install_inputs(kg_buf *out, kg_arena *arena, const init_argument
                           kg_payload_quote(arena, kg_str_of(inputs[i][1])));
 }
 
+static bool has_sources(kg_arena *arena, const char *pattern) {
+    const char *files;
+    kg_error ignored;
+    return !kg_git_text(&(kg_git){0}, KG_GIT_WORDS("ls-files", "--", pattern), arena, &files, &ignored) &&
+           *files;
+}
+
+/* Ubuntu's packages, each with its disassembler. */
+static const char *compiler_installation(kg_arena *arena) {
+    return has_sources(arena, "*.hip") && !has_sources(arena, "*.cu")
+               ? "apt-get install -y hipcc llvm"
+               : "apt-get install -y --no-install-recommends nvidia-cuda-toolkit";
+}
+
 /* A line of a pattern has at most one @FIELD@. Values are written as JSON strings, which YAML reads alike. */
 static const char *fill_in(kg_arena *arena, const char *pattern, const init_arguments *args) {
     const char *const fields[][3] = {
@@ -91,6 +110,13 @@ static const char *fill_in(kg_arena *arena, const char *pattern, const init_argu
         kg_str line = kg_str_split(&rest, '\n');
         if (kg_str_take_suffix(&line, "@INSTALL@")) {
             add_install_inputs(&out, arena, args, line);
+            continue;
+        }
+        if (kg_str_take_suffix(&line, "@COMPILER@")) {
+            const char *sudo = kg_str_has(line, "run:") ? "sudo " : ""; /* GitLab's jobs are root */
+            if (args->binary)
+                kg_buf_printf(&out, "%.*s%sapt-get update && %s%s\n", KG_FMT(line), sudo, sudo,
+                              compiler_installation(arena));
             continue;
         }
         for (size_t i = 0; i < KG_COUNT(fields); i++) {
@@ -147,13 +173,30 @@ static kg_status write_all(kg_arena *arena, const init_arguments *args, bool git
     KG_TRY((gitlab ? write_gitlab : write_github)(arena, args, err));
     if (!args->profile)
         kg_say("next: put your profiling command in the pipeline; it must write %s", args->traces);
-    kg_say("next: in the pipeline, choose the runner, and add the steps that install and build your code");
+    if (args->binary)
+        kg_say(
+            "next: the pipeline installs Ubuntu's compiler; if you build with another, install that instead");
+    else
+        kg_say(
+            "next: in the pipeline, choose the runner, and add the steps that install and build your code");
     kg_say("next: merge these files; the default branch's first run stores the baseline");
+    if (!args->binary && (has_sources(arena, "*.cu") || has_sources(arena, "*.hip")))
+        kg_say("no runner with a GPU? Gate spills and occupancy on a plain one: remove the pipeline file, "
+               "and run "
+               "`kerngate init --binary PATH --build-command COMMAND`");
     return KG_OK;
 }
 
 static int run_init(const void *arguments, const kg_strs *operands, kg_error *err) {
-    const init_arguments *args = arguments;
+    init_arguments *args = &(init_arguments){0};
+    *args = *(const init_arguments *)arguments;
+    if (!args->binary != !args->build || (args->binary && args->profile))
+        return kg_bad_usage(err, "init",
+                            "--binary and --build-command go together, in place of --profile-command");
+    if (args->binary) {
+        args->traces = args->binary;
+        args->profile = args->build;
+    }
     kg_str service = operands->count ? operands->items[0] : KG_STR("github");
     if (!operands->count && !exists(".github/workflows") &&
         (exists(".gitlab-ci.yml") || file_mentions(".git/config", "gitlab")))
@@ -183,6 +226,8 @@ const kg_command kg_command_init = {
         "it goes by the repository's pipeline files and remotes.",
     .examples =
         "kerngate init github --profile-command 'python bench.py' --traces trace.json.gz\n"
+        "# With no GPU\n"
+        "kerngate init github --build-command 'make libkernels.so' --binary libkernels.so\n"
         "kerngate init gitlab --profile-command 'rocprofv3 --kernel-trace -d prof -- ./app' --traces prof",
     .order = 110,
     .groups = {{options, 0}},
