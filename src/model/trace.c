@@ -26,9 +26,7 @@ kg_trace *kg_trace_new(kg_str path) {
     return trace;
 }
 
-void kg_trace_free(kg_trace *trace) {
-    if (!trace)
-        return;
+static void free_run(kg_trace *trace) {
     kg_catalog_free(&trace->catalog);
     KG_FREE(trace->launches);
     KG_FREE(trace->summaries);
@@ -39,6 +37,22 @@ void kg_trace_free(kg_trace *trace) {
     kg_intern_free(&trace->callers);
     kg_notes_free(&trace->notes);
     free(trace);
+}
+
+void kg_trace_free(kg_trace *trace) {
+    if (!trace)
+        return;
+    KG_EACH (run, trace->later_runs)
+        free_run(*run);
+    KG_FREE(trace->later_runs);
+    free_run(trace);
+}
+
+kg_trace *kg_trace_later_run(kg_trace *trace) {
+    kg_trace *run = kg_trace_new(trace->origin.path);
+    run->origin.format = kg_trace_keep(run, trace->origin.format);
+    KG_PUSH(trace->later_runs, run);
+    return run;
 }
 
 kg_str kg_trace_keep(kg_trace *trace, kg_str text) {

@@ -60,7 +60,7 @@ typedef struct {
 
 typedef KG_VEC(kg_span) kg_spans;
 
-typedef struct {
+typedef struct kg_trace {
     kg_origin origin;
     kg_catalog catalog;
     KG_VEC(kg_launch) launches;
@@ -76,10 +76,13 @@ typedef struct {
     uint64_t launch_limit;     /* past this many, `launches` and `calls` are dropped and only totals go on */
     uint64_t gpu_launch_calls; /* host calls that launch a kernel: with no kernels, the capture is broken */
     const char *broken_limit;  /* the first stated limit that the input passed */
+    KG_VEC(struct kg_trace *) later_runs; /* owned; of a file that keeps a history, oldest first */
 } kg_trace;
 
 kg_trace *kg_trace_new(kg_str path);
 void kg_trace_free(kg_trace *trace);
+/* Adds an empty one to `later_runs`, of the same file and format. */
+kg_trace *kg_trace_later_run(kg_trace *trace);
 
 /* kg_catalog_kernel, within the limits on names. Past one, kg_trace_check fails. */
 uint32_t kg_trace_kernel(kg_trace *trace, kg_kind kind, kg_str name);

@@ -72,6 +72,32 @@ static kg_status read_snapshot(reading *self, kg_source *in, kg_error *err) {
     return status;
 }
 
+/* A file that keeps a history gives all its runs to those who follow one, and its newest to the others. */
+static kg_status take_history(reading *self, kg_trace *first, kg_error *err) {
+    kg_traces runs = {0};
+    KG_PUSH(runs, first);
+    KG_EACH (run, first->later_runs)
+        KG_PUSH(runs, *run);
+    KG_FREE(first->later_runs);
+    kg_trace *newest = KG_LAST(runs);
+    if (!self->options->over_time)
+        kg_notes_add(&newest->notes, "newest-run",
+                     "%s holds %zu runs, of which the newest was read: commit %s", newest->origin.path.data,
+                     runs.count, newest->origin.commit.data);
+    kg_status status = KG_OK;
+    KG_EACH (run, runs) {
+        if (!status && kg_has_work(&(*run)->catalog) && (self->options->over_time || run == &KG_LAST(runs)))
+            status = kg_add_part(self->content, self->bundle, *run, self->options, err);
+        else
+            kg_trace_free(*run);
+    }
+    KG_FREE(runs);
+    if (!status && !self->content->parts.count)
+        return kg_fail(err, KG_ERR_NO_KERNELS, self->bundle->files.items[0].data, KG_NOWHERE,
+                       "check that the benchmarks ran", "its newest run has no results");
+    return status;
+}
+
 static kg_status read_trace(reading *self, kg_str path, kg_source *in, kg_error *err) {
     const kg_reader *reader = NULL;
     kg_str head = kg_source_head(in);
@@ -95,6 +121,8 @@ static kg_status read_trace(reading *self, kg_str path, kg_source *in, kg_error 
     if (options.totals_only)
         trace->launch_limit = KG_TOTALS_ONLY_LAUNCHES;
     kg_status status = kg_read_with(reader, in, &options, trace, err);
+    if (!status && trace->later_runs.count)
+        return take_history(self, trace, err);
     if (!status) {
         self->has_work |= kg_has_work(&trace->catalog);
         KG_PUSH(self->traces, trace);

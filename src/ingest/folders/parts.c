@@ -8,6 +8,7 @@
 #include "ingest/folders/stages.h"
 #include "ingest/work.h"
 #include "io/folder.h"
+#include "readers/descriptors.h"
 
 enum { NAMES_SHOWN = 4, NONE = 0, SEVERAL = INT32_MAX };
 
@@ -209,11 +210,37 @@ static kg_status settle_side_files(loading *self, kg_parts *parts, kg_error *err
     return status;
 }
 
+/* A profiler's recording says most, then a harness's data, then what it printed. */
+static int standing_of(const kg_part *part) {
+    const kg_origin *origin = &part->profile->origin;
+    return !origin->metric.of_suite ? 2 : !kg_format_named(origin->format)->printed;
+}
+
+/* A harness's output that was kept beside a better recording of the same program is no run of its own. */
+static void pass_over_printouts(loading *self, size_t first, size_t end) {
+    int best = 0;
+    for (size_t i = first; i < end; i++)
+        KG_EACH (part, self->contents[i].parts)
+            best = KG_MAX(best, standing_of(part));
+    for (size_t i = first; i < end; i++) {
+        KG_EACH (part, self->contents[i].parts) {
+            if (part->bundle->named || part->from_snapshot || standing_of(part) == best)
+                continue;
+            kg_notes_add(self->notes, "passed-over",
+                         "passed over, since the folder also holds a fuller recording: %s",
+                         part->profile->origin.path.data);
+            kg_part_drop(part);
+        }
+        kg_parts_compact(&self->contents[i].parts);
+    }
+}
+
 static kg_status read_and_settle(loading *self, unsigned threads, kg_parts *parts, kg_error *err) {
     KG_TRY(kg_run_jobs(self->bundles->count, threads, read_one, self, err));
     KG_TRY(adopt_strays(self, err));
     for (size_t first = 0, end = 0; first < self->bundles->count; first = end) {
         end = end_of_root(self->bundles, first);
+        pass_over_printouts(self, first, end);
         KG_TRY(require_parts(self, first, end, err));
         KG_TRY(admit_without_work(self, first, end, err));
     }

@@ -57,18 +57,6 @@ bool kg_head_has_line(kg_str head, bool (*fits)(kg_str line)) {
     return found;
 }
 
-kg_str kg_take_word(kg_str *rest) {
-    size_t from = 0;
-    while (from < rest->len && kg_is_space(rest->data[from]))
-        from++;
-    size_t to = from;
-    while (to < rest->len && !kg_is_space(rest->data[to]))
-        to++;
-    kg_str word = kg_str_slice(*rest, from, to);
-    *rest = kg_str_slice(*rest, to, rest->len);
-    return word;
-}
-
 bool kg_parse_hex(kg_str word, uint64_t *out) {
     kg_str_take_prefix(&word, "0x");
     *out = 0;

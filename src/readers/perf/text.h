@@ -2,6 +2,7 @@
 #ifndef KG_READERS_PERF_TEXT_H
 #define KG_READERS_PERF_TEXT_H
 
+#include "readers/printout.h"
 #include "base/word_lists.h"
 #include "readers/reader.h"
 #include "syntax/lines.h"
@@ -15,8 +16,6 @@ kg_status kg_each_perf_line(kg_source *in, kg_line_taker *take, void *context, k
 /* Whether `fits` holds for one of the first lines, which it sees in the same way. */
 bool kg_head_has_line(kg_str head, bool (*fits)(kg_str line));
 
-/* Takes the next run of anything but spaces off the front. Empty at the end. */
-kg_str kg_take_word(kg_str *rest);
 bool kg_parse_hex(kg_str word, uint64_t *out);
 /* Not negative, and with a point or a comma before its fraction, since perf follows the locale. */
 bool kg_parse_perf_number(kg_str word, double *out);

@@ -213,6 +213,9 @@ void kg_split_row(kg_tabular *table, kg_str line) {
 
 bool kg_is_whole_row(const kg_tabular *table) {
     const kg_cells *cells = &table->cells;
+    if (table->layout->is_row_without_numbers && !cells->open_quote &&
+        table->layout->is_row_without_numbers(table))
+        return true;
     if (cells->count < table->least_cells || cells->open_quote ||
         (cells->count > table->columns.count && filled_width(cells) > table->columns.count))
         return false;

@@ -38,6 +38,7 @@ typedef struct {
     /* Rows after the first may be read on several threads: `row` changes only `to`, and adds no counters,
      * whose sums would depend on the order. */
     bool independent_rows;
+    bool (*is_row_without_numbers)(const kg_tabular *table); /* such as that of a benchmark that failed */
 } kg_layout;
 
 #define KG_FIELDS(array) (array), KG_COUNT(array)

@@ -62,9 +62,10 @@ static const kg_titled_column *column_at(const kg_tabular *table, int field) {
     return &table->columns.items[table->column_of[field]];
 }
 
-static kg_status refuse_cell(kg_tabular *table, int field, reading why, const char *wanted, kg_error *err) {
-    kg_str title = column_at(table, field)->title;
-    kg_str cell = kg_str_slice(kg_table_text(table, field), 0, LONGEST_QUOTE);
+static kg_status refuse_column(kg_tabular *table, size_t column, reading why, const char *wanted,
+                               kg_error *err) {
+    kg_str title = table->columns.items[column].title;
+    kg_str cell = kg_str_slice(kg_cell(&table->cells, column), 0, LONGEST_QUOTE);
     if (why == AMBIGUOUS)
         return kg_table_fail(table, err, "save the numbers without thousands marks, and with a decimal point",
                              "\"%.*s\" in column %.*s is ambiguous: "
@@ -76,6 +77,10 @@ static kg_status refuse_cell(kg_tabular *table, int field, reading why, const ch
                              KG_FMT(title), wanted);
     return kg_table_fail(table, err, KG_FIX_EXPORT_AGAIN "; this row's columns may be shifted",
                          "column %.*s holds \"%.*s\", which is not %s", KG_FMT(title), KG_FMT(cell), wanted);
+}
+
+static kg_status refuse_cell(kg_tabular *table, int field, reading why, const char *wanted, kg_error *err) {
+    return refuse_column(table, table->column_of[field], why, wanted, err);
 }
 
 kg_status kg_table_name(kg_tabular *table, int field, kg_str *name, kg_error *err) {
@@ -217,6 +222,25 @@ bool kg_table_number(kg_tabular *table, kg_str cell, double *value) {
         return false;
     *value = number;
     return true;
+}
+
+kg_status kg_table_real(kg_tabular *table, size_t column, double *value, kg_str *unit, kg_error *err) {
+    kg_str cell = kg_cell(&table->cells, column), suffix = KG_STR("");
+    kg_numeral numeral;
+    *value = NAN;
+    if (!kg_is_missing(cell) && !kg_str_is(cell, "-nan") && !read_quantity(table, cell, value, &suffix)) {
+        bool unsure = kg_read_numeral(cell, &numeral) && numeral.unsure_mark;
+        return refuse_column(table, column, unsure ? AMBIGUOUS : NO_NUMBER, "a number", err);
+    }
+    if (unit)
+        *unit = suffix;
+    return suffix.len && !unit ? refuse_column(table, column, NO_NUMBER, "a number", err) : KG_OK;
+}
+
+kg_str kg_whole_title(const kg_titled_column *column, kg_arena *arena) {
+    if (!column->unit.len)
+        return column->title;
+    return kg_str_of(kg_arena_printf(arena, "%.*s (%.*s)", KG_FMT(column->title), KG_FMT(column->unit)));
 }
 
 bool kg_table_size(kg_tabular *table, int field, uint32_t *value) {

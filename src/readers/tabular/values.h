@@ -15,6 +15,11 @@ kg_status kg_table_duration(kg_tabular *table, int field, kg_str unit, int64_t *
 kg_status kg_table_span(kg_tabular *table, int start_field, int end_field, kg_str unit, kg_launch *launch,
                         kg_error *err);
 
+/* The number in any column; NAN where it is missing. A unit after it goes to *unit, unless that is NULL. */
+kg_status kg_table_real(kg_tabular *table, size_t column, double *value, kg_str *unit, kg_error *err);
+/* A column's title with its unit, as in "BW (GB/s)". */
+kg_str kg_whole_title(const kg_titled_column *column, kg_arena *arena);
+
 /* Empty, or one of the words that stand for no value: "-", None, n/a, nan. */
 bool kg_is_missing(kg_str cell);
 

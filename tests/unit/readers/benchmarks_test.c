@@ -1,4 +1,4 @@
-#include "readers/benchmarks/document.h"
+#include "readers/document.h"
 #include "support/recordings.h"
 #include "support/tables.h"
 #include "support/unit.h"
@@ -87,9 +87,9 @@ static void bad_files_are_refused(void **state) {
     table_load_sample("google-benchmark/sample.json", &text);
     for (size_t size = 100; size < text.len - 1; size += 29)
         assert_recording_refused((kg_str){text.data, size}, KG_ERR_TRUNCATED, "cut off");
-    kg_buf_repeat(&text, '[', KG_MAX_BENCHMARK_VALUES);
+    kg_buf_repeat(&text, '[', KG_MAX_DOCUMENT_VALUES);
     assert_recording_refused(kg_buf_str(&text), KG_ERR_LIMIT, "JSON values");
-    kg_buf_repeat(&text, ' ', KG_MAX_BENCHMARK_BYTES);
+    kg_buf_repeat(&text, ' ', KG_MAX_DOCUMENT_BYTES);
     assert_recording_refused(kg_buf_str(&text), KG_ERR_LIMIT, "32");
     kg_buf_free(&text);
 }

@@ -1,6 +1,5 @@
-#include "readers/benchmarks/document.h"
+#include "readers/document.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/limits.h"
@@ -19,19 +18,48 @@ bool kg_has_key(kg_str head, const char *key) {
     return false;
 }
 
-/* The text from the next line that opens an object. */
-static kg_str next_document(kg_str text) {
-    while (text.len) {
-        kg_str from = text, line = kg_str_trim(kg_take_line(&text));
-        if (kg_str_take_prefix(&line, "{") && (!line.len || kg_str_starts(kg_str_trim(line), "\"")))
-            return from;
+/* Takes a string, with its quotes, off the front. */
+static bool take_string(kg_str *text) {
+    size_t end = 1;
+    while (end < text->len && text->data[end] != '"')
+        end += text->data[end] == '\\' ? 2 : 1;
+    bool is_string = kg_str_starts(*text, "\"");
+    *text = kg_str_slice(*text, end + 1, text->len);
+    return is_string;
+}
+
+static kg_str after_spaces(kg_str text) {
+    size_t at = 0;
+    while (at < text.len && kg_is_space(text.data[at]))
+        at++;
+    return kg_str_slice(text, at, text.len);
+}
+
+kg_str kg_after_opening(kg_str document, const char *opening) {
+    for (; *opening; opening++) {
+        if (*opening == 'k' && !(document = after_spaces(document), take_string(&document)))
+            return KG_STR("");
+        document = after_spaces(document);
+        if (!kg_str_take_prefix(&document, *opening == 'k' ? ":" : (char[]){*opening, 0}))
+            return KG_STR("");
     }
+    return after_spaces(document);
+}
+
+kg_str kg_first_document(kg_str text) {
+    /* A script that only sets a variable to the document counts as the document. */
+    if (kg_str_starts(text, "window.") && kg_str_has(kg_str_slice(text, 0, 80), "="))
+        kg_str_split(&text, '=');
+    for (; (text = after_spaces(text)).len; kg_take_line(&text))
+        if (kg_str_starts(kg_after_opening(text, "{"), "\"") ||
+            kg_str_starts(kg_after_opening(text, "[{"), "\""))
+            break;
     return text;
 }
 
 bool kg_has_benchmarks(kg_str head) {
-    head = next_document(head);
-    return kg_has_key(head, "benchmarks") && !kg_has_key(head, "traceEvents");
+    head = kg_first_document(head);
+    return kg_str_starts(head, "{") && kg_has_key(head, "benchmarks") && !kg_has_key(head, "traceEvents");
 }
 
 /* Turns a bare NaN or Infinity, in any spelling, into an empty string of the same length. */
@@ -58,8 +86,8 @@ static void prepare(char *at, const char *end) {
             at += at < end;
             continue;
         }
-        depth += *at == '{';
-        if (*at == '}' && --depth == 0)
+        depth += *at == '{' || *at == '[';
+        if ((*at == '}' || *at == ']') && --depth == 0)
             break;
         at += blank_if_not_finite(at, end);
     }
@@ -92,18 +120,18 @@ static kg_status parse(kg_source *in, kg_buf *text, size_t *offset, json_object 
     return kg_json_malformed(name, place, json_tokener_error_desc(problem), err);
 }
 
-static kg_status read_documents(kg_source *in, kg_buf *text, kg_harness *harness,
-                                kg_status (*read)(kg_harness *harness, json_object *root)) {
-    KG_TRY(kg_source_read_all(in, KG_MAX_BENCHMARK_BYTES, text, harness->err));
-    if (count_values(kg_buf_str(text)) > KG_MAX_BENCHMARK_VALUES)
-        return kg_fail(harness->err, KG_ERR_LIMIT, kg_source_name(in), KG_NOWHERE,
-                       "split the benchmarks over several files",
-                       "past a limit: it has more than %d JSON values", KG_MAX_BENCHMARK_VALUES);
-    for (kg_str rest = kg_buf_str(text); (rest = next_document(rest)).len;) {
+static kg_status read_text(kg_source *in, kg_buf *text, kg_status (*read)(void *context, json_object *root),
+                           void *context, kg_error *err) {
+    KG_TRY(kg_source_read_all(in, KG_MAX_DOCUMENT_BYTES, text, err));
+    if (count_values(kg_buf_str(text)) > KG_MAX_DOCUMENT_VALUES)
+        return kg_fail(err, KG_ERR_LIMIT, kg_source_name(in), KG_NOWHERE,
+                       "split the results over several files",
+                       "past a limit: it has more than %d JSON values", KG_MAX_DOCUMENT_VALUES);
+    for (kg_str rest = kg_buf_str(text); (rest = kg_first_document(rest)).len;) {
         size_t offset = text->len - rest.len;
         json_object *root = NULL;
-        KG_TRY(parse(in, text, &offset, &root, harness->err));
-        kg_status status = read(harness, root);
+        KG_TRY(parse(in, text, &offset, &root, err));
+        kg_status status = read(context, root);
         json_object_put(root);
         KG_TRY(status);
         rest = kg_str_slice(kg_buf_str(text), offset, text->len);
@@ -111,49 +139,12 @@ static kg_status read_documents(kg_source *in, kg_buf *text, kg_harness *harness
     return KG_OK;
 }
 
-static void note(kg_trace *to, const char *code, const char *what, const kg_unmeasured *kind) {
-    if (kind->count)
-        kg_notes_add(&to->notes, code, "%s: benchmarks %s and have no time (%" PRIu64 "), such as %s",
-                     to->origin.path.data, what, kind->count, kind->first);
-}
-
-kg_status kg_read_harness(kg_source *in, kg_trace *to,
-                          kg_status (*read)(kg_harness *harness, json_object *root), kg_error *err) {
-    kg_harness harness = {to, .err = err};
+kg_status kg_read_documents(kg_source *in, kg_status (*read)(void *context, json_object *root), void *context,
+                            kg_error *err) {
     kg_buf text = {0};
-    kg_status status = read_documents(in, &text, &harness, read);
-    note(to, "failed-benchmarks", "failed", &harness.failed);
-    note(to, "skipped-benchmarks", "were skipped", &harness.skipped);
+    kg_status status = read_text(in, &text, read, context, err);
     kg_buf_free(&text);
-    kg_arena_free(&harness.arena);
     return status;
-}
-
-void kg_add_unmeasured(kg_harness *harness, kg_unmeasured *kind, kg_str name, kg_str reason) {
-    enum { SHOWN_BYTES = 200 };
-    kg_trace_kernel(harness->to, KG_KIND_KERNEL, name);
-    name = kg_str_slice(name, 0, SHOWN_BYTES);
-    reason = kg_str_slice(reason, 0, SHOWN_BYTES);
-    if (!kind->count++)
-        kind->first = kg_arena_printf(&harness->arena, "%.*s%s%.*s", KG_FMT(name), reason.len ? ": " : "",
-                                      KG_FMT(reason));
-}
-
-kg_status kg_harness_malformed(const kg_harness *harness, kg_str name, const char *problem) {
-    return kg_fail(harness->err, KG_ERR_MALFORMED, harness->to->origin.path.data, KG_NOWHERE,
-                   "give the file as a current version of the harness writes it", "benchmark \"%.*s\" %s",
-                   KG_FMT(name), problem);
-}
-
-kg_status kg_add_benchmark(kg_harness *harness, kg_summary summary) {
-    double total = summary.mean * (double)summary.calls;
-    if (!(total >= 0 && total <= (double)KG_MAX_TIME_NS))
-        return kg_harness_malformed(harness, harness->to->catalog.kernels.items[summary.kernel].name,
-                                    "has a time that is negative or beyond 73 years");
-    summary.total = llround(total);
-    summary.deviation = isfinite(summary.deviation) ? fabs(summary.deviation) : 0;
-    kg_trace_add_summary(harness->to, &summary);
-    return kg_trace_check(harness->to, KG_NOWHERE, harness->err);
 }
 
 json_object *kg_member(json_object *object, const char *key) {
@@ -183,4 +174,24 @@ bool kg_number_in(json_object *value, double *out) {
     if (isfinite(number))
         *out = number;
     return isfinite(number);
+}
+
+kg_str kg_spelling_of(json_object *value) {
+    return value ? kg_str_of(json_object_get_string(value)) : KG_STR("");
+}
+
+double kg_member_number(json_object *object, const char *key) {
+    double number = NAN;
+    kg_number_in(kg_member(object, key), &number);
+    return number;
+}
+
+uint64_t kg_member_count(json_object *object, const char *key) {
+    double number = kg_member_number(object, key);
+    return number >= 0 && number <= UINT32_MAX ? (uint64_t)number : 0;
+}
+
+struct lh_entry *kg_first_member(json_object *object) {
+    return json_object_is_type(object, json_type_object) ? lh_table_head(json_object_get_object(object))
+                                                         : NULL;
 }
