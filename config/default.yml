@@ -9,8 +9,8 @@ limits:
   new: 2%              # a kernel that replaces nothing fails above this share of the total
   drift: 30%           # the most that a shift of all kernels together is put down to the machine
   api: off             # time in CUDA, HIP, HSA or Level Zero calls
-  step: off            # wall time of a step
-  copies: off          # memory copies and fills are reported; give a percentage to gate them
+  # step: 5%           # wall time of a step; once it is set, a run without steps is one step
+  copies: 5%           # memory copies and fills
   communication: off   # NCCL, RCCL and oneCCL time is mostly waiting for other ranks
   memory: 5%           # the peak, where the trace has it
   improvement: 50%     # a total that falls by more, with work missing, is inconclusive

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "library/exit_codes.h"
+#include "report/check/words.h"
 #include "report/inputs.h"
 
 enum { LISTED_FUNCTIONS = 10 };
@@ -34,6 +35,7 @@ kg_status kg_gate_workload(kg_comparison comparison, kg_result *result, kg_error
         comparison.name = KG_STR("default");
     KG_TRY(kg_compare_workload(&comparison, result, err));
     KG_LAST(result->workloads).top = comparison.settings->top;
+    kg_word_workload(arena, &KG_LAST(result->workloads));
     return KG_OK;
 }
 

@@ -2,7 +2,7 @@
 #ifndef KG_LIBRARY_GATE_H
 #define KG_LIBRARY_GATE_H
 
-#include "compare/compare.h"
+#include "analysis/check/check.h"
 #include "ingest/load.h"
 
 /* Adds what the policy says about reading. A category that is already set stays. */

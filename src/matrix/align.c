@@ -237,12 +237,18 @@ static void describe_values(kg_matrix *matrix) {
     }
 }
 
-static bool is_ordinary(const kg_pair *pair) {
+bool kg_is_communication_row(const kg_matrix_row *row) {
     for (int side = 0; side < KG_SIDES; side++)
-        KG_EACH (member, pair->members[side])
-            if (pair->kind != KG_KIND_KERNEL || !kg_is_communication(member->clean))
-                return pair->kind != KG_KIND_COPY && pair->kind != KG_KIND_API;
-    return false;
+        KG_EACH (member, row->pair->members[side])
+            if (member->kind != KG_KIND_KERNEL || !kg_is_communication(member->clean))
+                return false;
+    return true;
+}
+
+static kg_matrix_row row_of(const kg_matrix *matrix, const kg_pair *pair) {
+    kg_matrix_row row = {pair, matrix->metric};
+    row.is_work = pair->kind != KG_KIND_COPY && pair->kind != KG_KIND_API && !kg_is_communication_row(&row);
+    return row;
 }
 
 void kg_matrix_align(kg_matrix *matrix, const kg_alignment *alignment, kg_arena *names) {
@@ -263,7 +269,7 @@ void kg_matrix_align(kg_matrix *matrix, const kg_alignment *alignment, kg_arena 
     KG_EACH (run, matrix->runs)
         index_run(matrix, run, pair_ids);
     KG_EACH (pair, matrix->pairs)
-        KG_PUSH(matrix->rows, (kg_matrix_row){pair, matrix->metric, is_ordinary(pair)});
+        KG_PUSH(matrix->rows, row_of(matrix, pair));
     free(pair_ids);
     for (size_t kind = 0; kind < KG_KIND_COUNT; kind++) {
         kg_intern_free(&a.known[kind]);

@@ -94,6 +94,11 @@ typedef struct {
 kg_status kg_matrix_reduce(kg_matrix *matrix, kg_reduction how, kg_error *err);
 void kg_matrix_free(kg_matrix *matrix);
 
+/* The length of a compared run that differs from the reference's, or else that one's. */
+double kg_other_length(const kg_matrix *matrix);
+/* All its kernels wait for other ranks. */
+bool kg_is_communication_row(const kg_matrix_row *row);
+
 /* Loops over the kernel ids of a pair in a run, over a kernel's series, and over the indexes of runs. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a declarator */
 #define KG_EACH_KERNEL(id, run, pair_index) \

@@ -212,6 +212,13 @@ static kg_status choose_windows(kg_matrix *matrix, kg_reduction how, kg_error *e
     return KG_OK;
 }
 
+double kg_other_length(const kg_matrix *matrix) {
+    KG_EACH_COMPARED (at, matrix)
+        if (matrix->runs.items[at].all_steps != kg_reference_run(matrix)->all_steps)
+            return matrix->runs.items[at].all_steps;
+    return kg_reference_run(matrix)->all_steps;
+}
+
 kg_status kg_choose_steps(kg_matrix *matrix, kg_reduction how, kg_error *err) {
     decide_on_steps(matrix, how);
     if (matrix->stepped) {
@@ -221,8 +228,7 @@ kg_status kg_choose_steps(kg_matrix *matrix, kg_reduction how, kg_error *err) {
         KG_EACH (run, matrix->runs)
             run->judged_steps = run->all_steps = scales ? common_length(matrix, run) : 1;
     }
-    KG_EACH_COMPARED (at, matrix)
-        matrix->lengths_differ |= matrix->runs.items[at].all_steps != kg_reference_run(matrix)->all_steps;
+    matrix->lengths_differ = kg_other_length(matrix) != kg_reference_run(matrix)->all_steps;
     matrix->scale = matrix->marked ? 1 : kg_reference_run(matrix)->all_steps;
     return KG_OK;
 }

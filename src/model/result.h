@@ -1,8 +1,12 @@
-/* What a comparison found. Everything is settled here; writers only lay it out. An absent figure is NAN. */
+/* What a comparison found. Everything is settled here; kg_word_workload adds the words, and writers only lay
+ * it out. An absent figure is NAN. */
 #ifndef KG_MODEL_RESULT_H
 #define KG_MODEL_RESULT_H
 
+#include "model/margin_parts.h"
 #include "model/profile.h"
+#include "model/reason.h"
+#include "model/set_aside.h"
 #include "model/waiver_list.h"
 
 typedef enum { KG_PASS, KG_FAIL, KG_INCONCLUSIVE, KG_ERROR, KG_IMPROVED, KG_IGNORED, KG_WAIVED } kg_verdict;
@@ -30,16 +34,19 @@ typedef struct {
 } kg_row_side;
 
 typedef struct {
-    kg_str name; /* cleaned, and unique among the workload's rows of its kind */
+    kg_str name; /* cleaned, and unique among the workload's rows of its kind and metric */
     kg_kind kind;
     kg_match match;
     const char *match_reason;
     kg_verdict verdict;
-    const char *reason; /* why, in a few words; NULL for a plain pass */
-    bool gated;         /* it has a limit */
+    kg_why why;
+    const char *reason; /* that, in words; NULL for a plain pass */
+    kg_metric metric;
+    bool gated; /* it has a limit */
     bool in_total;
     kg_row_side sides[KG_SIDES];
     double change_percent, low_percent, high_percent, limit_percent;
+    kg_margin_parts noise;   /* where it has an interval */
     unsigned runs_needed;    /* a side, to settle an inconclusive row; else 0 */
     kg_str op;               /* the operator or range that launched most of it */
     KG_VEC(kg_cause) causes; /* the weightiest first */
@@ -48,10 +55,29 @@ typedef struct {
     double waiver_percent;
 } kg_row;
 
+#define KG_MOST_RUNS_NEEDED 100
+
+/* How a verdict was reached. */
+typedef struct {
+    bool weighed;  /* against noise */
+    bool levelled; /* history shares in the baseline's level */
+    bool stepped, marked;
+    double lengths[2]; /* in steps: the baseline's capture, and one that differs from it */
+    int64_t tick_ns;
+    size_t contenders; /* rows that noise could make fail */
+    size_t overlapped; /* rows that were judged by runs of like speed, and not by their means */
+    size_t controls;
+    bool has_controls;    /* enough of them */
+    double shift_percent; /* their common change */
+    bool shift_is_drift, shift_is_removed;
+    kg_set_aside set_aside;
+} kg_method;
+
 typedef struct {
     kg_str name, unit;
     const char *per; /* "step" or "run": what `judged` is the time of */
     kg_verdict verdict;
+    bool inconclusive_fails;
     const char *advice; /* what to do next, or NULL */
     kg_row total;
     bool has_step;
@@ -59,8 +85,9 @@ typedef struct {
     KG_VEC(kg_row) rows;           /* worst first */
     const kg_runs *runs[KG_SIDES]; /* borrowed */
     size_t history_count;
-    size_t top;                  /* hotspots to show */
-    KG_VEC(const char *) method; /* sentences: where the noise came from, what was set aside */
+    size_t top; /* hotspots to show */
+    kg_method how;
+    KG_VEC(const char *) method; /* that, in sentences */
 } kg_workload;
 
 /* Zeroed means empty. */

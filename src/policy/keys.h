@@ -40,6 +40,7 @@ enum {
     KG_KEY_IS_EFFECT = 4,  /* an entry needs at least one such key */
     KG_KEY_OR_INSTEAD = 8, /* it may stand in place of the required key before it */
     KG_KEY_WITH_NEXT = 16, /* an entry has both it and the next key, or neither */
+    KG_KEY_NOTES_USE = 32, /* a bool follows its double, and says that the policy has the key */
 };
 
 typedef struct kg_section kg_section;

@@ -15,9 +15,11 @@ typedef struct {
 } kg_pattern;
 
 typedef struct {
-    double kernel, total, added /* the key `new` */, drift, api, step, copies, communication; /* percent */
-    double improvement, creep, memory;                                                        /* percent */
-    double floor_percent, floor_ns;                                                           /* one is set */
+    double kernel, total, added /* the key `new` */, drift, api, copies, communication; /* percent */
+    double improvement, creep, memory;                                                  /* percent */
+    double floor_percent, floor_ns;                                                     /* one is set */
+    double step;                                                                        /* percent */
+    bool step_is_set; /* by the policy, which asks for it also where there are no steps */
 } kg_limits;
 
 typedef enum { KG_UNSET, KG_OFF, KG_ON } kg_switch;

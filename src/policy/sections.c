@@ -153,6 +153,8 @@ static kg_status check_effect(const kg_policy_reader *reader, const kg_section *
 static kg_status read_slot(const kg_policy_reader *reader, const slot *s) {
     const kg_policy_key *key = s->key;
     const kg_yaml *value = s->given + 1;
+    if (key->flags & KG_KEY_NOTES_USE)
+        *(bool *)((char *)s->field + sizeof(double)) = true;
     if (!key->section)
         return kg_read_key_value(reader, key, value, s->field);
     if (value->type == KG_YAML_NULL) /* all that it held is commented out */

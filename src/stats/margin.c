@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-/* The prior weighs as much as five runs a side, since a few runs often agree by luck. */
-#define PRIOR_FREEDOM 8.0
-/* It gives way to runs that it could hardly have produced: readily upward, and down to half at most. */
+#include "stats/priors.h"
+
+/* The prior gives way to runs that it could hardly have produced: readily upward, and down to half at most.
+ */
 #define MOST_OVER_PRIOR 1.5
 #define MOST_UNDER_PRIOR 6.0
 #define LEAST_FREEDOM_TO_LOWER 4
@@ -32,11 +33,13 @@ static double credible_prior(const kg_noise *noise) {
 }
 
 static double weighted_squares(const kg_noise *noise) {
-    return PRIOR_FREEDOM * pow(credible_prior(noise), 2) + noise->repeats.squares + noise->history.squares;
+    return kg_model()->prior_runs * pow(credible_prior(noise), 2) + noise->repeats.squares +
+           noise->history.squares;
 }
 
 double kg_noise_deviation(const kg_noise *noise) {
-    return sqrt(weighted_squares(noise) / (PRIOR_FREEDOM + noise->repeats.freedom + noise->history.freedom));
+    return sqrt(weighted_squares(noise) /
+                (kg_model()->prior_runs + noise->repeats.freedom + noise->history.freedom));
 }
 
 /* What history shows beyond the repeats lies between jobs, and more runs in one job do not average it out. */
@@ -47,18 +50,27 @@ static double between_jobs(const kg_noise *noise) {
         noise->history.squares / noise->history.freedom - noise->repeats.squares / noise->repeats.freedom, 0);
 }
 
-double kg_noise_margin(const kg_noise *noise, double baseline_runs, double candidate_runs, double z) {
+double kg_noise_bound(const kg_noise *noise, double z) {
     double measured =
-        weighted_squares(noise) - PRIOR_FREEDOM * pow(fmin(noise->prior, credible_prior(noise)), 2);
+        weighted_squares(noise) - kg_model()->prior_runs * pow(fmin(noise->prior, credible_prior(noise)), 2);
     /* Satterthwaite: only the measured part of the variance is an uncertain estimate. */
     double share = measured > 0 && noise->repeats.freedom + noise->history.freedom > 0
                        ? measured / weighted_squares(noise)
                        : 0;
     double freedom =
         share > 0 ? (noise->repeats.freedom + noise->history.freedom) / (share * share) : INFINITY;
-    double deviation = kg_noise_deviation(noise);
-    double variance = deviation * deviation * (1 / baseline_runs + 1 / candidate_runs);
-    return kg_student_bound(z, freedom) * sqrt(fmax(variance, 2 * between_jobs(noise)));
+    return kg_student_bound(z, freedom);
+}
+
+double kg_noise_weight(const kg_noise *noise, double baseline_runs, double candidate_runs) {
+    double variance = pow(kg_noise_deviation(noise), 2);
+    double jobs = variance > 0 ? between_jobs(noise) / variance : 0;
+    return sqrt(fmax(1 / baseline_runs + 1 / candidate_runs, jobs * (1 + 1 / (1 + noise->older_jobs))));
+}
+
+double kg_noise_margin(const kg_noise *noise, double baseline_runs, double candidate_runs, double z) {
+    return kg_noise_bound(noise, z) * kg_noise_deviation(noise) *
+           kg_noise_weight(noise, baseline_runs, candidate_runs);
 }
 
 unsigned kg_runs_to_resolve(const kg_noise *noise, double change, double z, unsigned least, unsigned most) {

@@ -8,6 +8,7 @@
 typedef struct {
     double prior; /* the deviation that is expected before any repeat is seen */
     kg_variance repeats, history;
+    double older_jobs; /* that share in the baseline's level */
 } kg_noise;
 
 /* The z that a standard normal exceeds with this chance, which is at most one half. */
@@ -17,7 +18,11 @@ double kg_student_bound(double z, double freedom);
 
 /* One run's deviation: the prior and the evidence, each by its weight. */
 double kg_noise_deviation(const kg_noise *noise);
-/* `z` is the normal bound for the chance of a false alarm that is accepted. */
+/* Student's bound for the normal bound `z`. It widens as the deviation rests on fewer runs. */
+double kg_noise_bound(const kg_noise *noise, double z);
+/* The deviation of the difference of the sides' means, in deviations of one run. */
+double kg_noise_weight(const kg_noise *noise, double baseline_runs, double candidate_runs);
+/* The product of those three. */
 double kg_noise_margin(const kg_noise *noise, double baseline_runs, double candidate_runs, double z);
 /* The runs a side, from `least` to `most`, that bring the margin under `change`, if the noise stays as it is.
  */

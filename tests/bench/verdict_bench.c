@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "compare/compare.h"
+#include "analysis/check/check.h"
 #include "ingest/digest/digest.h"
 #include "support/unit.h"
 

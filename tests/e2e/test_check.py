@@ -32,7 +32,7 @@ def test_every_report_agrees_with_the_exit_code(kerngate, changed, policy, code,
     assert done.stdout.startswith(f"{verdict.upper()}: {report['summary']}\n") and not done.stderr
     assert (folder / "report.md").read_text().splitlines()[0].endswith(f"{verdict.upper()}: {report['summary']}")
     cases = read_junit(folder / "report.xml")["default"]
-    assert set(cases) == {"total", *KERNELS} and cases["total"] == case
+    assert set(cases) == {"total", "step wall time", *KERNELS} and cases["total"] == case
     assert read_csv(folder / "report.csv")[0]["verdict"] == verdict
     assert read_sheet(folder / "report.xlsx", "Workloads")[0]["verdict"] == verdict
     assert f'kerngate_verdict{{verdict="{verdict}"}} 1\n' in (folder / "report.txt").read_text()
@@ -325,7 +325,7 @@ def test_notes_and_annotations(kerngate):
                     expect=1)
     commands = [line for line in done.stdout.splitlines() if line.startswith("::")]
     assert commands[0].startswith("::error title=kerngate%3A fail::1 kernel over the limit (+100.0%25)")
-    assert commands[2].startswith("::error title=kerngate%3A ns%3A%3Af<1%2C 2>%25::3.00 ms -> 6.00 ms a step")
+    assert commands[3].startswith("::error title=kerngate%3A ns%3A%3Af<1%2C 2>%25::3.00 ms -> 6.00 ms a step")
     unfolded = (kerngate.folder / "r.md").read_text().split("<details>")[0]
     assert "**Note:** first `@all`\n\n**Note:** - second\n" in unfolded
     beside_json = kerngate("check", *pair, "--annotations", "--note", "n", "--json", "-", expect=1)

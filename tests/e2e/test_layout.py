@@ -2,7 +2,7 @@
 
 import re
 
-LAYERS = ("base io syntax model readers ingest stats match matrix policy compare analysis report forge library "
+LAYERS = ("base io syntax model readers ingest stats match matrix policy analysis report forge library "
           "cli").split()
 
 

@@ -19,7 +19,7 @@ TABLE_REPORTS = EVERY_REPORT[:8]
 @pytest.fixture
 def regression(kerngate):
     kerngate.write("base.json", trace(copy=200))
-    kerngate.write("new.json", trace(copy=300, softmax=5000, norm=500, scale=None))
+    kerngate.write("new.json", trace(copy=205, softmax=5000, norm=500, scale=None))
     return "base.json", "new.json"
 
 
@@ -71,7 +71,7 @@ def test_junit_names_stay_when_timings_change(kerngate):
     for changed, code in ({}, 0), ({"gelu": 9000, "k" * 300 + "b": 2000}, 1):
         kerngate("check", *write_pair(kerngate, kernels, **changed), "--junit", "r.xml", expect=code)
         names.append(set(read_junit(kerngate.folder / "r.xml")["default"]))
-    assert names[0] == names[1] and len(names[0]) == len(kernels) + 1
+    assert names[0] == names[1] and len(names[0]) == len(kernels) + 2
 
 
 def test_a_baseline_of_no_time_gives_no_nan(kerngate):
@@ -119,7 +119,7 @@ def test_hostile_names_stay_text(kerngate, hostile, words, code):
 def test_hostile_names_keep_a_case_each(kerngate, hostile):
     kerngate("check", *hostile, "--junit", "r.xml", expect=1)
     cases = read_junit(kerngate.folder / "r.xml")["default"]
-    assert list(cases.values()) == ["failure"] * (len(HOSTILE) + 1) and "]]>&amp;" in cases
+    assert list(cases.values()) == ["failure"] * (len(HOSTILE) + 2) and "]]>&amp;" in cases
     assert "&#x1B;" not in (kerngate.folder / "r.xml").read_text() and "a ##[error]x" in cases
     assert_harmless((kerngate.folder / "r.xml").read_text())
 

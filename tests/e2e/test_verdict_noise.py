@@ -36,13 +36,14 @@ def test_one_stalled_run_neither_fails_nor_hides(kerngate):
 
 
 def test_history_teaches_the_noise(kerngate):
-    noisy = tuple(launches(norm=factor) for factor in (1, 1.3, 0.9, 1.25, 1, 0.85, 1.2))
-    assert gate(kerngate, BASE, launches(norm=1.25), history=noisy).verdict == "inconclusive"
+    noisy = tuple(launches(norm=factor) for factor in (1, 1.3, 0.9, 1.25, 1, 0.85, 1.2) * 2)
+    assert gate(kerngate, BASE, launches(norm=1.25), history=noisy).row("norm")["reason_code"] == "usual-noise"
+    assert gate(kerngate, BASE, launches(norm=1.75), history=noisy).verdict == "inconclusive"
     assert gate(kerngate, BASE, launches(norm=1.09)).verdict == "inconclusive"
     assert gate(kerngate, BASE, launches(norm=1.09), history=repeats(10)).failing == ["norm"]
 
 
-def test_history_does_not_teach_the_level(kerngate):
+def test_old_levels_in_the_history_are_not_the_baseline(kerngate):
     older = repeats(5, every=3) + repeats(5, every=0.5)
     assert gate(kerngate, BASE, launches(seed=1), history=older).verdict == "pass"
     assert gate(kerngate, BASE, launches(norm=1.1), history=older).failing == ["norm"]
@@ -96,9 +97,9 @@ def test_a_lone_kernel_fails_with_advice(kerngate):
 @pytest.mark.parametrize("which, said", [(0, "warm-up step"), (11, "stalled launch")])
 def test_warmup_and_a_stall_are_set_aside_and_said(kerngate, marked, which, said):
     slow = changed(BASE, "gemm", 30, lambda index: index == which)
-    report = gate(kerngate, kineto(BASE, marked), kineto(slow, marked))
+    report = gate(kerngate, (kineto(BASE, marked),) * 2, (kineto(slow, marked), kineto(BASE, marked)))
     assert report.verdict == "pass" and f"Set aside: 1 {said}" in report.method
-    assert report.row("gemm")["candidate"]["total_ns"] > 2 * report.row("gemm")["baseline"]["total_ns"]
+    assert report.row("gemm")["candidate"]["total_ns"] > 1.5 * report.row("gemm")["baseline"]["total_ns"]
 
 
 @pytest.mark.parametrize("steps", [100, 1000])

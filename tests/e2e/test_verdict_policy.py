@@ -41,16 +41,23 @@ def with_extra(name, time, **args):
     return [launch for step in range(20) for launch in [*BASE[6 * step:6 * step + 6], (name, time, step, args)]]
 
 
-@pytest.mark.parametrize("key, name, args", [
-    ("copies", "Memcpy HtoD (Pinned -> Device)", {"cat": "gpu_memcpy", "bytes": 4096}),
-    ("communication", "ncclDevKernel_AllReduce_Sum_f32", {}),
-])
-def test_copies_and_communication_are_gated_only_on_request(kerngate, key, name, args):
-    sides = with_extra(name, 500.0, **args), with_extra(name, 1000.0, **args)
+def test_communication_is_gated_only_on_request(kerngate):
+    name = "ncclDevKernel_AllReduce_Sum_f32"
+    sides = with_extra(name, 500.0), with_extra(name, 1000.0)
     report = gate(kerngate, *sides, 'rules: [{match: "*", limit: 4%}]')
     assert (report.verdict, report.row(name)["verdict"], report.total["change_percent"]) == ("pass", "ignored", 0)
-    assert gate(kerngate, *sides, f"limits: {{{key}: 10%}}").failing == [name]
-    assert gate(kerngate, *sides, f'rules: [{{match: "{name[:4]}*", limit: 10%}}]').failing == [name]
+    assert gate(kerngate, *sides, "limits: {communication: 10%}").failing == [name]
+    assert gate(kerngate, *sides, 'rules: [{match: "nccl*", limit: 10%}]').failing == [name]
+
+
+def test_copies_are_gated_beside_the_total_with_a_wider_noise(kerngate):
+    name = "Memcpy HtoD (Pinned -> Device)"
+    base, little, twice = (with_extra(name, time, cat="gpu_memcpy", bytes=4096) for time in (500.0, 620.0, 1000.0))
+    report = gate(kerngate, base, twice)
+    assert (report.failing, report.total["change_percent"]) == ([name], 0)
+    assert gate(kerngate, base, little).verdict == "inconclusive"
+    report = gate(kerngate, base, twice, 'limits: {copies: off}, rules: [{match: "*", limit: 4%}]')
+    assert (report.verdict, report.row(name)["reason"]) == ("pass", "limits.copies is off")
 
 
 def test_api_time_is_gated_only_on_request(kerngate):
@@ -61,8 +68,8 @@ def test_api_time_is_gated_only_on_request(kerngate):
 
 def test_a_slower_step_fails_though_no_kernel_changed(kerngate):
     sides = kineto(BASE), kineto(BASE, gap=200)
-    assert gate(kerngate, *sides).verdict == "pass"
-    report = gate(kerngate, *sides, "limits: {step: 5%}")
+    assert gate(kerngate, *sides, "limits: {step: off}").verdict == "pass"
+    report = gate(kerngate, *sides)
     assert (report.verdict, report.failing, report.workload["step"]["verdict"]) == ("fail", [], "fail")
 
 
@@ -210,7 +217,7 @@ def test_unrelated_recordings_do_not_pass_silently(kerngate):
     assert "lacks 6 of the 6 kernels" in gate(kerngate, BASE, other)["error"]["message"]
     assert "lacks 5 of the 6 kernels" in gate(kerngate, BASE, exact(kernels={"cast": 60.0}))["error"]["message"]
     assert gate(kerngate, BASE, exact(kernels={"gemm": 9.0})).verdict == "error"
-    assert gate(kerngate, BASE, exact(kernels={"gemm": 900.0})).verdict == "pass"
+    assert gate(kerngate, BASE, exact(kernels={"gemm": 900.0})).total["reason_code"] == "work-vanished"
     assert gate(kerngate, BASE, other, 'pairs: [{baseline: "*", candidate: "*"}]').verdict == "pass"
     assert gate(kerngate, exact(kernels={"gemm": 9.0, "add": 2.0}), other).warnings == ["no-common-kernel"]
     renamed = exact(kernels=dict(zip("uvwxyz", MODEL.values())))

@@ -1,6 +1,6 @@
 /* The input is a snapshot's unpacked content, since a checksum would stop every mutation at the door.
  * Seed it with `tail -c +25 FILE.kgs | zstd -d`. */
-#include "compare/compare.h"
+#include "analysis/check/check.h"
 #include "ingest/digest/digest.h"
 #include "ingest/snapshot/content.h"
 #include "ingest/snapshot/snapshot.h"

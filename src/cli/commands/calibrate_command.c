@@ -1,9 +1,9 @@
+#include "analysis/calibrate.h"
 #include "cli/console.h"
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/outputs.h"
 #include "cli/policy_file.h"
-#include "compare/calibrate.h"
 #include "library/gate.h"
 
 typedef struct {

@@ -68,9 +68,9 @@ static void add_case(suite *s, kg_str name, double seconds, outcome ending, cons
     kg_buf_printf(&s->cases, "</%s>\n    </testcase>\n", elements[ending]);
 }
 
-static outcome outcome_of(const kg_result *result, const kg_workload *workload, kg_verdict verdict) {
+static outcome outcome_of(const kg_workload *workload, kg_verdict verdict) {
     if (verdict == KG_INCONCLUSIVE)
-        return result->inconclusive_fails && workload->verdict != KG_PASS ? FAILURE : SKIPPED;
+        return workload->inconclusive_fails && workload->verdict != KG_PASS ? FAILURE : SKIPPED;
     return verdict == KG_FAIL ? FAILURE : PASSED;
 }
 
@@ -98,16 +98,16 @@ static bool is_judged(const kg_workload *workload, const kg_row *row) {
 }
 
 /* Returns how many cases the limit left out. Rows come worst first. */
-static size_t add_workload(suite *s, const kg_result *result, const kg_workload *workload, size_t room) {
+static size_t add_workload(suite *s, const kg_workload *workload, size_t room) {
     size_t left_out = 0;
     for (size_t i = 0; kg_judged_row(workload, i); i++) {
         const kg_row *row = kg_judged_row(workload, i);
         if (is_judged(workload, row) && (s->counts.cases < room || kg_is_sum(workload, row)))
-            add_row(s, workload, row, outcome_of(result, workload, row->verdict));
+            add_row(s, workload, row, outcome_of(workload, row->verdict));
         else
             left_out += is_judged(workload, row);
     }
-    outcome ending = outcome_of(result, workload, workload->verdict);
+    outcome ending = outcome_of(workload, workload->verdict);
     if (ending != PASSED && !s->counts.by_outcome[ending])
         add_case(s, KG_STR("verdict"), 0, ending, kg_verdict_name(workload->verdict),
                  kg_str_of(workload->advice));
@@ -157,7 +157,7 @@ void kg_write_junit(const void *subject, kg_buf *out) {
         kg_str name =
             unique_name(&s.arena, &suite_names, workload->name.len ? workload->name : KG_STR("default"));
         s.class_name = kg_str_of(kg_arena_printf(&s.arena, "kerngate.%s", name.data));
-        size_t left_out = add_workload(&s, result, workload, MOST_CASES - KG_MIN(all.cases, MOST_CASES));
+        size_t left_out = add_workload(&s, workload, MOST_CASES - KG_MIN(all.cases, MOST_CASES));
         write_suite(&suites, &s, name, left_out, &all);
     }
     kg_buf_lit(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"kerngate\"");

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "report/check/parts.h"
+#include "report/check/words.h"
 #include "report/inputs.h"
 #include "report/steps.h"
 
@@ -19,6 +20,23 @@ static json_object *new_side(const kg_workload *workload, const kg_row *row, int
     return object;
 }
 
+/* The margin is 100 ln((100 + high) / (100 + change)), and these add up to it as model/margin_parts.h says.
+ */
+static json_object *new_noise(const kg_margin_parts *parts) {
+    json_object *object = kg_new_object();
+    const struct {
+        const char *key;
+        double value;
+    } percents[] = {
+        {"machine", parts->machine}, {"lone_run", parts->lone_run},     {"runs", parts->runs},
+        {"spikes", parts->spikes},   {"resolution", parts->resolution}, {"deviation", parts->deviation},
+        {"prior", parts->prior},     {"repeats", parts->repeats},       {"history", parts->history}};
+    for (size_t i = 0; i < KG_COUNT(percents); i++)
+        if (isfinite(percents[i].value))
+            kg_set_number(object, percents[i].key, 100 * percents[i].value);
+    return object;
+}
+
 static json_object *new_row(const kg_workload *workload, const kg_row *row) {
     json_object *object = kg_new_object();
     kg_set(object, "name", kg_new_text(row->name));
@@ -29,6 +47,8 @@ static json_object *new_row(const kg_workload *workload, const kg_row *row) {
     kg_set_word(object, "match_reason", row->match_reason);
     kg_set_word(object, "verdict", kg_verdict_name(row->verdict));
     kg_set_word(object, "reason", row->reason);
+    kg_set_word(object, "reason_code", kg_reason_code(row->why.reason));
+    kg_set_text(object, "metric", row->metric.name);
     kg_set(object, "gated", json_object_new_boolean(row->gated));
     kg_set(object, "in_total", json_object_new_boolean(row->in_total));
     for (int side = 0; side < KG_SIDES; side++)
@@ -40,6 +60,9 @@ static json_object *new_row(const kg_workload *workload, const kg_row *row) {
         kg_append(interval, kg_new_number(row->low_percent));
         kg_append(interval, kg_new_number(row->high_percent));
     }
+    kg_set(object, "noise", has_interval ? new_noise(&row->noise) : NULL);
+    kg_set_number(object, "noise_bound", has_interval ? row->noise.bound : NAN);
+    kg_set_number(object, "noise_weight", has_interval ? row->noise.weight : NAN);
     kg_set_number(object, "limit_percent", row->limit_percent);
     set_count(object, "runs_needed", row->runs_needed);
     kg_set_text(object, "operator", row->op);

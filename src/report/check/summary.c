@@ -62,7 +62,7 @@ static const char *rank_change(kg_arena *arena, const kg_row *row) {
 static kg_str explanation(const writer *w, const kg_row *row) {
     const kg_row *total = &w->workload->total;
     bool as_total = row != total && row->verdict == KG_INCONCLUSIVE && total->verdict == KG_INCONCLUSIVE &&
-                    kg_str_equal(kg_str_of(row->reason), kg_str_of(total->reason));
+                    row->why.reason == total->why.reason;
     if (row->verdict == KG_PASS || row->verdict == KG_IGNORED)
         return KG_STR("");
     kg_row shown = *row;

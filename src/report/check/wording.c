@@ -62,59 +62,94 @@ int kg_hottest_row_first(const void *left, const void *right) {
     return order ? order : KG_ORDER(a, b);
 }
 
-static const char *counted_rows(kg_arena *arena, const kg_workload *workload, kg_verdict verdict) {
-    const kg_origin *origin = kg_origin_of(workload->runs[KG_BASELINE]);
-    const char *noun = NULL;
-    KG_EACH (row, workload->rows)
-        if (row->verdict == verdict) {
-            const char *own = kg_row_noun(origin, row->kind);
-            noun = !noun || noun == own ? own : "row";
-        }
-    return noun ? kg_counted(arena, kg_count_rows(workload, verdict), noun) : NULL;
+/* What a headline says of a row. The first that any row has is said. */
+typedef enum { SAYS_MISSING, SAYS_OVER_LIMIT, SAYS_RULE, SAYS_UNCHECKED, SAYS_ANY } row_topic;
+
+static row_topic topic_of(const kg_row *row) {
+    kg_reason reason = row->why.reason;
+    if (reason == KG_REASON_MISSING_BENCHMARK)
+        return SAYS_MISSING;
+    if (reason == KG_REASON_UNANSWERED_BOUND || reason == KG_REASON_IMPOSSIBLE_TIMES)
+        return SAYS_UNCHECKED;
+    return kg_is_broken_bound(reason) ? SAYS_RULE : SAYS_OVER_LIMIT;
 }
 
-/* Among the rows that share the workload's verdict. */
+static bool is_meant(const kg_row *row, kg_verdict verdict, row_topic topic) {
+    return row->verdict == verdict && (topic == SAYS_ANY || topic_of(row) == topic);
+}
+
+/* Such as "3 kernels"; NULL for none. */
+static const char *counted_rows(kg_arena *arena, const kg_workload *workload, kg_verdict verdict,
+                                row_topic topic) {
+    const kg_origin *origin = kg_origin_of(workload->runs[KG_BASELINE]);
+    const char *noun = NULL;
+    size_t count = 0;
+    KG_EACH (row, workload->rows)
+        if (is_meant(row, verdict, topic)) {
+            const char *own = kg_row_noun(origin, row->kind);
+            noun = !noun || noun == own ? own : "row";
+            count++;
+        }
+    return noun ? kg_counted(arena, count, noun) : NULL;
+}
+
+/* Among the rows that the workload's verdict rests on. */
 static const char *steepest_change(kg_arena *arena, const kg_workload *workload) {
     double steepest = NAN;
-    KG_EACH (row, workload->rows)
-        if (row->verdict == workload->verdict && row->change_percent > row->limit_percent)
-            steepest = fmax(steepest, row->change_percent);
+    size_t count = 0;
+    KG_EACH (row, workload->rows) {
+        if (!is_meant(row, workload->verdict, SAYS_OVER_LIMIT))
+            continue;
+        count++;
+        if (fabs(row->change_percent) > row->limit_percent &&
+            !(fabs(row->change_percent) <= fabs(steepest)) && row->why.reason != KG_REASON_SLOWER_PART)
+            steepest = row->change_percent;
+    }
     return isnan(steepest) ? ""
-                           : kg_arena_printf(arena, " (%s%s)",
-                                             kg_count_rows(workload, workload->verdict) > 1 ? "up to " : "",
+                           : kg_arena_printf(arena, " (%s%s)", count > 1 ? "up to " : "",
                                              kg_show_number(KG_FIELD_PERCENT, steepest, true).text);
 }
 
-/* Such as a budget or a bound on registers, while the change in time is within its limit. */
-static bool only_rules_fail(const kg_workload *workload) {
-    KG_EACH (row, workload->rows)
-        if (row->verdict == KG_FAIL &&
-            (!isnan(row->waiver_percent) || row->change_percent > row->limit_percent))
-            return false;
-    return true;
+static const char *alarm(kg_arena *arena, const kg_workload *workload) {
+    bool sure = workload->verdict == KG_FAIL;
+    const char *rows[SAYS_ANY];
+    for (row_topic topic = 0; topic < SAYS_ANY; topic++)
+        rows[topic] = counted_rows(arena, workload, workload->verdict, topic);
+    if (!sure && kg_is_missing_work(workload->total.why.reason))
+        return "work is missing from the candidate";
+    if (rows[SAYS_MISSING])
+        return kg_arena_printf(arena, "work is missing: the candidate lacks %s", rows[SAYS_MISSING]);
+    if (rows[SAYS_OVER_LIMIT])
+        return kg_arena_printf(arena, "%s %sover the limit%s%s%s", rows[SAYS_OVER_LIMIT],
+                               sure ? "" : "may be ", steepest_change(arena, workload),
+                               rows[SAYS_RULE] ? ", and a rule of the policy fails " : "",
+                               rows[SAYS_RULE] ? rows[SAYS_RULE] : "");
+    if (rows[SAYS_RULE])
+        return kg_arena_printf(arena, "a rule of the policy fails %s", rows[SAYS_RULE]);
+    if (rows[SAYS_UNCHECKED])
+        return kg_arena_printf(arena, "%s cannot be checked", rows[SAYS_UNCHECKED]);
+    const kg_row *sum = workload->total.verdict == workload->verdict ? &workload->total : &workload->step;
+    if (sum->why.reason == KG_REASON_NOTHING_JUDGED)
+        return sum->reason;
+    if (sum == &workload->total)
+        return sure ? "the total is over its limit" : "the total may be over its limit";
+    if (sum->why.reason == KG_REASON_NO_TIMESTAMPS)
+        return "the step time cannot be checked";
+    return kg_arena_printf(arena, "the step time %s over its limit (%s)", sure ? "is" : "may be",
+                           kg_show_number(KG_FIELD_PERCENT, sum->change_percent, true).text);
 }
 
 static const char *finding(kg_arena *arena, const kg_workload *workload) {
-    const char *rows = counted_rows(arena, workload, workload->verdict);
-    bool step_decides = workload->has_step && workload->step.verdict == workload->verdict &&
-                        workload->total.verdict != workload->verdict;
-    const char *sum = step_decides ? "the step time" : "the total";
-    if (workload->verdict == KG_FAIL && rows && only_rules_fail(workload))
-        return kg_arena_printf(arena, "a rule of the policy fails %s", rows);
-    if (workload->verdict == KG_FAIL)
-        return rows ? kg_arena_printf(arena, "%s over the limit%s", rows, steepest_change(arena, workload))
-                    : kg_arena_printf(arena, "%s is over its limit", sum);
-    if (workload->verdict == KG_INCONCLUSIVE)
-        return kg_arena_printf(arena, "%s may be over %s limit%s", rows ? rows : sum, rows ? "the" : "its",
-                               steepest_change(arena, workload));
+    if (workload->verdict != KG_PASS)
+        return alarm(arena, workload);
     if (kg_count_rows(workload, KG_WAIVED))
         return kg_arena_printf(arena, "%s waived, and no other regression",
-                               counted_rows(arena, workload, KG_WAIVED));
+                               counted_rows(arena, workload, KG_WAIVED, SAYS_ANY));
     if (workload->total.verdict == KG_WAIVED)
         return "the slowdown is waived";
     if (kg_count_rows(workload, KG_IMPROVED))
         return kg_arena_printf(arena, "no regression, and %s improved",
-                               counted_rows(arena, workload, KG_IMPROVED));
+                               counted_rows(arena, workload, KG_IMPROVED, SAYS_ANY));
     return "no regression";
 }
 
@@ -160,7 +195,8 @@ const char *kg_row_figures(kg_arena *arena, const kg_workload *workload, const k
 kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes) {
     kg_strs parts = {0};
     /* The figures beside the line already say that much. */
-    bool is_evident = row->verdict == KG_FAIL && kg_str_starts(kg_str_of(row->reason), "over its limit");
+    bool is_evident = row->verdict == KG_FAIL && (row->why.reason == KG_REASON_OVER_LIMIT ||
+                                                  row->why.reason == KG_REASON_OVER_LIMIT_UNWEIGHED);
     if (row->reason && !is_evident)
         KG_PUSH(parts, kg_str_of(row->reason));
     if (row->runs_needed)

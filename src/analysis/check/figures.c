@@ -1,0 +1,47 @@
+/* A row's figures, as a result gives them. */
+#include "analysis/check/judge.h"
+
+/* An interval of thousands of percent says no more for being wider. */
+#define WIDEST_MARGIN 10
+
+static double shown(double cost, kg_better better) {
+    return better == KG_HIGHER_IS_BETTER && cost > 0 ? 1 / cost : cost;
+}
+
+static void name_row(kg_row *row, const kg_pair *pair) {
+    *row = (kg_row){pair->name, pair->kind, pair->match, pair->reason};
+    for (int side = 0; side < KG_SIDES; side++)
+        KG_EACH (member, pair->members[side])
+            KG_PUSH(row->sides[side].names, member->raw);
+}
+
+kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_estimate *estimate,
+                 kg_better better) {
+    const kg_matrix *matrix = &hearing->table->matrix;
+    const kg_estimate *total = &hearing->weighing->total;
+    kg_row row = {from->metric->name, kg_is_host_time(from->metric) ? KG_KIND_HOST : KG_KIND_KERNEL};
+    if (from->pair)
+        name_row(&row, from->pair);
+    row.metric = *from->metric;
+    row.metric.better = better;
+    row.in_total = from->is_work;
+    bool has_share = from->metric == matrix->metric && from != &matrix->step && !from->metric->of_suite;
+    for (int side = 0; side < KG_SIDES; side++) {
+        double cost = side ? estimate->after : estimate->before, whole = side ? total->after : total->before;
+        row.sides[side].calls = from->sums[side].calls;
+        row.sides[side].total = from->sums[side].total;
+        row.sides[side].judged = shown(cost, better);
+        row.sides[side].share_percent = has_share && whole > 0 ? 100 * cost / whole : NAN;
+    }
+    double before = row.sides[KG_BASELINE].judged, after = row.sides[KG_CANDIDATE].judged;
+    bool comparable = before > 0 && row.match != KG_MATCH_REMOVED && !from->metric->relative;
+    row.change_percent = comparable ? 100 * (after - before) / before : NAN;
+    row.limit_percent = row.low_percent = row.high_percent = row.waiver_percent = NAN;
+    if (comparable && hearing->table->settings->noise) {
+        double reach = exp(fmin(estimate->margin, WIDEST_MARGIN));
+        row.low_percent = (100 + row.change_percent) / reach - 100;
+        row.high_percent = (100 + row.change_percent) * reach - 100;
+        row.noise = estimate->parts;
+    }
+    return row;
+}

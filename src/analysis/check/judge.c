@@ -1,0 +1,323 @@
+/* Gives each row its verdict: by its change, or as new or removed work; then its waiver and its bounds. */
+#include "analysis/check/judge.h"
+
+/* One row of the matrix, with all that is known of it. */
+typedef struct {
+    const kg_hearing *hearing;
+    const kg_matrix_row *row;
+    const kg_binding *binding;
+    const kg_estimate *estimate;
+} row_case;
+
+static double gain_of(const kg_estimate *estimate) {
+    return estimate->after - estimate->before;
+}
+
+static double percent_of_total(const kg_hearing *hearing, double gain) {
+    double whole = hearing->weighing->total.before;
+    return whole > 0 ? 100 * gain / whole : INFINITY;
+}
+
+static kg_change change_of(const kg_hearing *hearing, const kg_matrix_row *row, const kg_estimate *estimate,
+                           double limit) {
+    const kg_matrix *matrix = &hearing->table->matrix;
+    return (kg_change){estimate,
+                       matrix->columns,
+                       limit,
+                       row->metric == matrix->metric ? hearing->weighing->floor : 0,
+                       .stalled = fmax(row->stalled[KG_CANDIDATE] - row->stalled[KG_BASELINE], 0),
+                       .weighed = hearing->table->settings->noise,
+                       .truncated = row->scatter.truncation > 0};
+}
+
+static kg_finding judge_change(const row_case *c) {
+    const kg_hearing *hearing = c->hearing;
+    kg_change change = change_of(hearing, c->row, c->estimate, c->binding->limit);
+    change.inverse = c->binding->better == KG_HIGHER_IS_BETTER;
+    if (change.inverse && c->estimate->after <= 0)
+        return (kg_finding){KG_FAIL, {KG_REASON_OVER_LIMIT}};
+    /* Functions that took the place of a few stray samples, as a burst of interrupts does, are as good as
+     * new. */
+    if (kg_counts_samples(c->row->metric) && change.weighed && c->row->pair->match == KG_MATCH_REPLACED &&
+        c->row->calls[KG_BASELINE] < KG_STRAY_SAMPLES)
+        change.floor = fmax(change.floor,
+                            hearing->table->settings->limits.added / 100 * hearing->weighing->total.before);
+    return kg_decide(&change);
+}
+
+static bool is_in_every_candidate_run(const kg_matrix *matrix, const kg_matrix_row *row) {
+    for (size_t at = kg_candidate_start(matrix->columns); at < matrix->runs.count; at++)
+        if (row->values[at] <= 0)
+            return false;
+    return true;
+}
+
+/* `net` is what all added rows cost beyond the removed ones. Samples have no launch order that could say what
+ * replaced what, so there it decides. */
+static kg_finding judge_addition(const row_case *c, double net) {
+    const kg_hearing *hearing = c->hearing;
+    const kg_matrix *matrix = &hearing->table->matrix;
+    double limit = hearing->table->settings->limits.added + KG_ROUNDING, gain = gain_of(c->estimate);
+    double calls = c->row->calls[KG_CANDIDATE], runs = (double)matrix->columns.candidate;
+    bool sampled = kg_counts_samples(matrix->metric),
+         added = c->row->pair && c->row->pair->match == KG_MATCH_ADDED;
+    if (c->row->metric != matrix->metric || (matrix->metric->of_suite && added))
+        return (kg_finding){KG_PASS, {KG_REASON_NEW_BENCHMARK}};
+    if (!(percent_of_total(hearing, gain) > limit) || gain <= hearing->weighing->floor)
+        return (kg_finding){KG_PASS};
+    if (sampled && percent_of_total(hearing, net) <= limit)
+        return (kg_finding){KG_PASS, {KG_REASON_NEW_FOR_REMOVED}};
+    bool one_tick = !added && gain <= (double)matrix->tick_ns * calls;
+    bool few_samples = sampled && calls * runs < c->estimate->z * c->estimate->z;
+    if (hearing->table->settings->noise &&
+        (one_tick || few_samples || !is_in_every_candidate_run(matrix, c->row)))
+        return (kg_finding){KG_INCONCLUSIVE, {KG_REASON_NEW_IRREGULAR}, (unsigned)runs + 2};
+    if (hearing->weighing->total.before <= 0)
+        return (kg_finding){KG_FAIL, {KG_REASON_EMPTY_BASELINE}};
+    return (kg_finding){KG_FAIL, {KG_REASON_NEW_WORK, percent_of_total(hearing, gain)}};
+}
+
+static kg_finding judge_removal(const row_case *c) {
+    if (!c->row->metric->of_suite)
+        return (kg_finding){-gain_of(c->estimate) > c->hearing->weighing->floor ? KG_IMPROVED : KG_PASS};
+    kg_notes_add(
+        &c->hearing->result->warnings, "missing-benchmark",
+        "benchmarks of the baseline are missing from the candidate; if that is meant, give them a rule "
+        "with 'ignore: true'");
+    return (kg_finding){KG_INCONCLUSIVE, {KG_REASON_MISSING_BENCHMARK}};
+}
+
+static kg_why why_not_gated(const row_case *c) {
+    if (c->binding->ignored)
+        return (kg_why){KG_REASON_IGNORED};
+    if (c->row->warmup_only)
+        return (kg_why){KG_REASON_OUTSIDE_STEPS};
+    if (c->row->metric->relative)
+        return (kg_why){KG_REASON_SHARES_ONLY};
+    bool by_class = !c->row->is_work && !isinf(c->binding->rule.limit);
+    return (kg_why){KG_REASON_LIMIT_OFF, .subject = kg_str_of(by_class ? c->binding->limit_key : NULL)};
+}
+
+static bool is_added(const row_case *c) {
+    return c->estimate->before <= 0 && c->estimate->after > 0;
+}
+
+static kg_finding judge_time(const row_case *c, double net_added) {
+    const kg_matrix_row *row = c->row;
+    bool gated = kg_is_gated(c->binding);
+    bool has_new_limit =
+        is_added(c) && row->is_work && !isinf(c->binding->rule.limit) && !row->metric->relative;
+    if (row->warmup_only || !(gated || has_new_limit))
+        return (kg_finding){row->is_work && !row->warmup_only ? KG_PASS : KG_IGNORED, why_not_gated(c)};
+    if (row->pair ? row->pair->match == KG_MATCH_REMOVED : row->calls[KG_CANDIDATE] == 0)
+        return judge_removal(c);
+    if (is_added(c))
+        return judge_addition(c, net_added);
+    return c->estimate->before > 0 ? judge_change(c) : (kg_finding){KG_PASS};
+}
+
+/* The worst member of a swap that fails in the launches that stayed the same. `next` walks the parts. */
+static kg_why failing_part(const row_case *c, size_t *next) {
+    const kg_hearing *hearing = c->hearing;
+    const kg_matrix *matrix = &hearing->table->matrix;
+    kg_why worst = {0};
+    double worst_gain = 0;
+    for (; *next < matrix->parts.count && &matrix->rows.items[matrix->parts.items[*next].whole] == c->row;
+         ++*next) {
+        const kg_unchanged_part *part = &matrix->parts.items[*next];
+        const kg_estimate *estimate = &hearing->weighing->parts[*next];
+        kg_change change = change_of(hearing, &part->row, estimate, c->binding->limit);
+        if (isnan(estimate->change) || part->row.impossible || c->binding->rule.group.len ||
+            kg_decide(&change).verdict != KG_FAIL || gain_of(estimate) <= worst_gain)
+            continue;
+        worst_gain = gain_of(estimate);
+        worst =
+            (kg_why){KG_REASON_SLOWER_PART, 100 * expm1(estimate->change), .subject = part->member->clean};
+    }
+    return worst;
+}
+
+static void record(kg_row *row, kg_finding finding) {
+    row->verdict = finding.verdict;
+    row->why = finding.why;
+    row->runs_needed = finding.runs_needed;
+}
+
+/* What a waiver's `up_to` is held against: the change, or a new row's share of the total. */
+static double waivable_percent(const row_case *c, const kg_row *row) {
+    if (c->estimate->before <= 0)
+        return percent_of_total(c->hearing, gain_of(c->estimate));
+    return c->binding->better == KG_HIGHER_IS_BETTER ? -row->change_percent : row->change_percent;
+}
+
+static void apply_bounds(const row_case *c, kg_row *row) {
+    kg_why why = kg_check_bounds(c->hearing, c->row, row);
+    if (kg_is_broken_bound(why.reason)) {
+        record(row, (kg_finding){KG_FAIL, why});
+        row->waiver_percent = NAN;
+    } else if (why.reason && !kg_is_alarm(row->verdict)) {
+        record(row, (kg_finding){KG_INCONCLUSIVE, why});
+    }
+}
+
+static void explain(const kg_hearing *hearing, const kg_estimate *estimate, kg_row *row) {
+    const kg_method *method = &hearing->weighing->method;
+    kg_arena *arena = &hearing->result->arena;
+    if (estimate->drifted && row->why.reason == KG_REASON_MACHINE_DRIFT)
+        kg_explain_drift(method->controls, method->shift_percent, row, arena);
+    bool changed = (row->verdict != KG_PASS && row->verdict != KG_IGNORED) || row->match > KG_MATCH_RENAMED;
+    bool named = row->sides[KG_BASELINE].names.count || row->sides[KG_CANDIDATE].names.count;
+    if (named && changed && row->why.reason != KG_REASON_IGNORED &&
+        kg_str_equal(row->metric.name, hearing->table->matrix.metric->name))
+        kg_explain_row(hearing->evidence, row, arena);
+}
+
+/* The rows' added time that does not count against the sums. */
+typedef struct {
+    double waived, ungated;
+    double widest; /* the `up_to` that a waiver of all rows needs */
+} excuses;
+
+static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, excuses *excused) {
+    const kg_matrix_row *from = c->row;
+    double gain = gain_of(c->estimate), floor = c->hearing->weighing->floor;
+    kg_row row = kg_row_of(c->hearing, from, c->estimate, c->binding->better);
+    row.gated = kg_is_gated(c->binding);
+    record(&row, judge_time(c, net_added));
+    bool as_new = is_added(c) && row.verdict != KG_IGNORED && row.why.reason != KG_REASON_LIMIT_OFF;
+    row.limit_percent = row.why.reason == KG_REASON_NEW_BENCHMARK ? NAN
+                        : as_new                                  ? c->hearing->table->settings->limits.added
+                                                                  : c->binding->limit;
+    kg_why part = failing_part(c, next_part);
+    if (part.reason && row.verdict != KG_FAIL)
+        record(&row, (kg_finding){KG_FAIL, part});
+    bool matters = fmax(c->estimate->before, c->estimate->after) > floor || isnan(c->estimate->change);
+    if (from->impossible && row.gated && row.verdict != KG_FAIL && matters)
+        record(&row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_IMPOSSIBLE_TIMES}});
+    double percent = fmax(waivable_percent(c, &row), part.reason ? part.figure : -INFINITY);
+    bool waived = kg_apply_waiver(c->binding->waiver, percent, &row);
+    bool in_step = from->pair && from->metric == c->hearing->table->matrix.metric && row.kind != KG_KIND_API;
+    double share = from->metric->of_suite ? c->estimate->change : gain;
+    excused->waived += waived && from->is_work ? fmax(share, 0) : 0;
+    excused->ungated += in_step && !from->is_work && (waived || !row.gated) && !kg_is_communication_row(from)
+                            ? fmax(gain, 0)
+                            : 0;
+    excused->widest = from->is_work && gain > floor ? fmax(excused->widest, percent) : excused->widest;
+    apply_bounds(c, &row);
+    explain(c->hearing, c->estimate, &row);
+    return row;
+}
+
+/* A sum that is over its limit only by rows that are excused is waived too. */
+static kg_finding judge_sum(kg_change change, double waived) {
+    kg_finding finding = kg_decide(&change);
+    if (waived <= 0 || !kg_is_alarm(finding.verdict))
+        return finding;
+    change.excused += waived;
+    finding = kg_decide(&change);
+    return kg_is_alarm(finding.verdict) ? finding : (kg_finding){KG_WAIVED, {KG_REASON_WAIVED_ROWS}};
+}
+
+static kg_row judge_total(const kg_hearing *hearing, const excuses *excused) {
+    const kg_check_table *table = hearing->table;
+    const kg_estimate *estimate = &hearing->weighing->total;
+    kg_matrix_row sum = {.metric = table->matrix.metric};
+    kg_better better = sum.metric->better;
+    double rows = 0, limit = table->settings->limits.total;
+    KG_EACH (row, table->matrix.rows)
+        for (int side = 0; side < KG_SIDES && row->is_work; side++) {
+            kg_kernel_add(&sum.sums[side], row->sums[side].calls, row->sums[side].total);
+            sum.scatter.truncation += row->scatter.truncation;
+            better = kg_binding_of(table, row)->better;
+            rows += side;
+        }
+    kg_row total = kg_row_of(hearing, &sum, estimate, better);
+    total.name = KG_STR("total");
+    total.gated = isfinite(limit) && !sum.metric->relative;
+    total.limit_percent = total.gated ? limit : NAN;
+    kg_change change = change_of(hearing, &sum, estimate, limit);
+    change.inverse = better == KG_HIGHER_IS_BETTER;
+    double waived =
+        sum.metric->of_suite ? -estimate->after * expm1(-excused->waived / fmax(rows, 1)) : excused->waived;
+    if (!total.gated)
+        total.why.reason = KG_REASON_LIMIT_OFF;
+    else if (estimate->before > 0)
+        record(&total, judge_sum(change, waived));
+    if (total.verdict == KG_FAIL) {
+        total.waiver_percent = excused->widest;
+        total.why.reason =
+            hearing->weighing->cause == KG_SHIFT_PAST_DRIFT ? KG_REASON_PAST_DRIFT : total.why.reason;
+    }
+    kg_why missing = total.verdict == KG_FAIL ? (kg_why){0} : kg_find_missing_work(table);
+    if (missing.reason)
+        record(&total, (kg_finding){KG_INCONCLUSIVE, missing});
+    explain(hearing, estimate, &total);
+    return total;
+}
+
+/* Without steps there is only the span of the capture, with its start-up, so that is judged only on request.
+ */
+static void judge_step(const kg_hearing *hearing, const excuses *excused, kg_workload *workload) {
+    const kg_matrix *matrix = &hearing->table->matrix;
+    const kg_limits *limits = &hearing->table->settings->limits;
+    const kg_estimate *estimate = &hearing->weighing->step;
+    bool timed = true, undisturbed = matrix->metric->disturbance == KG_UNDISTURBED;
+    KG_EACH_COMPARED (at, matrix)
+        timed &= matrix->step.values[at] > 0;
+    kg_row *step = &workload->step;
+    *step = kg_row_of(hearing, &matrix->step, estimate, KG_LOWER_IS_BETTER);
+    step->name = KG_STR("step");
+    step->gated = isfinite(limits->step) && !matrix->metric->relative &&
+                  (limits->step_is_set || (timed && matrix->stepped && undisturbed));
+    step->limit_percent = step->gated ? limits->step : NAN;
+    workload->has_step = step->gated || (timed && matrix->marked);
+    kg_change change = change_of(hearing, &matrix->step, estimate, limits->step);
+    change.floor = 0;
+    /* The default takes back nothing that the policy allows the kernels. */
+    bool kernels_excused = !limits->step_is_set && !(limits->total <= limits->step);
+    double kernels = kernels_excused ? fmax(gain_of(&hearing->weighing->total), 0) : 0;
+    change.excused = (excused->ungated + kernels) / matrix->scale;
+    if (!step->gated) {
+        record(step, (kg_finding){KG_IGNORED,
+                                  {isfinite(limits->step) ? KG_REASON_NO_STEPS : KG_REASON_LIMIT_OFF,
+                                   .subject = KG_STR("step")}});
+    } else if (timed) {
+        record(step, judge_sum(change, kernels_excused ? 0 : excused->waived / matrix->scale));
+    } else {
+        record(step, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_NO_TIMESTAMPS}});
+        kg_notes_add(&hearing->result->warnings, "unanswered-bound",
+                     "limits.step cannot be checked, since a run has no timestamps");
+    }
+}
+
+static kg_row absent_row(const kg_hearing *hearing, const kg_rule *rule) {
+    kg_matrix_row none = {.metric = hearing->table->matrix.metric};
+    kg_row row = kg_row_of(hearing, &none, &(kg_estimate){0}, KG_LOWER_IS_BETTER);
+    row.name = kg_arena_copy(&hearing->result->arena, rule->pattern.text);
+    row.match = KG_MATCH_REMOVED;
+    row.match_reason = "neither side has it";
+    record(&row, (kg_finding){KG_FAIL, {KG_REASON_REQUIRED}});
+    return row;
+}
+
+void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload) {
+    const kg_check_table *table = hearing->table;
+    const kg_estimate *estimates = hearing->weighing->rows;
+    double net_added = 0;
+    for (size_t index = 0; index < table->matrix.rows.count; index++)
+        if (table->matrix.rows.items[index].is_work && isnan(estimates[index].change))
+            net_added += gain_of(&estimates[index]);
+    excuses excused = {.widest = NAN};
+    size_t next_part = 0;
+    KG_RESERVE(workload->rows, table->matrix.rows.count);
+    for (size_t index = 0; index < table->matrix.rows.count; index++) {
+        row_case c = {hearing, &table->matrix.rows.items[index], &table->bindings.rows.items[index],
+                      &estimates[index]};
+        if (!c.binding->unasked)
+            KG_PUSH(workload->rows, judge_row(&c, net_added, &next_part, &excused));
+    }
+    KG_EACH (rule, table->bindings.absent)
+        KG_PUSH(workload->rows, absent_row(hearing, *rule));
+    workload->total = judge_total(hearing, &excused);
+    judge_step(hearing, &excused, workload);
+}

@@ -1,0 +1,28 @@
+/* From a weighed table to the rows of a result. */
+#ifndef KG_ANALYSIS_CHECK_JUDGE_H
+#define KG_ANALYSIS_CHECK_JUDGE_H
+
+#include "analysis/causes/causes.h"
+#include "analysis/check/decide.h"
+#include "analysis/check/weigh.h"
+
+typedef struct {
+    const kg_check_table *table;
+    const kg_weighing *weighing;
+    const kg_evidence *evidence;
+    kg_result *result; /* for its warnings and its arena */
+} kg_hearing;
+
+/* Fills in the workload's rows, total and step. */
+void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload);
+
+/* A row's figures, with no verdict yet. */
+kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_estimate *estimate,
+                 kg_better better);
+/* The first bound of its rule that the row breaks, or that the files cannot answer; else KG_REASON_NONE. */
+kg_why kg_check_bounds(const kg_hearing *hearing, const kg_matrix_row *from, const kg_row *row);
+/* Waives the row, or sets its waiver_percent. `percent` is what `up_to` is held against. Returns whether the
+ * row's added cost is excused in the total. */
+bool kg_apply_waiver(const kg_waiver *waiver, double percent, kg_row *row);
+
+#endif

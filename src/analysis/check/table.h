@@ -1,0 +1,36 @@
+/* A comparison's runs as a matrix, with the policy bound to its rows. Nothing changes it once it is open. */
+#ifndef KG_ANALYSIS_CHECK_TABLE_H
+#define KG_ANALYSIS_CHECK_TABLE_H
+
+#include "analysis/check/check.h"
+#include "analysis/check/rules.h"
+
+typedef struct {
+    const kg_comparison *comparison;
+    const kg_settings *settings;
+    kg_matrix matrix;
+    kg_bindings bindings;
+} kg_check_table;
+
+/* Fails when the runs cannot be compared. History that does not fit is left out with a warning. Close the
+ * table also after a failure. */
+kg_status kg_open_table(kg_check_table *table, const kg_comparison *comparison, kg_result *result,
+                        kg_error *err);
+void kg_close_table(kg_check_table *table);
+
+/* Fails when the candidate did not run what the baseline benchmarked. */
+kg_status kg_check_benchmarks(const kg_check_table *table, kg_error *err);
+/* Fails, or warns, when the sides seem to be recordings of two programs. */
+kg_status kg_check_same_program(const kg_check_table *table, kg_notes *warnings, kg_error *err);
+/* Why a fall in the total may be a broken capture; KG_REASON_NONE when nothing says so. */
+kg_why kg_find_missing_work(const kg_check_table *table);
+
+static inline const kg_binding *kg_binding_of(const kg_check_table *table, const kg_matrix_row *row) {
+    return &table->bindings.rows.items[row - table->matrix.rows.items];
+}
+
+static inline double kg_side_mean(const kg_matrix *matrix, const kg_matrix_row *row, int side) {
+    return kg_mean(kg_values_on(matrix, row->values, side), kg_runs_on(matrix, side));
+}
+
+#endif

@@ -1,0 +1,35 @@
+#include "stats/priors.h"
+
+/* Alone in its file, so that tests/bench/ablation.py can link other values in its place. */
+const kg_noise_model *kg_model(void) {
+    static const kg_noise_model model = {
+        .device = {0.03, 0.025},  /* clocks move all kernels, and where its buffers land moves one */
+        .harness = {0.03, 0.035}, /* it warms up and repeats, but may run on any processor */
+        .host = {0.10, 0.08},     /* other processes take cores, caches and bandwidth */
+        .copy = {0.05, 0.10},     /* the host's memory and the bus take part */
+        .launch_share = 0.02,
+        .launch_ns = 600,
+        .host_wander = 0.005,
+        .outlier_weight = 0.5,
+        .prior_runs = 8,
+        .most_scaling = 4,
+        .least_launch_scaling = 0.25,
+        .false_alarm = 0.008,
+        .false_alarm_history = 0.0005,
+        .unusual = 0.03,
+        .stalled_run = 4,
+        .lone_slow_run = 1,
+        .jump = 7,
+        .most_jumps = 0.1,
+        .level_runs = 5,
+        .spike_runs = 2,
+        .own_spikes = 1,
+        .lone_spike = 4,
+        .other_spikes = 3,
+        .spike_quantile = 0.997,
+        .most_other_spike = 0.08,
+        .loading = 0.02,
+        .drift_runs = 8,
+    };
+    return &model;
+}
