@@ -192,12 +192,14 @@ static kg_status settle_side_files(loading *self, kg_parts *parts, kg_error *err
     for (size_t i = 0; i < self->bundles->count; i++)
         KG_EACH (trace, self->contents[i].without_work)
             KG_PUSH(files, (kg_side_file){*trace, &self->bundles->items[i]});
-    kg_drop_merged_traces(parts);
+    kg_drop_server_extras(parts);
     kg_drop_second_views(parts);
     kg_join_stages(parts);
     kg_join_neighbours(parts, &files);
     for (size_t i = 0; !status && i < files.count; i++) {
         const kg_side_file *file = &files.items[i];
+        if (kg_is_front_end(file->trace->origin.path))
+            continue;
         if (is_failed_capture(file, kg_intern_find(&with_work, file->bundle->folder) != KG_NO_ID))
             status = kg_require_work(file->trace, err);
         else if (!file->joined || !kg_is_side_table(file->trace))

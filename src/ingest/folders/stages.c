@@ -5,6 +5,10 @@
 #include "ingest/launches/step_work.h"
 #include "io/folder.h"
 
+bool kg_is_front_end(kg_str path) {
+    return kg_str_has(kg_file_name(path), ".async_llm.");
+}
+
 /* The folder and the capture's id: "17.5" of 17.5-TP-0.trace.json and of merged-17.5.trace.json. */
 static kg_str capture_key(kg_buf *key, const kg_part *part, kg_str name, const char *id_end) {
     key->len = 0;
@@ -13,18 +17,22 @@ static kg_str capture_key(kg_buf *key, const kg_part *part, kg_str name, const c
     return kg_buf_str(key);
 }
 
-void kg_drop_merged_traces(kg_parts *parts) {
+void kg_drop_server_extras(kg_parts *parts) {
     kg_intern captures = {0};
     kg_buf key = {0};
+    bool has_worker = false;
     KG_EACH (part, *parts) {
         kg_str name = kg_file_name(part->profile->origin.path);
+        has_worker |= !kg_is_host_time(&part->profile->origin.metric);
         if (kg_str_has(name, "-TP-"))
             kg_intern_add(&captures, capture_key(&key, part, name, "-TP-"));
     }
     KG_EACH (part, *parts) {
         kg_str name = kg_file_name(part->profile->origin.path);
-        if (kg_str_take_prefix(&name, "merged-") &&
-            kg_intern_find(&captures, capture_key(&key, part, name, ".trace.")) != KG_NO_ID)
+        if (has_worker && kg_is_front_end(name))
+            kg_part_drop(part);
+        else if (kg_str_take_prefix(&name, "merged-") &&
+                 kg_intern_find(&captures, capture_key(&key, part, name, ".trace.")) != KG_NO_ID)
             kg_part_drop(part);
     }
     kg_parts_compact(parts);

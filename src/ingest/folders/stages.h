@@ -4,8 +4,11 @@
 
 #include "ingest/folders/part.h"
 
-/* Drops each merged trace that lies beside the files it was made from. */
-void kg_drop_merged_traces(kg_parts *parts);
+/* vLLM's server also traces its front end, which never uses the device. */
+bool kg_is_front_end(kg_str path);
+/* Drops each merged trace that lies beside the files it was made from, and the trace of vLLM's front end
+ * beside those of its workers. */
+void kg_drop_server_extras(kg_parts *parts);
 /* Joins the stages of each process into one part. The n-th file of each stage belongs to the n-th run. */
 void kg_join_stages(kg_parts *parts);
 /* Fails when one rank has a stage's file and another lacks it. */

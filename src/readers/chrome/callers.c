@@ -1,6 +1,7 @@
 #include "readers/chrome/callers.h"
 
 #include "base/buffer.h"
+#include "base/hash.h"
 #include "io/folder.h"
 #include "readers/chrome/id_table.h"
 
@@ -108,23 +109,35 @@ static void locate(tying *self, uint32_t thread, int64_t time, kg_caller *caller
     caller->site = found.site;
 }
 
-/* A correlation gives 1 + the index of its call. */
-static kg_id_table index_calls(const kg_trace *trace, size_t count) {
-    kg_ids ids = {0};
-    KG_RESERVE(ids, count);
-    for (size_t i = 0; i < count; i++)
-        KG_PUSH(ids, (uint32_t)trace->calls.items[i].correlation);
-    kg_id_table table = kg_id_table_for(&ids);
+/* Correlations are too sparse for pages, so calls are found by a hash. A slot holds 1 + a call's index. */
+typedef struct {
+    const kg_call *calls;
+    uint32_t *slots;
+    size_t mask;
+} call_index;
+
+static uint32_t *slot_of(const call_index *index, uint64_t correlation) {
+    size_t at = kg_hash_number(correlation) & index->mask;
+    while (index->slots[at] && index->calls[index->slots[at] - 1].correlation != correlation)
+        at = (at + 1) & index->mask;
+    return &index->slots[at];
+}
+
+static call_index index_calls(const kg_call *calls, size_t count) {
+    size_t size = 1;
+    while (size <= 2 * count)
+        size *= 2;
+    call_index index = {calls, KG_NEW(uint32_t, size), size - 1};
     for (uint32_t i = 0; i < count; i++)
-        kg_id_offer(&table, ids.items[i], i + 1);
-    KG_FREE(ids);
-    return table;
+        *slot_of(&index, calls[i].correlation) = i + 1;
+    return index;
 }
 
 static void tie_launches(tying *self) {
     kg_trace *trace = self->trace;
     const kg_host_record *record = self->record;
-    kg_id_table calls = index_calls(trace, KG_MIN(trace->calls.count, record->call_threads.count));
+    call_index calls =
+        index_calls(trace->calls.items, KG_MIN(trace->calls.count, record->call_threads.count));
     struct lane {
         uint32_t host_thread, last_phase;
     } *lanes = KG_NEW(struct lane, trace->lanes.keys.count);
@@ -133,7 +146,7 @@ static void tie_launches(tying *self) {
             kg_intern_find(&record->threads, kg_text_at(&trace->catalog, kg_lane_at(trace, id).stream));
     KG_EACH (launch, trace->launches) {
         kg_caller caller = kg_caller_at(trace, launch->caller);
-        uint32_t call = kg_id_value(&calls, (uint32_t)launch->correlation);
+        uint32_t call = *slot_of(&calls, launch->correlation);
         if (call)
             locate(self, record->call_threads.items[call - 1], trace->calls.items[call - 1].start, &caller);
         else if (trace->catalog.kernels.items[launch->kernel].kind == KG_KIND_HOST)
@@ -145,7 +158,7 @@ static void tie_launches(tying *self) {
         launch->caller = kg_trace_caller(trace, caller) & KG_CALLER_BITS;
     }
     free(lanes);
-    kg_id_table_free(&calls);
+    free(calls.slots);
 }
 
 void kg_tie_callers(kg_trace *trace, kg_host_record *record) {

@@ -92,9 +92,11 @@ void kg_tie_operators(kg_harvest *harvest) {
         ids->items[i] = (uint32_t)trace->launches.items[i].correlation;
     kg_id_table table = kg_id_table_for(ids);
     if (by_id) {
-        KG_EACH (run, harvest->operator_runs)
+        KG_EACH (run, harvest->operator_runs) {
             KG_EACH (known, *run)
                 kg_id_offer(&table, known->id, known->signature);
+            KG_FREE(*run);
+        }
     } else {
         offer_by_time(harvest, &table);
     }
