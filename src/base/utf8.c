@@ -17,3 +17,15 @@ void kg_utf8_add(kg_buf *buf, uint32_t character) {
     utf8proc_ssize_t len = utf8proc_encode_char((utf8proc_int32_t)character, bytes);
     kg_buf_add(buf, (kg_str){(const char *)bytes, (size_t)len});
 }
+
+size_t kg_ascii_length(kg_str text) {
+    size_t len = 0;
+    for (uint64_t word; len + sizeof word <= text.len; len += sizeof word) {
+        memcpy(&word, text.data + len, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    while (len < text.len && (unsigned char)text.data[len] < 0x80)
+        len++;
+    return len;
+}

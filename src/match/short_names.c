@@ -17,8 +17,9 @@ static bool continues_character(char c) {
 }
 
 static kg_str first_characters(kg_str text, size_t count) {
-    kg_str rest = text;
-    for (; count && rest.len; count--)
+    size_t plain = kg_ascii_length(kg_str_slice(text, 0, count));
+    kg_str rest = kg_after(text, plain);
+    for (count -= plain; count && rest.len; count--)
         kg_utf8_next(&rest);
     return kg_str_slice(text, 0, text.len - rest.len);
 }
@@ -117,7 +118,7 @@ static kg_str word_at(kg_str text, size_t at, size_t room) {
 
 /* A tuned GEMM's name is mostly boilerplate. Its tile size, such as MT128x256x32, stays in view. */
 static kg_str tile_hint(kg_arena *arena, kg_str brief, size_t width) {
-    for (size_t at = 1; at + 1 < brief.len && !fits(brief, width); at++) {
+    for (size_t at = fits(brief, width) ? brief.len : 1; at + 1 < brief.len; at++) {
         if (brief.data[at] != 'x' || !kg_is_digit(brief.data[at - 1]) || !kg_is_digit(brief.data[at + 1]))
             continue;
         size_t from = at, to = at;

@@ -54,12 +54,16 @@ static bool is_wide_space(uint32_t c) {
     return utf8proc_category((utf8proc_int32_t)c) == UTF8PROC_CATEGORY_ZS;
 }
 
-/* Takes the start that needs no thought, which is mostly all of it. */
-static kg_str take_harmless(kg_str *text) {
+size_t kg_terminal_plain_length(kg_str text) {
     size_t len = 0;
-    while (len < text->len && text->data[len] >= ' ' && text->data[len] <= '~' && text->data[len] != '#' &&
-           (text->data[len] != ':' || (len && text->data[len - 1] != ' ')))
+    while (len < text.len && text.data[len] >= ' ' && text.data[len] <= '~' && text.data[len] != '#' &&
+           (text.data[len] != ':' || (len && text.data[len - 1] != ' ')))
         len++;
+    return len;
+}
+
+static kg_str take_harmless(kg_str *text) {
+    size_t len = kg_terminal_plain_length(*text);
     kg_str harmless = kg_str_slice(*text, 0, len);
     *text = kg_str_slice(*text, len, text->len);
     return harmless;

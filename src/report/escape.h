@@ -12,6 +12,8 @@ bool kg_is_invisible(uint32_t c);
 void kg_escape_plain(kg_buf *out, kg_str text);
 /* Also defuses what a CI runner would read as a command in its log. */
 void kg_escape_terminal(kg_buf *out, kg_str text);
+/* How much of its start that leaves as it is, wherever on a line it stands. */
+size_t kg_terminal_plain_length(kg_str text);
 /* For element content and for quoted attributes, in XML, SVG and HTML. */
 void kg_escape_xml(kg_buf *out, kg_str text);
 #define kg_escape_html kg_escape_xml

@@ -29,6 +29,8 @@ json_object *kg_report_object(void) {
 }
 
 json_object *kg_new_text(kg_str text) {
+    if (text.len && kg_ascii_length(text) == text.len)
+        return made(json_object_new_string_len(text.data, (int)text.len));
     kg_buf valid = {0};
     while (text.len)
         kg_utf8_add(&valid, kg_utf8_next(&text));

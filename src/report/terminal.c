@@ -52,7 +52,14 @@ static void write_left_out(const screen *s, size_t count, const char *hint) {
     kg_buf_free(&text);
 }
 
+/* Then it is shown as it is, at a column a byte. */
+static bool is_plain(kg_str text) {
+    return kg_terminal_plain_length(text) == text.len;
+}
+
 static size_t escaped_width(kg_str text) {
+    if (is_plain(text))
+        return text.len;
     kg_buf safe = {0};
     kg_escape_terminal(&safe, text);
     size_t width = kg_text_width(kg_buf_str(&safe));
@@ -62,8 +69,12 @@ static size_t escaped_width(kg_str text) {
 
 static size_t natural_width(const kg_view *view, const kg_view_column *column) {
     size_t width = escaped_width(kg_str_of(column->title));
-    for (size_t row = 0; row < view->rows; row++)
-        width = KG_MAX(width, escaped_width(kg_view_text(view, row, column)));
+    kg_str last = {0};
+    for (size_t row = 0; row < view->rows; row++) {
+        kg_str text = kg_view_text(view, row, column);
+        if (text.data != last.data || text.len != last.len)
+            width = KG_MAX(width, escaped_width(last = text));
+    }
     return width;
 }
 
@@ -94,11 +105,12 @@ static bool narrow(const kg_view *view, size_t *widths) {
 /* A width of 0 hides the column. Names get the room that the others leave. */
 static size_t *fit_columns(kg_view *view, size_t available) {
     size_t count = view->columns.count, name_columns = 0, name_width = available;
-    size_t *widths = KG_ARENA_NEW(&view->arena, size_t, count);
+    size_t *widths = KG_ARENA_NEW(&view->arena, size_t, count),
+           *naturals = KG_ARENA_NEW(&view->arena, size_t, count);
     const kg_view_column *columns = view->columns.items;
     for (size_t i = 0; i < count; i++) {
-        size_t natural = natural_width(view, &columns[i]);
-        widths[i] = KG_MIN(natural, columns[i].has_names ? GOOD_NAME_WIDTH : MOST_TEXT_WIDTH);
+        naturals[i] = natural_width(view, &columns[i]);
+        widths[i] = KG_MIN(naturals[i], columns[i].has_names ? GOOD_NAME_WIDTH : MOST_TEXT_WIDTH);
     }
     while (line_width(widths, count) > available && narrow(view, widths))
         continue;
@@ -112,7 +124,9 @@ static size_t *fit_columns(kg_view *view, size_t available) {
         }
     kg_view_shorten_names(view, name_width);
     for (size_t i = 0; i < count; i++) {
-        size_t natural = widths[i] ? natural_width(view, &columns[i]) : 0;
+        size_t natural = !widths[i]             ? 0
+                         : columns[i].has_names ? natural_width(view, &columns[i])
+                                                : naturals[i];
         room = available - KG_MIN(available, line_width(widths, count));
         widths[i] = KG_MIN(natural, widths[i] + (name_columns ? 0 : room));
     }
@@ -122,8 +136,11 @@ static size_t *fit_columns(kg_view *view, size_t available) {
 static void write_cell(const screen *s, kg_view *view, kg_str text, size_t width, bool right,
                        const char *code) {
     kg_buf safe = {0};
-    kg_escape_terminal(&safe, text);
-    kg_str fitted = kg_abridge(&view->arena, kg_buf_str(&safe), width);
+    kg_str fitted = text;
+    if (text.len > width || !is_plain(text)) {
+        kg_escape_terminal(&safe, text);
+        fitted = kg_abridge(&view->arena, kg_buf_str(&safe), width);
+    }
     size_t padding = width - kg_text_width(fitted);
     kg_buf_repeat(s->out, ' ', GAP + (right ? padding : 0));
     size_t start = s->out->len;

@@ -78,7 +78,11 @@ static void add_column(kg_view *view, size_t source) {
     for (size_t row = 0; row < view->rows; row++) {
         const kg_field *field = kg_view_field(view, row, &column);
         kg_str *text = text_at(view, row, &column);
-        if (kg_field_is_number(field)) {
+        const kg_field *above = row ? kg_view_field(view, row - 1, &column) : NULL;
+        if (above && kg_field_is_number(field) && above->type == field->type &&
+            above->number == field->number && above->is_change == field->is_change) {
+            *text = *text_at(view, row - 1, &column);
+        } else if (kg_field_is_number(field)) {
             kg_shown shown = kg_show_number(field->type, field->number, field->is_change);
             *text = kg_arena_copy(&view->arena, kg_str_of(shown.text));
             column.numeric = true;

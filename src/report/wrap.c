@@ -11,9 +11,7 @@ static size_t character_width(uint32_t c) {
 }
 
 size_t kg_text_width(kg_str text) {
-    size_t width = 0;
-    while (width < text.len && (unsigned char)text.data[width] < 0x80)
-        width++;
+    size_t width = kg_ascii_length(text);
     for (text = kg_str_slice(text, width, text.len); text.len;)
         width += character_width(kg_utf8_next(&text));
     return width;
