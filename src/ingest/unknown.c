@@ -1,10 +1,17 @@
 #include "ingest/unknown.h"
 
+#include <stdio.h>
+
+#include "readers/nearest.h"
+
 #define FORMATS "docs/formats.md lists the formats and the commands that record them"
 #define UNPACK "unpack it, and give the trace or the folder; only gzip and zstd are read as they are"
 #define KERNEL_SUMMARY "export the kernels instead: nsys stats --report cuda_gpu_trace --format csv REPORT"
 #define FETCH_RAW "if it was downloaded, fetch the raw file: this may be a login or error page"
 #define USE_TRACE "give the trace, or a snapshot of it: kerngate snapshot TRACE --output FILE"
+#define OWN_TABLE                                                                                            \
+    "a table of your own needs the columns name and duration_ns (or _us, _ms, _s), or else benchmark and a " \
+    "metric such as time_us; "
 #define COLUMN_BYTES_SHOWN 160
 #define OPENING_BYTES 4096
 
@@ -43,8 +50,6 @@ static const signature signatures[] = {
      "export SQLite instead: nsys export --type=sqlite REPORT"},
     {AT_START, MARK("\211HDF"), NULL, "an HDF5 file",
      "export SQLite instead: nsys export --type=sqlite REPORT"},
-    {NAME_END, MARK(".xplane.pb"), NULL, "an XPlane profile of JAX or TensorFlow",
-     "give the trace.json.gz that the profiler writes beside it"},
     {NAME_END, MARK(".qdstrm"), NULL, "an Nsight Systems capture that was not imported",
      "run QdstrmImporter on it, then nsys export --type=sqlite"},
     {NAME_END, MARK(".otf2"), NULL, "an OTF2 trace", "record with rocprofv3 --output-format rocpd, or csv"},
@@ -63,7 +68,7 @@ static const signature signatures[] = {
     {IN_OPENING, MARK("Num Calls"), NULL, "an nsys summary of API or system calls", KERNEL_SUMMARY},
     {IN_OPENING, MARK("Instances"), "Range", "an nsys summary of NVTX ranges", KERNEL_SUMMARY},
     {IN_OPENING, MARK("Total Time"), "Operation", "an nsys summary of copies", KERNEL_SUMMARY},
-    {IN_OPENING, MARK("==PROF=="), NULL, "Nsight Compute's output without its CSV table",
+    {IN_OPENING, MARK("==PROF=="), NULL, "Nsight Compute's output without its tables of metrics",
      "export it: ncu --import REPORT --csv --page raw"},
     {IN_OPENING, MARK("No kernels were profiled"), NULL, "the log of a profiler that saw no kernels",
      "check that the program ran its kernels while the profiler traced them", true},
@@ -105,14 +110,27 @@ static void explain_text(const char *path, kg_str text, kg_error *err) {
     }
     for (const char *mark = ",;\t"; *mark; mark++)
         if (count_bytes(line, *mark, *mark) && (!second.len || count_bytes(second, *mark, *mark))) {
-            kg_error_set(
-                err, KG_ERR_UNKNOWN_FORMAT, path, KG_AT_LINE(1),
-                "a table of your own needs the columns name and duration_ns (or _us, _ms, _s); " FORMATS,
-                "it looks like a CSV table, but no known one has the columns %.*s%s", KG_FMT(shown), more);
+            kg_error_set(err, KG_ERR_UNKNOWN_FORMAT, path, KG_AT_LINE(1), OWN_TABLE FORMATS,
+                         "it looks like a CSV table, but no known one has the columns %.*s%s", KG_FMT(shown),
+                         more);
             return;
         }
     kg_error_set(err, KG_ERR_UNKNOWN_FORMAT, path, KG_NOWHERE, FORMATS,
                  "it is text in no known format, and begins: %.*s%s", KG_FMT(shown), more);
+}
+
+static void name_nearest(kg_str opening, kg_error *err) {
+    kg_buf lacking = {0};
+    const kg_known_format *nearest = kg_nearest_format(opening, &lacking);
+    if (nearest) {
+        size_t used = strlen(err->cause);
+        snprintf(err->cause + used, sizeof err->cause - used, "; the nearest known format is %s%s%.*s",
+                 nearest->title, lacking.len ? ", which also has " : "", KG_FMT(kg_buf_str(&lacking)));
+        kg_error general = *err;
+        snprintf(err->fix, sizeof err->fix, "for that format: %.120s. Otherwise, %.350s", nearest->recipe,
+                 general.fix);
+    }
+    kg_buf_free(&lacking);
 }
 
 bool kg_explain_unknown(const char *path, kg_str head, kg_error *err) {
@@ -136,7 +154,9 @@ bool kg_explain_unknown(const char *path, kg_str head, kg_error *err) {
     else if (zeros || count_bytes(opening, 1, 6))
         kg_error_set(err, KG_ERR_UNKNOWN_FORMAT, path, KG_NOWHERE, FORMATS,
                      "it is binary data in no known format");
-    else
+    else {
         explain_text(path, text, err);
+        name_nearest(kg_str_slice(text, 0, OPENING_BYTES), err);
+    }
     return false;
 }

@@ -100,9 +100,10 @@ static size_t count_values(kg_str text) {
     return count;
 }
 
-static kg_status parse(kg_source *in, kg_buf *text, size_t *offset, json_object **root, kg_error *err) {
+static kg_status parse(kg_source *in, int nesting, kg_buf *text, size_t *offset, json_object **root,
+                       kg_error *err) {
     prepare(text->data + *offset, text->data + text->len);
-    json_tokener *tokener = json_tokener_new_ex(KG_MAX_NESTING + 1); /* it counts the innermost value */
+    json_tokener *tokener = json_tokener_new_ex(nesting + 1); /* it counts the innermost value */
     if (!tokener)
         kg_out_of_memory();
     *root = json_tokener_parse_ex(tokener, text->data + *offset, (int)(text->len - *offset));
@@ -115,13 +116,17 @@ static kg_status parse(kg_source *in, kg_buf *text, size_t *offset, json_object 
     kg_place place = kg_source_place(in, *offset);
     if (problem == json_tokener_continue)
         return kg_json_cut_off(name, KG_AT_OFFSET(text->len), err);
+    if (problem == json_tokener_error_depth && nesting != KG_MAX_NESTING)
+        return kg_fail(err, KG_ERR_LIMIT, name, place, "record fewer levels of context",
+                       "past a limit: it nests more than %d deep", nesting);
     if (problem == json_tokener_error_depth)
         return kg_json_too_deep(name, place, err);
     return kg_json_malformed(name, place, json_tokener_error_desc(problem), err);
 }
 
-static kg_status read_text(kg_source *in, kg_buf *text, kg_status (*read)(void *context, json_object *root),
-                           void *context, kg_error *err) {
+static kg_status read_text(kg_source *in, int nesting, kg_buf *text,
+                           kg_status (*read)(void *context, json_object *root), void *context,
+                           kg_error *err) {
     KG_TRY(kg_source_read_all(in, KG_MAX_DOCUMENT_BYTES, text, err));
     if (count_values(kg_buf_str(text)) > KG_MAX_DOCUMENT_VALUES)
         return kg_fail(err, KG_ERR_LIMIT, kg_source_name(in), KG_NOWHERE,
@@ -130,7 +135,7 @@ static kg_status read_text(kg_source *in, kg_buf *text, kg_status (*read)(void *
     for (kg_str rest = kg_buf_str(text); (rest = kg_first_document(rest)).len;) {
         size_t offset = text->len - rest.len;
         json_object *root = NULL;
-        KG_TRY(parse(in, text, &offset, &root, err));
+        KG_TRY(parse(in, nesting, text, &offset, &root, err));
         kg_status status = read(context, root);
         json_object_put(root);
         KG_TRY(status);
@@ -139,12 +144,18 @@ static kg_status read_text(kg_source *in, kg_buf *text, kg_status (*read)(void *
     return KG_OK;
 }
 
-kg_status kg_read_documents(kg_source *in, kg_status (*read)(void *context, json_object *root), void *context,
-                            kg_error *err) {
+kg_status kg_read_deep_documents(kg_source *in, int nesting,
+                                 kg_status (*read)(void *context, json_object *root), void *context,
+                                 kg_error *err) {
     kg_buf text = {0};
-    kg_status status = read_text(in, &text, read, context, err);
+    kg_status status = read_text(in, nesting, &text, read, context, err);
     kg_buf_free(&text);
     return status;
+}
+
+kg_status kg_read_documents(kg_source *in, kg_status (*read)(void *context, json_object *root), void *context,
+                            kg_error *err) {
+    return kg_read_deep_documents(in, KG_MAX_NESTING, read, context, err);
 }
 
 json_object *kg_member(json_object *object, const char *key) {

@@ -20,6 +20,9 @@ kg_str kg_after_opening(kg_str document, const char *opening);
 /* Calls `read` for each document in the source. Lines that the program printed around them are skipped. */
 kg_status kg_read_documents(kg_source *in, kg_status (*read)(void *context, json_object *root), void *context,
                             kg_error *err);
+kg_status kg_read_deep_documents(kg_source *in, int nesting,
+                                 kg_status (*read)(void *context, json_object *root), void *context,
+                                 kg_error *err);
 
 /* Each of these takes NULL, and a value of any type. */
 json_object *kg_member(json_object *object, const char *key);

@@ -53,13 +53,26 @@ static kg_str detail(kg_str details, const char *label) {
 }
 
 static void take_kernel_details(kg_shape *shape, kg_str details) {
+    enum { MOST_REGISTERS = 1024 };
     uint32_t dynamic = 0;
     take_grid(shape, detail(details, "grid:"), detail(details, "block:"));
-    take_size(shape, &shape->registers, KG_HAS_REGISTERS, detail(details, "regs:"));
+    kg_str registers = detail(details, "regs:"), digits = registers;
+    if (next_number(&digits) > MOST_REGISTERS) /* on ROCm, these fields hold whatever was in memory */
+        return;
+    take_size(shape, &shape->registers, KG_HAS_REGISTERS, registers);
     take_size(shape, &shape->shared_bytes, KG_HAS_SHARED, detail(details, "static_shared:"));
     take_size(shape, &dynamic, KG_HAS_SHARED, detail(details, "dynamic_shared:"));
     take_size(shape, &shape->occupancy_percent, KG_HAS_OCCUPANCY, detail(details, "occ_pct:"));
     shape->shared_bytes += dynamic;
+}
+
+static void take_details(kg_shape *shape, kg_str of_kernel, kg_str of_copy) {
+    if (of_kernel.len)
+        take_kernel_details(shape, of_kernel);
+    if (of_copy.len) {
+        take_bytes(shape, detail(of_copy, "size:"));
+        take_bytes(shape, detail(of_copy, "num_bytes:"));
+    }
 }
 
 static void take_work_items(kg_shape *shape, kg_str items, kg_str group) {
@@ -89,12 +102,14 @@ kg_shape kg_shape_in_args(const kg_record *event) {
     take_size(&shape, &shape.scratch_bytes, KG_HAS_SCRATCH, kg_record_text(event, KG_ARG_SCRATCH));
     take_size(&shape, &shape.occupancy_percent, KG_HAS_OCCUPANCY, kg_record_text(event, KG_ARG_OCCUPANCY));
     take_bytes(&shape, kg_record_text(event, KG_ARG_BYTES));
-    if (kg_record_has(event, KG_ARG_KERNEL_DETAILS))
-        take_kernel_details(&shape, event->values[KG_ARG_KERNEL_DETAILS]);
-    if (kg_record_has(event, KG_ARG_COPY_DETAILS)) {
-        take_bytes(&shape, detail(event->values[KG_ARG_COPY_DETAILS], "size:"));
-        take_bytes(&shape, detail(event->values[KG_ARG_COPY_DETAILS], "num_bytes:"));
-    }
+    take_details(&shape, kg_record_text(event, KG_ARG_KERNEL_DETAILS),
+                 kg_record_text(event, KG_ARG_COPY_DETAILS));
+    return shape;
+}
+
+kg_shape kg_shape_in_details(kg_str of_kernel, kg_str of_copy) {
+    kg_shape shape = {0};
+    take_details(&shape, of_kernel, of_copy);
     return shape;
 }
 

@@ -55,3 +55,30 @@ bool kg_ncu_is_bandwidth(kg_str unit) {
     int shift;
     return kg_str_has(kg_str_split(&unit, '/'), "byte") && kg_parse_time_unit(unit, &shift);
 }
+
+/* Source: SpeedOfLight_RooflineChart.section and the hierarchical ones beside it. A derived metric of the
+ * smsp unit is the achieved rate; that of the sm unit is the peak. */
+kg_ncu_sum kg_ncu_sum_of(kg_str metric, kg_buf *text) {
+    static const char counted[] = "smsp__sass_thread_inst_executed_op_";
+    kg_str rest = metric;
+    if (kg_str_is(metric, "dram__bytes.sum.per_second") || kg_str_is(metric, "DRAM Bandwidth"))
+        return (kg_ncu_sum){KG_STR("dram__bytes.sum"), false, 1};
+    if (kg_str_take_suffix(&rest, ".per_cycle_elapsed") && kg_str_ends(rest, ".sum") &&
+        (kg_str_has(rest, "__sass_thread_inst_executed_op_") || kg_str_starts(rest, "sm__ops_path_tensor_")))
+        return (kg_ncu_sum){rest, true, 1};
+    double weight = 0;
+    if (kg_str_take_prefix(&rest, "derived__") && kg_str_take_prefix(&rest, counted))
+        weight = kg_str_take_suffix(&rest, "_pred_on_x2")   ? 2
+                 : kg_str_take_suffix(&rest, "_pred_on_x4") ? 4
+                                                            : 0;
+    else if (kg_str_take_prefix(&rest, "Predicated-On "))
+        weight = kg_str_take_suffix(&rest, " Thread Instructions Executed Per Cycle") ? 1
+                 : kg_str_take_suffix(&rest, " Operations Per Cycle") ? (kg_str_is(rest, "HFMA") ? 4 : 2)
+                                                                      : 0;
+    if (weight <= 0 || rest.len != 4)
+        return (kg_ncu_sum){KG_STR("")};
+    text->len = 0;
+    kg_buf_printf(text, "%s%c%c%c%c_pred_on.sum", counted, kg_lower(rest.data[0]), kg_lower(rest.data[1]),
+                  kg_lower(rest.data[2]), kg_lower(rest.data[3]));
+    return (kg_ncu_sum){kg_buf_str(text), true, weight};
+}

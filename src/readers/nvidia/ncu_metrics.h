@@ -2,6 +2,7 @@
 #ifndef KG_READERS_NVIDIA_NCU_METRICS_H
 #define KG_READERS_NVIDIA_NCU_METRICS_H
 
+#include "base/buffer.h"
 #include "model/catalog.h"
 
 typedef enum {
@@ -27,5 +28,15 @@ kg_ncu_role kg_ncu_role_of(kg_str metric);
 /* What turns a value in this unit, such as Gbyte/s or usecond, into bytes, hertz and nanoseconds. */
 double kg_ncu_scale(kg_str unit);
 bool kg_ncu_is_bandwidth(kg_str unit);
+
+/* The sum that a rate of the roofline sections stands for. */
+typedef struct {
+    kg_str name;    /* empty for any other metric */
+    bool per_cycle; /* else for a second */
+    double weight;  /* by which the rate was multiplied */
+} kg_ncu_sum;
+
+/* The name may lie in `text`. */
+kg_ncu_sum kg_ncu_sum_of(kg_str metric, kg_buf *text);
 
 #endif
