@@ -20,6 +20,9 @@ inputs:
     default: auto
   id:
     description: Keeps the snapshots and comments of several jobs apart. Empty takes the values of the matrix.
+  matrix:
+    description: Leave it as it is. It tells the legs of a matrix apart.
+    default: ${{ toJSON(matrix) }}
   policy:
     description: The policy file. The default one may be absent.
     default: .kerngate.yml
@@ -127,7 +130,7 @@ runs:
         KG_CANDIDATE_COMMAND: ${{ inputs.candidate-command }}
         KG_MODE: ${{ inputs.mode }}
         KG_ID: ${{ inputs.id }}
-        KG_MATRIX: ${{ toJSON(matrix) }}
+        KG_MATRIX: ${{ inputs.matrix }}
         KG_POLICY: ${{ inputs.policy }}
         KG_POLICY_FROM: ${{ inputs.policy-from }}
         KG_HISTORY: ${{ inputs.history }}

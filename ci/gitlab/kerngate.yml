@@ -110,7 +110,7 @@ spec:
   stage: $[[ inputs.stage ]]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" && "$[[ inputs.pipelines ]]" == "merge-request"
-    - if: $CI_COMMIT_BRANCH && "$[[ inputs.pipelines ]]" == "branch"
+    - if: $CI_COMMIT_BRANCH && $CI_PIPELINE_SOURCE != "merge_request_event" && "$[[ inputs.pipelines ]]" == "branch"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   # Inputs reach the shell only as variables.
   variables:

@@ -118,6 +118,9 @@ static void read_github(kg_ci_job *job) {
         change->head_branch = ref.data;
     else if (kg_str_take_prefix(&ref, "refs/pull/"))
         change->number = number_in(kg_str_split(&ref, '/'));
+    /* A schedule runs on the default branch, and its event need not name that. */
+    if (strcmp(variable("GITHUB_EVENT_NAME"), "schedule") == 0)
+        change->target_branch = either(change->target_branch, change->head_branch);
     read_github_event(job->event, change);
 }
 

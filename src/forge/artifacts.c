@@ -4,7 +4,7 @@
 
 #include "base/word_lists.h"
 
-/* GitHub and GitLab list the newest first, so the search may stop. Gitea lists them last. */
+/* The newest come first, so the search may stop. */
 #define MOST_BUILDS 2000
 /* Each of these costs requests, and a project that never stored has many pipelines. */
 #define MOST_BUILDS_ELSEWHERE 3
@@ -56,12 +56,13 @@ static kg_status list_more(kg_forge *forge, kg_artifacts *artifacts, kg_error *e
                                      kg_url_encode(arena, gitlab ? artifacts->branch : artifacts->name)),
             .field = gitlab ? "" : "artifacts",
             .need = KG_READ_ARTIFACTS,
+            .oldest_first = forge->service == KG_GITEA,
         };
     json_object *items;
     KG_TRY(kg_pages_next(forge, &artifacts->pages, &items, err));
     for (size_t i = 0; i < kg_payload_count(items); i++)
         add_build(forge, artifacts, json_object_array_get_idx(items, i));
-    if (forge->service != KG_GITEA && artifacts->pages.items_read >= MOST_BUILDS)
+    if (artifacts->pages.items_read >= MOST_BUILDS)
         artifacts->pages.done = true;
     return KG_OK;
 }

@@ -6,6 +6,7 @@
 #include "forge/refusal.h"
 
 #define MOST_REDIRECTS 5
+#define NO_CONTENT 204
 /* A download that keeps moving may take this many timeouts. */
 #define DOWNLOAD_TIMEOUTS 20
 
@@ -148,7 +149,7 @@ static kg_status make_call(kg_forge *forge, const call *c, kg_error *err) {
             return KG_ERR_SERVICE;
         }
     }
-    if (!c->download && !forge->json)
+    if (!c->download && !forge->json && !(c->json && forge->reply.status == NO_CONTENT))
         return kg_fail(
             err, KG_ERR_SERVICE, NULL, KG_NOWHERE,
             "check that --api-url is the root of the API, and that no sign-in page stands before it",

@@ -35,6 +35,15 @@ static const char *following_query(kg_forge *forge, const kg_pages *pages) {
     return NULL;
 }
 
+static const char *preceding_query(kg_forge *forge, kg_pages *pages) {
+    int64_t total = kg_payload_number(forge->json, "total_count");
+    if (pages->pages_read > 1)
+        pages->page_back--;
+    else if (pages->items_read && total > 0)
+        pages->page_back = ((size_t)total + pages->items_read - 1) / pages->items_read;
+    return pages->page_back > 1 ? page_query(forge, pages, pages->page_back) : NULL;
+}
+
 kg_status kg_pages_next(kg_forge *forge, kg_pages *pages, json_object **items, kg_error *err) {
     if (pages->pages_read == MOST_PAGES)
         return kg_fail(err, KG_ERR_LIMIT, NULL, KG_NOWHERE, "delete old entries of that list",
@@ -43,12 +52,17 @@ kg_status kg_pages_next(kg_forge *forge, kg_pages *pages, json_object **items, k
     KG_TRY(
         kg_forge_get(forge, kg_arena_printf(&forge->arena, "%s?%s", pages->path, query), pages->need, err));
     *items = kg_payload_at(forge->json, pages->field);
-    if (!json_object_is_type(*items, json_type_array))
+    /* Go writes a list that was never made as null. */
+    bool is_null = *pages->field && !*items && json_object_object_get_ex(forge->json, pages->field, NULL);
+    if (!is_null && !json_object_is_type(*items, json_type_array))
         return kg_fail(err, KG_ERR_SERVICE, NULL, KG_NOWHERE, "check --api-url and --service",
                        "the answer to GET %s is not a list", pages->path);
     pages->pages_read++;
     pages->items_read += kg_payload_count(*items);
-    pages->next_query = kg_payload_count(*items) ? following_query(forge, pages) : NULL;
+    if (pages->oldest_first)
+        pages->next_query = preceding_query(forge, pages);
+    else
+        pages->next_query = kg_payload_count(*items) ? following_query(forge, pages) : NULL;
     pages->done = !pages->next_query;
     return KG_OK;
 }

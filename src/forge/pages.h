@@ -8,8 +8,9 @@ typedef struct {
     const char *path, *query; /* the query may be empty */
     const char *field;        /* that holds the array; "" when the answer is the array */
     kg_permission need;
+    bool oldest_first; /* and the newest are wanted: after the first page it goes back from the last */
 
-    size_t pages_read, items_read;
+    size_t pages_read, items_read, page_back;
     const char *next_query;
     bool done;
 } kg_pages;

@@ -244,3 +244,23 @@ def test_the_checkout_gives_the_policy_when_it_has_the_commit(gitlab, kerngate):
     kerngate.write("p.yml", "new\n")
     assert "edits the policy" in kerngate("baseline", "--policy", "p.yml", "--target-policy", "copy", env=env).stdout
     assert (kerngate.folder / "copy").read_text() == "old\n" and not gitlab.requests
+
+
+def test_gitea_lists_the_oldest_first_so_its_pages_are_read_from_the_last(github, baseline, tmp_path):
+    store(github, *(f"older {number}" for number in range(150)), "later", *map(str, range(200)), "tip")
+    listed = [each["listed"] for each in github.artifacts]
+    github.list_artifacts = lambda request: github.page(
+        request._replace(query=request.query | {"per_page": 50}), listed,
+        lambda items: {"total_count": len(listed), "artifacts": items})
+    baseline(github, "--service", "gitea")
+    assert fetched(tmp_path) == "tip" and sum(each.path.endswith("/artifacts") for each in github.requests) == 2
+    baseline(github, "--service", "gitea", "--commit", sha("later"))
+    assert fetched(tmp_path) == "later"
+
+
+def test_a_list_may_be_null_but_not_absent(github, baseline):
+    github.fail("GET", "/artifacts$", Answer(200, {"total_count": 0, "artifacts": None}))
+    assert "no baseline yet" in baseline(github, "--if-missing", "warn").stdout
+    for reply in ({}, b""):
+        github.fail("GET", "/artifacts$", Answer(200, reply))
+        assert "the answer to GET" in baseline(github, "--if-missing", "warn", expect=2).stderr

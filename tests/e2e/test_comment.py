@@ -218,3 +218,10 @@ def test_bad_settings_are_refused_before_any_request(github, comment, tmp_path, 
 def test_an_empty_report_is_refused(github, comment):
     assert "empty" in comment(github, "\n", expect=2).stderr
     assert not github.comments
+
+
+def test_an_edit_may_be_answered_with_no_content(github, comment):
+    comment(github, "one")
+    github.fail("PATCH", "", Answer(204, b""), after_acting=True)
+    comment(github, "two")
+    assert [each["body"].split()[-1] for each in github.comments] == ["two"]

@@ -33,6 +33,7 @@ TOOLS = {
             '[ ! -e slow ] || cp "$SAMPLES/perf/annotate-scalar.txt" "$out"',
     "rocprofv3": 'while [ "$1" != -d ]; do shift; done; mkdir -p "$2"; cp "$SAMPLES"/rocprofv3-csv/77_*trace.csv "$2"',
     "cc": "true",
+    "python": 'cp base.json "$2"',
     "srun": 'for rank in 0 1; do SLURM_PROCID=$rank "$@" || exit; done',
     "man": "grep -q '^.TH KERNGATE'",
 }

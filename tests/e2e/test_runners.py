@@ -183,12 +183,18 @@ def test_a_dispatch_of_the_default_branch_itself_is_stored(container):
     assert container.verdict() == "stored"
 
 
+def test_a_schedule_is_of_the_default_branch_even_where_its_event_does_not_say(workflow, kerngate):
+    event = str(kerngate.write("schedule.json", "{}"))
+    workflow.check(100, name="schedule", GITHUB_REF="refs/heads/trunk", GITHUB_EVENT_PATH=event)
+    assert workflow.verdict() == "stored"
+
+
 def action(kerngate, root, job, **inputs):
     """Runs the action's step as the runner would, and returns its outputs."""
     defaults = yaml.safe_load((root / "action.yml").read_text())["inputs"]
     names = {"comment-author": "author"}
-    env = {"KG_" + names.get(name, name).upper().replace("-", "_"): about.get("default", "")
-           for name, about in defaults.items()} | {"KG_" + name.upper(): value for name, value in inputs.items()}
+    values = {names.get(name, name): about.get("default", "") for name, about in defaults.items()} | {"matrix": "null"}
+    env = {"KG_" + name.upper().replace("-", "_"): value for name, value in (*values.items(), *inputs.items())}
     outputs = kerngate.write("outputs", "")
     subprocess.run([root / "ci/action/gate"], cwd=kerngate.folder, check=True, env=env | job | {
         "PATH": os.environ["PATH"], "KG_PROGRAM": kerngate.program, "RUNNER_TEMP": kerngate.folder,

@@ -76,10 +76,10 @@ class Gitea:
         return self.command("admin", "user", "generate-access-token", "-u", name, "--scopes", "all",
                             "--raw").split()[-1]
 
-    def send(self, path, payload=None, headers=None):
+    def send(self, path, payload=None, headers=None, method=None):
         headers = {"Authorization": "Bearer " + self.tokens["dev"]} if headers is None else headers
         data = None if payload is None else json.dumps(payload).encode()
-        request = Request(self.url + path, data, headers | {"Content-Type": "application/json"})
+        request = Request(self.url + path, data, headers | {"Content-Type": "application/json"}, method=method)
         with urlopen(request, timeout=60) as reply:
             text = reply.read().decode()
             return json.loads(text) if "json" in reply.headers["Content-Type"] else text

@@ -1,11 +1,14 @@
 """The action under act, against the stand-in for GitHub."""
 
+import re
+
 import pytest
 import yaml
 from forge_fixtures import commit_all, generated_trace, git
 from forge_mock import TOKEN, Answer
-from service_tools import ACTION, Project, release_tarball
+from service_tools import ACTION, Project, release_tarball, run_tool
 
+C_LIBRARY = {"libc.so.6", "libm.so.6", "libresolv.so.2"}
 MAIN = {"repository": {"default_branch": "main"}}
 
 
@@ -18,13 +21,13 @@ class Workflow(Project):
         self.write("recorded.json", generated_trace(100))
         self.base = github.merge_base = commit_all(self.folder, "base")
 
-    def use(self, inputs):
+    def use(self, inputs, **job):
         """One job of the action, which then keeps its outputs in the store."""
         steps = [{"uses": "actions/checkout@v4"}, {"id": "gate", "uses": ACTION, "with": inputs},
                  {"if": "always()", "run": 'echo "$OUTPUTS" > "$STORE/outputs"',
                   "env": {"OUTPUTS": "${{ toJSON(steps.gate.outputs) }}"}}]
         self.write(".github/workflows/kerngate.yml", yaml.safe_dump(
-            {"on": ["push", "pull_request"], "jobs": {"gate": {"runs-on": "ubuntu-latest", "steps": steps}}}))
+            {"on": ["push", "pull_request"], "jobs": {"gate": {"runs-on": "ubuntu-latest", "steps": steps} | job}}))
 
     def outputs(self):
         return yaml.safe_load((self.store / "outputs").read_text())
@@ -86,8 +89,30 @@ def test_a_fork_keeps_its_verdict_and_the_second_workflow_comments(workflow, git
     assert "its author controls" in github.comments[0]["body"]
 
 
+def test_the_second_workflow_has_nothing_to_post_for_an_early_end_or_for_dependabot(workflow, github):
+    workflow.init("github", "--forks")
+    run = {"id": 1, "event": "pull_request", "conclusion": "failure", "head_sha": workflow.base,
+           "head_repository": {"id": 2, "owner": {"login": "fork"}}, "actor": {"login": "dependabot[bot]"}}
+    for repository, runs in ((1, True), (2, False)):
+        output = workflow.act("workflow_run", {"workflow_run": run, "repository": {"id": repository}}, TOKEN,
+                              workflow.variables, "kerngate-comment.yml")
+        assert ("nothing to post" in output) == runs and not github.requests
+
+
+def test_a_command_is_confirmed_and_each_leg_of_a_matrix_has_its_baseline(workflow, github):
+    workflow.use({"command": 'echo >> "$STORE/runs"; cp recorded.json {out}', "max-runs": 2},
+                 strategy={"matrix": {"gpu": ["a100", "h100"]}, "max-parallel": 1, "fail-fast": False})
+    workflow.push()
+    names = [path.name for path in workflow.store.glob("kerngate-baseline*")]
+    assert len(names) == 2
+    for name in names:
+        workflow.keep_baseline(name)
+    workflow.pull_request(200, expect=1)
+    assert (workflow.store / "runs").read_text().count("\n") == 2 + 2 * 2 and len(github.comments) == 2
+
+
 def test_without_traces_the_policys_workloads_are_gated(workflow, github):
-    workflow.write(".kerngate.yml", "workloads: [{name: decode, baseline: unused, candidate: recorded.json}]")
+    workflow.write(".kerngate.yml", "workloads: [{name: decode, candidate: recorded.json}]")
     workflow.use({})
     workflow.push()
     workflow.keep_baseline()
@@ -114,5 +139,11 @@ def test_a_tarball_must_have_its_checksum(workflow, github):
 def test_builds_once_and_then_uses_the_cache(workflow):
     workflow.use({"traces": "recorded.json"})
     assert "Linking C executable" in workflow.push(installed=False)
+    (workflow.folder.parent / "action/ci/setup").write_text("#!/bin/sh\necho no root here\nexit 1\n")
     assert "Linking C executable" not in workflow.push(installed=False)
+    [program] = workflow.store.glob("cache/*/kerngate")
+    listed = run_tool(workflow.folder, "ldd", program, program.parent / "lib/libcurl.so.4")
+    needed = re.findall(r"(\S+) => (\S+)", listed)
+    assert not {name for name, _ in needed if not (program.parent / "lib" / name).exists()} - C_LIBRARY
+    assert dict(needed[::-1])["libzip.so.4"].startswith(str(program.parent))
     assert workflow.outputs()["verdict"] == "stored"

@@ -1,12 +1,15 @@
 """The workflow that `init` writes, run by act with the events and job tokens of a real Gitea."""
 
 import json
+import os
 import re
+import subprocess
 
 import pytest
+import yaml
 from forge_fixtures import commit_all, generated_trace, git
 from gitea_server import Gitea
-from service_tools import Project, wait_for
+from service_tools import PROGRAM, Project, wait_for
 
 
 class Team:
@@ -30,7 +33,7 @@ class Team:
         task = self.gitea.next_task()
         job = task["context"]
         output = self.project.act(job["event_name"], job["event"], job["token"], self.gitea.variables(), expect=expect)
-        if job["event_name"] == "push":
+        if job["event_name"] == "push" and (self.project.store / "kerngate-baseline").exists():
             self.gitea.upload(task, "kerngate-baseline", self.project.stored("kerngate-baseline"))
         self.gitea.finish(task, passed=expect == 0)
         return output
@@ -59,6 +62,41 @@ def test_a_pull_request_fails_and_is_then_accepted_in_the_same_comment(team):
     team.run_job()
     [second] = team.comments()
     assert second["id"] == first["id"] and "edits the policy" in second["body"]
+
+
+def test_the_history_lasts_on_a_branch_of_a_private_repository(team, tmp_path):
+    gitea = team.gitea
+    gitea.send("/api/v1/repos/dev/app", {"private": True}, method="PATCH")
+    workflow = yaml.safe_load((team.project.folder / ".gitea/workflows/kerngate.yml").read_text())
+    workflow["on"] = workflow.pop(True)
+    workflow["jobs"]["kerngate"]["steps"][-1]["with"]["history"] = "branch"
+    for folder in (".gitea", ".github"):
+        team.project.write(f"{folder}/workflows/kerngate.yml", yaml.safe_dump(workflow))
+    commits = []
+    for gemm_us in (100, 100.1):
+        commits.append(team.push(generated_trace(gemm_us)))
+        team.run_job()
+    assert not list(team.project.store.iterdir())
+    team.open_pull_request(generated_trace(200), "Slow down gemm")
+    team.run_job(expect=1)
+    [comment] = team.comments()
+    assert f"main at {commits[1][:10]}, the merge base" in comment["body"] and "1 earlier run" in comment["body"]
+
+    def store(leg, token):
+        event = tmp_path / f"{leg}.json"
+        event.write_text(json.dumps({"repository": {"default_branch": "main"}}))
+        return subprocess.Popen(
+            [PROGRAM, "gate", "--history=branch", "--retries=0", f"--artifact={leg}", f"--output-dir={leg}", "--traces",
+             team.project.folder / "recorded.json"], cwd=tmp_path, stderr=subprocess.PIPE, text=True,
+            env=gitea.variables() | {"PATH": os.environ["PATH"], "GITHUB_TOKEN": token, "GITHUB_SHA": commits[1],
+                                     "GITHUB_REF": "refs/heads/main", "GITHUB_EVENT_PATH": event})
+
+    for job in [store(f"leg{number}", gitea.tokens["dev"]) for number in range(4)]:
+        assert "stored the snapshot" in job.communicate()[1]
+    outsider = store("outsider", gitea.tokens["bot"])
+    assert gitea.tokens["bot"] not in outsider.communicate()[1] and outsider.returncode == 2
+    assert {each["name"] for each in gitea.repo("/contents?ref=kerngate-history")} == {
+        ".kerngate-history", "kerngate-baseline", "leg0", "leg1", "leg2", "leg3"}
 
 
 def test_the_commands_without_a_checkout(team, kerngate):

@@ -10,19 +10,20 @@ from service_tools import PROGRAM, ROOT, Project, copy_source, release_tarball, 
 class Pipeline(Project):
     def __init__(self, parent, gitlab):
         super().__init__(parent)
-        self.gitlab = gitlab
+        self.gitlab, self.variables = gitlab, {}
         self.artifacts = self.folder / ".gitlab-ci-local/artifacts/kerngate"
         git(self.folder, "remote", "add", "origin", gitlab.url + "/team/app.git")
         self.write(".gitignore", ".gitlab-ci-local/\n")
 
-    def use(self, inputs):
+    def use(self, inputs, **jobs):
         self.write("template.yml", (ROOT / "ci/gitlab/kerngate.yml").read_text())
-        self.write(".gitlab-ci.yml", yaml.safe_dump({"include": [{"local": "template.yml", "inputs": inputs}]}))
+        self.write(".gitlab-ci.yml", yaml.safe_dump({"include": [{"local": "template.yml", "inputs": inputs}]} | jobs))
 
-    def run(self, gemm_us, variables, installed=True, expect=0):
+    def run(self, gemm_us, variables, installed=True, expect=0, commit=True):
         self.write("recorded.json", generated_trace(gemm_us))
-        commit_all(self.folder, "change")
-        words = [f"--variable={key}={value}" for key, value in variables.items() if value]
+        if commit:
+            commit_all(self.folder, "change")
+        words = [f"--variable={key}={value}" for key, value in (variables | self.variables).items() if value]
         output = run_tool(self.folder, "gitlab-ci-local", "--shell-isolation", "--no-artifacts-to-source", *words,
                           installed=installed, expect=expect)
         assert TOKEN not in output and JOB_TOKEN not in output
@@ -67,7 +68,7 @@ def test_what_init_writes_stores_fails_and_passes(pipeline, gitlab):
 
 
 def test_without_traces_the_policys_workloads_are_gated(pipeline):
-    pipeline.write(".kerngate.yml", "workloads: [{name: decode, baseline: unused, candidate: recorded.json}]")
+    pipeline.write(".kerngate.yml", "workloads: [{name: decode, candidate: recorded.json}]")
     pipeline.use({})
     pipeline.on_main()
     pipeline.keep_baseline()
@@ -82,6 +83,34 @@ def test_measures_two_commands_and_inputs_stay_text(pipeline, gitlab, tmp_path):
     pipeline.merge_request(200, expect=1)
     assert pipeline.kept("verdict") == "fail\n" and "touch" in gitlab.comments[0]["body"]
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_command_is_confirmed_from_a_history_branch_on_the_free_tier(pipeline, gitlab, tmp_path):
+    gitlab.is_free_tier = True
+    git(tmp_path, "init", "--bare", "server/team/app.git")
+    pipeline.variables = {"CI_SERVER_URL": (tmp_path / "server").as_uri(), "CI_PROJECT_PATH": "team/app"}
+    pipeline.use({"command": f'file=recorded.json; cp "$file" {{out}}; echo >> {tmp_path}/runs', "history": "branch",
+                  "max-runs": 2})
+    pipeline.on_main()
+    pipeline.merge_request(200, token="", expect=1)
+    assert pipeline.kept("verdict") == "fail\n" and (tmp_path / "runs").read_text() == "\n" * 3
+
+
+def test_in_branch_pipelines_the_projects_own_jobs_still_gate(pipeline, gitlab, tmp_path):
+    pipeline.use({"traces": "recorded.json", "pipelines": "branch"}, tests={"script": ["echo the own tests ran"]})
+    pipeline.on_main()
+    base = git(pipeline.folder, "rev-parse", "HEAD")
+    pipeline.keep_baseline()
+    git(tmp_path, "clone", "--bare", pipeline.folder, "origin.git")
+    pipeline.variables = {"GIT_CONFIG_COUNT": 1, "GIT_CONFIG_KEY_0": f"url.{tmp_path}/origin.git.insteadOf",
+                          "GIT_CONFIG_VALUE_0": gitlab.url + "/team/app.git"}
+    assert "kerngate gate" not in pipeline.merge_request(200) and pipeline.kept("verdict") == "stored\n"
+    git(pipeline.folder, "push", tmp_path / "origin.git", "feature")
+    output = pipeline.run(200, {"CI_API_V4_URL": gitlab.url + gitlab.root, "CI_PROJECT_ID": "42",
+                                "CI_JOB_TOKEN": JOB_TOKEN, "CI_COMMIT_BRANCH": "feature", "CI_DEFAULT_BRANCH": "main",
+                                "CI_COMMIT_SHA": git(pipeline.folder, "rev-parse", "HEAD")}, expect=1, commit=False)
+    assert "the own tests ran" in output and pipeline.kept("verdict") == "fail\n"
+    assert f"the merge base ({base[:10]})" in pipeline.kept("report/notes.txt")
 
 
 def test_a_tarball_must_have_its_checksum(pipeline, gitlab):

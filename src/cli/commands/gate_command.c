@@ -246,7 +246,7 @@ const kg_command kg_command_gate = {
         "snapshots stand in for their `baseline`, and --if-missing also covers a workload that is new.\n\n"
         "The exit code is that of `check`, whether or not the comment could be posted. The GitHub action and "
         "the GitLab template both call this.",
-    .examples = "kerngate gate --command 'rocprofv3 --kernel-trace -d {out} -- ./app'\n"
+    .examples = "kerngate gate --command 'python bench.py {out}'\n"
                 "kerngate gate --traces trace.json.gz\n"
                 "# A change cannot loosen its own gate\n"
                 "kerngate gate --traces trace.json.gz --policy-from target",
