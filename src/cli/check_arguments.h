@@ -5,7 +5,7 @@
 #include "cli/judge.h"
 
 typedef struct {
-    kg_strs sides[KG_SIDES];
+    kg_strs sides[KG_SIDES], binaries[KG_SIDES];
     const char *stored;
     int if_missing;
     bool pair_by_name;

@@ -85,6 +85,7 @@ kg_status kg_judge_paths(kg_judge *judge, const kg_check_paths *paths, unsigned 
     KG_TRY(kg_check_outputs(&outputs, &judge->inputs, err));
     kg_check check = kg_judge_check(judge);
     check.looks = looks;
+    KG_TRY(kg_check_load_binaries(&check, paths->binaries, err));
     return kg_check_plan(&check, &judge->plan, err);
 }
 

@@ -87,10 +87,6 @@ static kg_status load(const kg_str *paths, size_t count, const kg_load_options *
         status = kg_read_compiled(paths[i].data, &reading, &run->build, &run->notes, err);
     *has_device_code = kg_is_compiled(run) || run->build.uncompiled ||
                        (status != KG_ERR_NO_KERNELS && status != KG_ERR_LIMIT);
-    if (!status && options->keep_traces)
-        status =
-            kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, paths[0].data, KG_NOWHERE,
-                    "give a trace, or use `kerngate inspect`", "it holds compiled kernels, and no launches");
     if (status) {
         kg_profile_free(run);
         return status;

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 
 #include "base/pool.h"
+#include "ingest/builds.h"
+#include "io/folder.h"
 
 static kg_status plan_stored(kg_plan *plan, const kg_policy *policy, const kg_check_paths *given,
                              kg_error *err) {
@@ -123,6 +125,25 @@ kg_status kg_check_load_history(const kg_check *check, const kg_settings *settin
     return may_skip(check, status) ? load_apart(check, &options, paths, runs, err) : status;
 }
 
+kg_status kg_check_load_binaries(kg_check *check, const kg_strs paths[KG_SIDES], kg_error *err) {
+    if (!paths[KG_BASELINE].count != !paths[KG_CANDIDATE].count)
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE,
+                       "give both --baseline-binary and --candidate-binary", "only one side has a binary");
+    const kg_load_options options = {.source = check->reading.source};
+    for (int side = 0; side < KG_SIDES && paths[side].count; side++) {
+        kg_runs *runs = new_runs(check);
+        check->binaries[side] = runs;
+        /* A build folder may hold the traces too. */
+        KG_TRY((kg_is_folder(paths[side].items[0].data) ? kg_load_build : kg_load_runs)(
+            paths[side].items, paths[side].count, &options, runs, err));
+        if (!kg_is_compiled(runs->profiles.items[0]))
+            return kg_fail(err, KG_ERR_USAGE, paths[side].items[0].data, KG_NOWHERE,
+                           "give the library, program or build folder, or a snapshot of it",
+                           "it is a recording, and no binary");
+    }
+    return KG_OK;
+}
+
 static void warn_of_same_files(const kg_planned *workload, kg_notes *warnings) {
     kg_intern baseline = {0};
     for (int side = 0; side < KG_SIDES; side++)
@@ -171,7 +192,8 @@ static kg_status judge_workload(const kg_check *check, const kg_planned *workloa
     const kg_workload_policy *listed = kg_find_workload(check->policy, workload->name);
     kg_comparison comparison = {.name = workload->name,
                                 .settings = listed ? &listed->settings : &check->policy->settings,
-                                .looks = check->looks};
+                                .looks = check->looks,
+                                .binaries = {check->binaries[KG_BASELINE], check->binaries[KG_CANDIDATE]}};
     if (!workload->paths[KG_BASELINE].count)
         return skip_workload(check, workload, comparison.settings, err);
     KG_TRY(load_sides(check, workload->paths, &comparison, err));

@@ -4,7 +4,7 @@
 typedef struct {
     kg_profile *symbols;
     KG_VEC(kg_strs) tagged; /* by symbol: its names in the runs */
-    kg_intern seen;
+    kg_intern seen, archs;
 } untagged_side;
 
 static void untag(const kg_runs *runs, untagged_side *side) {
@@ -16,7 +16,7 @@ static void untag(const kg_runs *runs, untagged_side *side) {
             if (kg_intern_add(&side->seen, kernel->name) < seen)
                 continue;
             kg_str symbol = kernel->name;
-            kg_take_arch_tag(&symbol);
+            kg_intern_add(&side->archs, kg_take_arch_tag(&symbol));
             uint32_t id = kg_catalog_kernel(catalog, KG_KIND_KERNEL, symbol);
             if (id == side->tagged.count)
                 KG_PUSH(side->tagged, (kg_strs){0});
@@ -46,13 +46,16 @@ static void part_by_arch(const kg_pair *whole, const untagged_side *sides, kg_ar
                 KG_PUSH(pairs->items[at].members[side], (kg_named){*name, member->clean, member->kind});
             }
         }
-    for (kg_pair *part = pairs->items + first; part < pairs->items + pairs->count; part++)
-        for (int side = 0; side < KG_SIDES; side++)
-            if (whole->members[side].count && !part->members[side].count) {
-                part->match = side == KG_BASELINE ? KG_MATCH_ADDED : KG_MATCH_REMOVED;
-                part->reason = side == KG_BASELINE ? "newly built for this architecture"
-                                                   : "no longer built for this architecture";
-            }
+    for (size_t i = 0; i < archs.keys.count; i++)
+        for (int side = 0; side < KG_SIDES; side++) {
+            kg_pair *part = &pairs->items[first + i];
+            if (part->members[side].count)
+                continue;
+            part->match = side == KG_BASELINE ? KG_MATCH_ADDED : KG_MATCH_REMOVED;
+            part->reason = side == KG_BASELINE ? "only in the candidate" : "only in the baseline";
+            part->on_other_archs = whole->members[side].count;
+            part->arch_is_one_sided = kg_intern_find(&sides[side].archs, archs.keys.items[i]) == KG_NO_ID;
+        }
     kg_intern_free(&archs);
 }
 
@@ -74,6 +77,7 @@ void kg_pair_by_arch(const kg_runs *const runs[KG_SIDES], const kg_pairing_rules
             KG_FREE(*names);
         KG_FREE(sides[side].tagged);
         kg_intern_free(&sides[side].seen);
+        kg_intern_free(&sides[side].archs);
         kg_profile_free(sides[side].symbols);
     }
 }

@@ -29,6 +29,9 @@ typedef struct {
     kg_match match;
     const char *reason;
     KG_VEC(kg_named) members[KG_SIDES];
+    /* Of a compiled kernel that one side lacks: that side has it for another architecture; that side has
+     * nothing for this one. */
+    bool on_other_archs, arch_is_one_sided;
 } kg_pair;
 
 /* Zeroed means empty. Raw names are borrowed from the runs; other text is in the arena that was given. */

@@ -34,6 +34,15 @@ typedef enum {
     KG_REASON_WORK_VANISHED, /* percent of the total */
     KG_REASON_ENDS_EARLY,    /* percent of the launches */
 
+    /* Compiled kernels: the percentage that a waiver is held against, -, the architecture. */
+    KG_REASON_NEW_SPILL,
+    KG_REASON_LARGER_SPILL,
+    KG_REASON_LOWER_OCCUPANCY,
+    KG_REASON_ARCH_DROPPED,
+    KG_REASON_ARCH_ADDED,
+    KG_REASON_LEFT_UNCOMPILED,
+    KG_REASON_KERNELS_VANISHED, /* percent of the kernels */
+
     /* A rule's bounds: the candidate's figure, and the bound. */
     KG_REASON_REQUIRED,
     KG_REASON_MAX_SHARE,
@@ -42,6 +51,7 @@ typedef enum {
     KG_REASON_MAX_CALLS,
     KG_REASON_MAX_REGISTERS,
     KG_REASON_MAX_SCRATCH,
+    KG_REASON_MIN_OCCUPANCY,
     KG_REASON_NO_VECTOR_CODE,
     KG_REASON_VECTOR_CODE_IDLE,
     KG_REASON_COUNTER, /* percent, percent, how the counter moved */

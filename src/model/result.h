@@ -3,6 +3,7 @@
 #ifndef KG_MODEL_RESULT_H
 #define KG_MODEL_RESULT_H
 
+#include "model/code_change.h"
 #include "model/margin_parts.h"
 #include "model/profile.h"
 #include "model/reason.h"
@@ -46,9 +47,10 @@ typedef struct {
     bool in_total;
     kg_row_side sides[KG_SIDES];
     double change_percent, low_percent, high_percent, limit_percent;
-    kg_margin_parts noise;   /* where it has an interval */
-    unsigned runs_needed;    /* a side, to settle an inconclusive row; else 0 */
-    kg_str op;               /* the operator or range that launched most of it */
+    kg_margin_parts noise; /* where it has an interval */
+    unsigned runs_needed;  /* a side, to settle an inconclusive row; else 0 */
+    kg_str op;             /* the operator or range that launched most of it */
+    kg_code_change code;
     KG_VEC(kg_cause) causes; /* the weightiest first */
     /* The least `up_to` that waives this failing row, or for the total, that a waiver of all rows needs.
      * NAN when no waiver can help. */
@@ -70,6 +72,8 @@ typedef struct {
     bool has_controls;    /* enough of them */
     double shift_percent; /* their common change */
     bool shift_is_drift, shift_is_removed;
+    bool controls_same_code;    /* the binaries show that theirs did not change */
+    kg_str compilers[KG_SIDES]; /* where they differ */
     kg_set_aside set_aside;
 } kg_method;
 
@@ -101,6 +105,10 @@ typedef struct kg_result {
     kg_waiver_list waiver_list;
     kg_arena arena;
 } kg_result;
+
+static inline bool kg_compares_builds(const kg_workload *workload) {
+    return workload->total.metric.varies == KG_VARIES_NEVER;
+}
 
 const char *kg_verdict_name(kg_verdict verdict);
 const char *kg_match_name(kg_match match);

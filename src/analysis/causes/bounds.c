@@ -36,6 +36,12 @@ static void check_resources(checker *c, const kg_side_facts *facts, const kg_rul
         cannot_answer(c, "max_scratch", "the candidate's files hold no scratch sizes");
     if (facts->scratch_bytes > rule->max_scratch)
         report(c, (kg_why){KG_REASON_MAX_SCRATCH, facts->scratch_bytes, rule->max_scratch});
+    double occupancy =
+        isnan(facts->occupancy) && c->row->code.state ? c->row->code.least_occupancy : facts->occupancy;
+    if (!isnan(rule->min_occupancy) && isnan(occupancy))
+        cannot_answer(c, "min_occupancy", "the candidate's files give no occupancy");
+    if (occupancy < rule->min_occupancy)
+        report(c, (kg_why){KG_REASON_MIN_OCCUPANCY, occupancy, rule->min_occupancy});
     if (rule->vectorised == KG_ON && !facts->has_listing)
         cannot_answer(c, "vectorised", "the candidate's files hold no listing of it");
     else if (rule->vectorised == KG_ON && !kg_is_vectorised(&facts->mix))
@@ -84,7 +90,8 @@ kg_why kg_broken_bound(const kg_evidence *evidence, const kg_row *row, const kg_
     if (!row->sides[KG_CANDIDATE].names.count)
         return (kg_why){0};
     checker c = {row, result};
-    if (!isnan(rule->max_registers) || !isnan(rule->max_scratch) || rule->vectorised == KG_ON) {
+    if (!isnan(rule->max_registers) || !isnan(rule->max_scratch) || !isnan(rule->min_occupancy) ||
+        rule->vectorised == KG_ON) {
         kg_facts facts = kg_facts_of(evidence, row);
         check_resources(&c, &facts.sides[KG_CANDIDATE], rule);
         kg_facts_free(&facts);

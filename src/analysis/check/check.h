@@ -13,6 +13,7 @@ typedef struct {
     int today;      /* as 20270301, for waivers */
     unsigned looks; /* how often a growing set of runs may be judged; 0 means once */
     bool in_turns;  /* the sides' runs alternated on one machine, and pair up in their order */
+    const kg_runs *binaries[KG_SIDES]; /* the builds that were traced, or NULL */
 } kg_comparison;
 
 /* Adds a workload to the result, which borrows the runs, and updates the result's verdict and warnings.

@@ -25,6 +25,7 @@ kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_
     row.metric = *from->metric;
     row.metric.better = better;
     row.in_total = from->is_work;
+    row.code = *kg_code_of(hearing->table, from);
     bool has_share = from->metric == matrix->metric && from != &matrix->step && !from->metric->of_suite;
     for (int side = 0; side < KG_SIDES; side++) {
         double cost = side ? estimate->after : estimate->before, whole = side ? total->after : total->before;
@@ -37,7 +38,7 @@ kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_
     bool comparable = before > 0 && row.match != KG_MATCH_REMOVED && !from->metric->relative;
     row.change_percent = comparable ? 100 * (after - before) / before : NAN;
     row.limit_percent = row.low_percent = row.high_percent = row.waiver_percent = NAN;
-    if (comparable && hearing->table->settings->noise) {
+    if (comparable && hearing->table->settings->noise && !kg_is_of_builds(hearing->table)) {
         double reach = exp(fmin(estimate->margin, WIDEST_MARGIN));
         row.low_percent = (100 + row.change_percent) / reach - 100;
         row.high_percent = (100 + row.change_percent) * reach - 100;

@@ -1,5 +1,6 @@
 #include "analysis/check/table.h"
 
+#include "analysis/check/code.h"
 #include "ingest/comparable.h"
 
 static kg_allowances allowances_of(const kg_settings *settings) {
@@ -26,7 +27,8 @@ static kg_status admit_sides(const kg_comparison *comparison, kg_notes *warnings
 /* History only informs, so a run of it that does not fit is left out instead of stopping the gate. */
 static kg_runs fitting_history(const kg_comparison *comparison, kg_notes *warnings) {
     kg_runs fitting = {0};
-    if (!comparison->history || !comparison->settings->noise)
+    if (!comparison->history || !comparison->settings->noise ||
+        kg_is_compiled(comparison->baseline->profiles.items[0]))
         return fitting;
     KG_EACH (run, comparison->history->profiles) {
         kg_error unfit;
@@ -71,6 +73,9 @@ kg_status kg_open_table(kg_check_table *table, const kg_comparison *comparison, 
     KG_FREE(history.profiles);
     KG_TRY(status);
     KG_TRY(kg_check_benchmarks(table, err));
+    KG_TRY(kg_compare_code(table, &result->warnings, err));
+    if (kg_is_of_builds(table))
+        return KG_OK;
     warn_of_steps(table, &result->warnings);
     return kg_check_same_program(table, &result->warnings, err);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const kg_settings *settings;
     kg_matrix matrix;
     kg_bindings bindings;
+    kg_code_change *code; /* by pair; NULL without builds */
 } kg_check_table;
 
 /* Fails when the runs cannot be compared. History that does not fit is left out with a warning. Close the
@@ -27,6 +28,17 @@ kg_why kg_find_missing_work(const kg_check_table *table);
 
 static inline const kg_binding *kg_binding_of(const kg_check_table *table, const kg_matrix_row *row) {
     return &table->bindings.rows.items[row - table->matrix.rows.items];
+}
+
+static inline bool kg_is_of_builds(const kg_check_table *table) {
+    return table->matrix.metric->varies == KG_VARIES_NEVER;
+}
+
+/* For the rows of further metrics it is unknown. */
+static inline const kg_code_change *kg_code_of(const kg_check_table *table, const kg_matrix_row *row) {
+    static const kg_code_change unknown = {KG_CODE_UNKNOWN};
+    bool known = table->code && row->pair && row->metric == table->matrix.metric;
+    return known ? &table->code[row->pair - table->matrix.pairs.items] : &unknown;
 }
 
 static inline double kg_side_mean(const kg_matrix *matrix, const kg_matrix_row *row, int side) {

@@ -108,21 +108,42 @@ static bool is_same_work(const metric_rows *of, double shift) {
     return true;
 }
 
-static kg_machine find_machine(const metric_rows *of) {
+static kg_code_state code_state(const metric_rows *of, size_t index) {
+    return kg_code_of(of->table, &of->table->matrix.rows.items[index])->state;
+}
+
+/* The same instructions, launched the same way: only the machine is left to have changed. */
+static bool is_untouched(const metric_rows *of, size_t index) {
+    return code_state(of, index) == KG_CODE_SAME && of->table->matrix.rows.items[index].same_launches;
+}
+
+static kg_machine find_machine(const metric_rows *of, bool *by_untouched) {
     KG_VEC(control) found = {0};
+    size_t untouched = 0, rebuilt = 0;
+    for (size_t index = 0; of->table->code && index < of->table->matrix.pairs.count; index++)
+        if (of->metric == of->table->matrix.metric && can_control(of, index)) {
+            untouched += is_untouched(of, index);
+            rebuilt += code_state(of, index) == KG_CODE_CHANGED;
+        }
+    *by_untouched = untouched >= KG_LEAST_CONTROLS;
     EACH_ROW(index, of)
-    if (can_control(of, index))
+    if (can_control(of, index) && (!*by_untouched || is_untouched(of, index)))
         KG_PUSH(found, (control){of->plain[index].before, &of->observed[index]});
     KG_SORT(found, hottest_first);
     const kg_observed *controls[KG_MOST_CONTROLS];
     size_t count = KG_MIN(found.count, KG_MOST_CONTROLS);
     for (size_t i = 0; i < count; i++)
         controls[i] = found.items[i].row;
+    bool mostly_rebuilt = !*by_untouched && 2 * rebuilt > found.count;
     KG_FREE(found);
     kg_machine machine =
         kg_machine_of(controls, count, of->table->matrix.columns, of->table->comparison->in_turns);
     double drift = of->table->settings->limits.drift;
-    kg_explain_shift(&machine, isnan(drift) ? 0 : log1p(drift / 100), is_same_work(of, machine.shift));
+    double reach = isnan(drift) ? 0 : log1p(drift / 100);
+    kg_explain_shift(&machine, reach, !mostly_rebuilt && is_same_work(of, machine.shift));
+    if (*by_untouched && machine.together && !machine.in_turns && machine.cause != KG_SHIFT_USUAL &&
+        reach > 0)
+        machine.cause = fabs(machine.shift) <= reach ? KG_SHIFT_USUAL : KG_SHIFT_DRIFT;
     return machine;
 }
 
@@ -224,7 +245,9 @@ static void weigh_sums(const metric_rows *of, const kg_machine *machine, kg_boun
 }
 
 static void weigh_metric(const metric_rows *of, kg_weighing *weighing) {
-    kg_machine machine = find_machine(of);
+    bool by_untouched;
+    kg_machine machine = find_machine(of, &by_untouched);
+    weighing->method.controls_same_code |= by_untouched;
     size_t contenders = count_contenders(of, &machine);
     kg_bounds bounds = kg_bounds_for(machine.columns, contenders, of->table->comparison->looks);
     EACH_ROW(index, of)

@@ -8,6 +8,11 @@ static const kg_option options[] = {
      "Runs of the code before the change."},
     {"candidate", "PATH...", KG_OPTION_PATHS, offsetof(kg_check_arguments, sides[KG_CANDIDATE]), NULL,
      "Runs of the code after it."},
+    {"baseline-binary", "PATH...", KG_OPTION_PATHS, offsetof(kg_check_arguments, binaries[KG_BASELINE]), NULL,
+     "The build that the baseline traced, or a snapshot of it. Causes then say whether a kernel's code "
+     "changed."},
+    {"candidate-binary", "PATH...", KG_OPTION_PATHS, offsetof(kg_check_arguments, binaries[KG_CANDIDATE]),
+     NULL, "The build that the candidate traced."},
     {"pair-by-name", NULL, KG_OPTION_FLAG, offsetof(kg_check_arguments, pair_by_name), NULL,
      "The two sides hold different workloads. Pair them by file name, apart from the version."},
     {"baseline-dir", "DIR", KG_OPTION_PATH, offsetof(kg_check_arguments, stored), NULL,
@@ -49,7 +54,8 @@ static const char *usage_fault(const kg_check_arguments *given, const kg_strs *o
 
 static kg_judge judge_for(const kg_check_arguments *given, const kg_strs *operands) {
     kg_judge judge = {.arguments = &given->judge};
-    const kg_strs *lists[] = {operands, &given->sides[KG_BASELINE], &given->sides[KG_CANDIDATE]};
+    const kg_strs *lists[] = {operands, &given->sides[KG_BASELINE], &given->sides[KG_CANDIDATE],
+                              &given->binaries[KG_BASELINE], &given->binaries[KG_CANDIDATE]};
     for (size_t i = 0; i < KG_COUNT(lists); i++)
         KG_EACH (path, *lists[i])
             KG_PUSH(judge.inputs, *path);
@@ -65,6 +71,7 @@ static int run(const void *parsed, const kg_strs *operands, kg_error *err) {
         status = kg_fail_usage(err, "check", "%s", fault);
     kg_check_paths paths = {
         .roles = {given->sides[KG_BASELINE], given->sides[KG_CANDIDATE], given->judge.history},
+        .binaries = {given->binaries[KG_BASELINE], given->binaries[KG_CANDIDATE]},
         .pair_by_name = given->pair_by_name,
         .stored = given->stored,
         .may_lack_workloads = given->if_missing == MISSING_WARNS,

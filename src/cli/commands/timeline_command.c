@@ -64,6 +64,9 @@ static kg_status explain_empty_panel(const kg_timeline *timeline, const char *pa
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
                        "widen --from and --to, which count from the first launch",
                        "no launch falls in that window");
+    if (kg_is_compiled(runs->profiles.items[0]))
+        return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE, "give a trace, or see it with inspect",
+                       "it holds compiled kernels, and no launches");
     if (!runs->traces.count)
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE, "give the trace that it was made from",
                        "a snapshot keeps no timestamps, so it has no timeline");

@@ -102,7 +102,10 @@ static kg_status pass_without_baseline(checking *c, kg_error *err) {
 }
 
 static bool needs_confirming(const kg_result *result) {
-    return result->verdict == KG_FAIL || result->verdict == KG_INCONCLUSIVE;
+    bool noisy = false; /* a build comes out the same again */
+    KG_EACH (workload, result->workloads)
+        noisy |= workload->verdict != KG_PASS && !kg_compares_builds(workload);
+    return noisy && (result->verdict == KG_FAIL || result->verdict == KG_INCONCLUSIVE);
 }
 
 /* A clean change costs one run. Each look at the growing set of runs is a chance of a false alarm. */
@@ -132,11 +135,13 @@ static kg_status judge_against_stored(checking *c, kg_judge *judge, kg_error *er
     for (size_t i = stored->count - 1; i > 0; i--)
         KG_PUSH(gate->judge->history, kg_str_of(stored->items[i].folder));
     KG_PUSH(*baseline, kg_str_of(stored->items[0].folder));
-    kg_check_paths paths = {.roles = {*baseline, gate->candidates, gate->judge->history},
-                            .pair_by_name = gate->args.pair_by_name,
-                            .stored = uses_workloads(gate) ? stored->items[0].folder : NULL,
-                            .may_lack_workloads = !gate->args.missing_fails,
-                            .policy_name = gate->judge->policy_name};
+    kg_check_paths paths = {
+        .roles = {*baseline, gate->candidates, gate->judge->history},
+        .binaries = {gate->check->binaries[KG_BASELINE], gate->check->binaries[KG_CANDIDATE]},
+        .pair_by_name = gate->args.pair_by_name,
+        .stored = uses_workloads(gate) ? stored->items[0].folder : NULL,
+        .may_lack_workloads = !gate->args.missing_fails,
+        .policy_name = gate->judge->policy_name};
     return gate->args.command ? record_until_settled(gate, judge, &paths, err)
                               : kg_judge_paths(judge, &paths, 0, err);
 }

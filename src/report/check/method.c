@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/quantity.h"
+#include "model/occupancy.h"
 #include "report/check/parts.h"
 #include "report/check/words.h"
 
@@ -63,7 +64,15 @@ static void tell_noise(teller to) {
         tell(to,
              "%zu kernels moved together by %+.1f%% and no launch changed, which is put down to the machine.",
              how->controls, how->shift_percent);
-    if (how->shift_is_removed && fabs(how->shift_percent) > 1)
+    if (how->controls_same_code)
+        tell(to, "%zu kernels whose code and launches did not change show the machine's noise%s.",
+             how->controls,
+             how->shift_is_removed
+                 ? kg_arena_printf(to.arena,
+                                   ", and its speed: the baseline's figures are scaled by their %+.1f%%",
+                                   how->shift_percent)
+                 : "");
+    else if (how->shift_is_removed && fabs(how->shift_percent) > 1)
         tell(to,
              "The machine was %+.1f%% against the baseline's, as the history has seen it be; the baseline's "
              "figures are scaled to it.",
@@ -116,6 +125,8 @@ static const char *advise_on_failure(const kg_workload *workload) {
                       (workload->how.controls < 2 && any_row_has(workload, KG_REASON_OVER_LIMIT))))
         return "With one run a side, a slower machine looks the same as slower code. If the code should not "
                "have slowed, repeat the runs: three a side, on one machine.";
+    if (waivable && kg_compares_builds(workload))
+        return "Fix the regression, or accept it with a waiver.";
     return waivable ? "Fix the regression, or accept it with a waiver or a new limit in the policy."
                     : "Fix the regression, or change its bound in the policy.";
 }
@@ -135,6 +146,9 @@ static const char *advise(kg_arena *arena, const kg_workload *workload) {
         return "Check that the program ran to its end and that the capture is whole. If the work is meant to "
                "be "
                "gone, set limits.improvement to off for this change.";
+    if (workload->total.why.reason == KG_REASON_KERNELS_VANISHED)
+        return "Check that the build is whole. If the kernels are meant to be gone, set limits.improvement "
+               "to off for this change.";
     if (any_row_has(workload, KG_REASON_UNANSWERED_BOUND))
         return "Record what the bound needs, or correct it in the policy.";
     unsigned runs = runs_needed(workload);
@@ -153,7 +167,12 @@ void kg_word_workload(kg_arena *arena, kg_workload *workload) {
     workload->step.reason = kg_reason_text(arena, workload, &workload->step.why);
     KG_EACH (row, workload->rows)
         row->reason = kg_reason_text(arena, workload, &row->why);
-    if (workload->total.metric.relative)
+    if (kg_compares_builds(workload))
+        tell(to,
+             "Compiled figures are exact. Occupancy is theoretical, for blocks as large as the launch bound, "
+             "or else of %d threads.",
+             KG_USUAL_BLOCK_THREADS);
+    else if (workload->total.metric.relative)
         tell(to, "The files hold shares without an event count, so only max_share rules apply.");
     else if (workload->how.weighed)
         tell_noise(to);

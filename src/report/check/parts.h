@@ -17,6 +17,13 @@ void kg_add_versions_table(kg_document *document, const kg_result *result);
 /* The YAML that accepts the failing rows, if a waiver can. */
 void kg_add_waivers(kg_document *document, const kg_result *result);
 
+/* For a comparison of builds: its sentence, the kernels that changed most, and the others, folded. */
+const char *kg_builds_sentence(kg_arena *arena, const kg_workload *workload);
+void kg_add_leading_kernels(kg_document *document, const kg_workload *workload);
+void kg_add_other_kernels(kg_document *document, const kg_workload *workload, const char *label);
+/* Such as "registers 17 -> 32, shared memory 0 B, ...". */
+const char *kg_code_figures(kg_arena *arena, const kg_code_change *code);
+
 extern const char *const kg_side_names[KG_SIDES];
 
 kg_field_type kg_workload_unit(const kg_workload *workload);

@@ -37,6 +37,15 @@ static const struct {
     [KG_REASON_MISSING_BENCHMARK] = {"missing-benchmark", "the candidate did not run this benchmark"},
     [KG_REASON_WORK_VANISHED] = {"work-vanished"},
     [KG_REASON_ENDS_EARLY] = {"ends-early"},
+    [KG_REASON_NEW_SPILL] = {"new-spill", "newly spills to scratch memory"},
+    [KG_REASON_LARGER_SPILL] = {"larger-spill", "spills more"},
+    [KG_REASON_LOWER_OCCUPANCY] = {"lower-occupancy", "its occupancy fell"},
+    [KG_REASON_ARCH_DROPPED] = {"architecture-dropped"},
+    [KG_REASON_ARCH_ADDED] = {"architecture-added"},
+    [KG_REASON_LEFT_UNCOMPILED] = {"left-uncompiled",
+                                   "it is gone, and more of the build is PTX or bitcode alone"},
+    [KG_REASON_KERNELS_VANISHED] = {"kernels-vanished"},
+    [KG_REASON_MIN_OCCUPANCY] = {"min-occupancy"},
     [KG_REASON_REQUIRED] = {"required", "required, but the candidate did not run it"},
     [KG_REASON_MAX_SHARE] = {"max-share"},
     [KG_REASON_BUDGET] = {"budget"},
@@ -84,6 +93,9 @@ static const char *broken_bound(kg_arena *arena, const kg_workload *workload, co
     case KG_REASON_MAX_SCRATCH:
         return kg_arena_printf(arena, "uses %.0f B of scratch memory; max_scratch is %.0f B", why->figure,
                                why->bound);
+    case KG_REASON_MIN_OCCUPANCY:
+        return kg_arena_printf(arena, "has an occupancy of %.4g%%; min_occupancy is %g%%", why->figure,
+                               why->bound);
     case KG_REASON_COUNTER:
         return kg_arena_printf(arena, "%.*s; %s is %g%%", KG_FMT(why->subject),
                                why->figure > 0 ? "max_rise" : "max_fall", why->bound);
@@ -120,6 +132,13 @@ const char *kg_reason_text(kg_arena *arena, const kg_workload *workload, const k
                                "work is missing: the candidate is the start of the baseline, without the "
                                "last %.3g%% of its launches",
                                why->figure);
+    case KG_REASON_ARCH_DROPPED:
+        return kg_arena_printf(arena, "no longer built for %.*s", KG_FMT(why->subject));
+    case KG_REASON_ARCH_ADDED:
+        return kg_arena_printf(arena, "newly built for %.*s", KG_FMT(why->subject));
+    case KG_REASON_KERNELS_VANISHED:
+        return kg_arena_printf(
+            arena, "%.0f%% of the baseline's kernels are gone, with nothing in their place", why->figure);
     case KG_REASON_WAIVED:
         return kg_arena_printf(arena, "waived up to %g%%: %.*s", why->bound, KG_FMT(why->subject));
     case KG_REASON_OVER_WAIVER:

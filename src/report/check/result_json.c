@@ -1,6 +1,7 @@
 /* A result as JSON, after config/check.schema.json. */
 #include <math.h>
 
+#include "model/occupancy.h"
 #include "report/check/parts.h"
 #include "report/check/words.h"
 #include "report/inputs.h"
@@ -37,6 +38,18 @@ static json_object *new_noise(const kg_margin_parts *parts) {
     return object;
 }
 
+static json_object *new_compiled(const kg_compiled_kernel *kernel) {
+    json_object *object = kg_new_object();
+    kg_set_text(object, "arch", kernel->arch);
+    kg_set_text(object, "compiler", kernel->compiler);
+    kg_set_number(object, "registers", kernel->uses.registers);
+    kg_set_number(object, "shared_bytes", kernel->uses.shared_bytes);
+    kg_set_number(object, "scratch_bytes", kernel->uses.scratch_bytes);
+    kg_set_number(object, "occupancy_percent", kg_occupancy_of(kernel->arch, &kernel->uses).percent);
+    kg_set_number(object, "code_bytes", kernel->uses.code_bytes);
+    return object;
+}
+
 static json_object *new_row(const kg_workload *workload, const kg_row *row) {
     json_object *object = kg_new_object();
     kg_set(object, "name", kg_new_text(row->name));
@@ -66,6 +79,13 @@ static json_object *new_row(const kg_workload *workload, const kg_row *row) {
     kg_set_number(object, "limit_percent", row->limit_percent);
     set_count(object, "runs_needed", row->runs_needed);
     kg_set_text(object, "operator", row->op);
+    if (row->code.state) {
+        kg_set_word(object, "code", row->code.state == KG_CODE_SAME ? "same" : "changed");
+        json_object *compiled = kg_set(object, "compiled", kg_new_object());
+        for (int side = 0; side < KG_SIDES; side++)
+            kg_set(compiled, kg_side_names[side],
+                   row->code.kernels[side] ? new_compiled(row->code.kernels[side]) : NULL);
+    }
     json_object *causes = kg_set(object, "causes", kg_new_array());
     KG_EACH (cause, row->causes) {
         json_object *entry = kg_append(causes, kg_new_object());

@@ -134,8 +134,12 @@ static int device_work_first(const void *left, const void *right) {
     return order ? order : kg_largest_change_first(left, right);
 }
 
-static kg_table *add_offenders(const writer *w) {
+static void add_offenders(const writer *w, const char *hint) {
     const kg_workload *workload = w->workload;
+    if (kg_compares_builds(workload)) {
+        kg_add_leading_kernels(w->document, workload);
+        return;
+    }
     kg_row_list rows = offenders(workload);
     bool only_total_fails = !rows.count && workload->total.verdict == KG_FAIL;
     if (only_total_fails) {
@@ -146,7 +150,7 @@ static kg_table *add_offenders(const writer *w) {
         rows.count = KG_MIN(rows.count, LEADING_ROWS / 2);
     }
     kg_table *table = add_rows(w, &rows, 0, LEADING_ROWS, WITH_VERDICT | WITH_CAUSES);
-    table->hint = "they follow below";
+    table->hint = hint;
     put_row(w, table, &workload->total, WITH_CAUSES);
     table->footers = 1;
     if (workload->has_step && (workload->step.gated || workload->step.verdict == KG_FAIL)) {
@@ -154,7 +158,6 @@ static kg_table *add_offenders(const writer *w) {
         table->footers++;
     }
     KG_FREE(rows);
-    return table;
 }
 
 static void open_fold(const writer *w, const char *title) {
@@ -174,6 +177,10 @@ static void add_fold(const writer *w, const char *title, kg_row_list *rows, size
 
 static void add_changes(const writer *w) {
     const kg_workload *workload = w->workload;
+    if (kg_compares_builds(workload)) {
+        kg_add_other_kernels(w->document, workload, w->label);
+        return;
+    }
     size_t top = KG_MAX(workload->top, LEADING_ROWS);
     kg_row_list rows = offenders(workload);
     add_fold(w, "The other offenders", &rows, LEADING_ROWS, FOLDED_ROWS, WITH_VERDICT | WITH_CAUSES);
@@ -289,7 +296,7 @@ void kg_summarise_result(const void *subject, kg_document *document) {
             kg_add_block(document, KG_BLOCK_SECTION, "%s", kg_verdict_name(workload->verdict))->label =
                 w.label;
         if (!several || is_leading(result, workload))
-            add_offenders(&w);
+            add_offenders(&w, "they follow below");
     }
     kg_add_waivers(document, result);
     kg_add_warnings(document, &result->warnings);
@@ -299,7 +306,7 @@ void kg_summarise_result(const void *subject, kg_document *document) {
             add_changes(&w);
         } else if (needs_attention(workload)) {
             open_fold(&w, workload->verdict == KG_PASS ? "Waived" : "Inconclusive");
-            add_offenders(&w)->hint = every_row;
+            add_offenders(&w, every_row);
         }
     }
     if (result->workloads.count)

@@ -153,7 +153,7 @@ static const char *finding(kg_arena *arena, const kg_workload *workload) {
     return "no regression";
 }
 
-const char *kg_result_sentence(kg_arena *arena, const kg_result *result) {
+static const char *verdict_sentence(kg_arena *arena, const kg_result *result) {
     if (result->verdict == KG_ERROR) {
         kg_buf text = {0};
         kg_describe_error(&text, &result->error);
@@ -161,6 +161,8 @@ const char *kg_result_sentence(kg_arena *arena, const kg_result *result) {
         kg_buf_free(&text);
         return sentence;
     }
+    if (result->workloads.count == 1 && kg_compares_builds(result->workloads.items))
+        return kg_builds_sentence(arena, result->workloads.items);
     if (result->workloads.count == 1) {
         const kg_workload *only = result->workloads.items;
         kg_shown change = kg_show_number(KG_FIELD_PERCENT, only->total.change_percent, true);
@@ -180,7 +182,20 @@ const char *kg_result_sentence(kg_arena *arena, const kg_result *result) {
     return kg_arena_printf(arena, "no regression in %s", all);
 }
 
+/* A change of compiler comes first, since it explains the rest. */
+const char *kg_result_sentence(kg_arena *arena, const kg_result *result) {
+    KG_EACH (workload, result->workloads)
+        if (workload->how.compilers[KG_BASELINE].len && result->verdict != KG_ERROR)
+            return kg_arena_printf(arena, "the compiler changed from %.*s to %.*s; %s",
+                                   KG_FMT(workload->how.compilers[KG_BASELINE]),
+                                   KG_FMT(workload->how.compilers[KG_CANDIDATE]),
+                                   verdict_sentence(arena, result));
+    return verdict_sentence(arena, result);
+}
+
 const char *kg_row_figures(kg_arena *arena, const kg_workload *workload, const kg_row *row) {
+    if (kg_compares_builds(workload) && row->code.state)
+        return kg_code_figures(arena, &row->code);
     kg_field_type unit = kg_workload_unit(workload);
     kg_shown before = kg_show_number(unit, kg_judged_on(workload, row, KG_BASELINE), false);
     kg_shown after = kg_show_number(unit, kg_judged_on(workload, row, KG_CANDIDATE), false);

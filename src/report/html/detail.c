@@ -172,6 +172,9 @@ void kg_set_row_detail(json_object *data, kg_sheet *sheet, const kg_row *row, bo
     kg_set_flag(data, "in_depth", in_depth);
     if (!in_depth)
         return;
+    kg_set_gpu_listings(data, row);
+    if (kg_compares_builds(sheet->workload))
+        return;
     kg_buf charts = {0};
     kg_write_row_charts(sheet, row, &charts);
     kg_set_markup(data, "charts", &charts);

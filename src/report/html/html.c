@@ -41,7 +41,8 @@ static void set_sums(json_object *into, const kg_workload *workload) {
                    {KG_WAIVED, "Waived"},       {KG_IMPROVED, "Improved"},
                    {KG_PASS, "Passed"},         {KG_IGNORED, "Not gated"}};
     json_object *sums = kg_new_object();
-    add_sum(sums, workload, &workload->total, "Total");
+    if (!kg_compares_builds(workload))
+        add_sum(sums, workload, &workload->total, "Total");
     if (workload->has_step)
         add_sum(sums, workload, &workload->step, "Wall time");
     for (size_t i = 0; i < KG_COUNT(counted); i++) {
@@ -50,7 +51,8 @@ static void set_sums(json_object *into, const kg_workload *workload) {
             continue;
         json_object *tile = kg_add_entry(sums, "counts");
         kg_set_word(tile, "verdict", kg_verdict_name(counted[i].verdict));
-        kg_set_word(tile, "title", counted[i].title);
+        bool has_no_limit = counted[i].verdict == KG_FAIL && kg_compares_builds(workload);
+        kg_set_word(tile, "title", has_no_limit ? "Failed" : counted[i].title);
         kg_set_shown(tile, "count", KG_FIELD_COUNT, (double)count);
     }
     kg_set_number(sums, "baseline_runs", (double)workload->runs[KG_BASELINE]->profiles.count);
@@ -150,8 +152,14 @@ static void write_workload(kg_sheet *sheet, const kg_result *result, kg_buf *out
     }
     kg_set_number(part, "number", (double)sheet->number);
     kg_set_word(part, "per", workload->per);
-    kg_set_waterfall(part, sheet);
-    kg_set_hotspot_bars(part, sheet);
+    if (kg_compares_builds(workload)) {
+        kg_document changes = {0};
+        kg_add_leading_kernels(&changes, workload);
+        kg_set_blocks(kg_add_object(part, "builds"), "changes", &changes);
+    } else {
+        kg_set_waterfall(part, sheet);
+        kg_set_hotspot_bars(part, sheet);
+    }
     kg_set_rows(part, sheet, DETAIL_BYTES / result->workloads.count);
     kg_set_tree(part, sheet);
     kg_set_roofline(part, sheet);

@@ -63,6 +63,7 @@ void kg_set_roofline(json_object *part, const kg_sheet *sheet);
 /* And these, of assets/report-row.html. Without `in_depth`, only the reasons and the names. */
 void kg_set_row_detail(json_object *data, kg_sheet *sheet, const kg_row *row, bool in_depth);
 void kg_set_listings(json_object *data, const kg_sheet *sheet, const kg_row *row);
+void kg_set_gpu_listings(json_object *data, const kg_row *row);
 
 /* What assets/charts.js draws. `values` is a list of lists of numbers, and is left empty. */
 json_object *kg_new_chart(const char *kind, const char *caption, kg_buf *values);

@@ -1,0 +1,14 @@
+/* The verdict on compiled kernels. Their figures have no noise, so there is nothing to weigh. */
+#ifndef KG_ANALYSIS_CHECK_EXACT_H
+#define KG_ANALYSIS_CHECK_EXACT_H
+
+#include "analysis/check/decide.h"
+#include "analysis/check/table.h"
+
+/* The reason's figure is the percentage that a waiver is held against. */
+kg_finding kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *row);
+/* Bytes of code have no limit, but a build that lost most of its kernels is more likely broken than better.
+ */
+kg_finding kg_judge_build(const kg_check_table *table);
+
+#endif
