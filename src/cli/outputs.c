@@ -119,11 +119,7 @@ static kg_status check_writable(const char *path, kg_error *err) {
                    "cannot write it: %s", strerror(cause));
 }
 
-static kg_status check_output(const char *path, const kg_strs *inputs, bool keeps_snapshot, kg_error *err) {
-    if (!is_plain_file(path))
-        return strcmp(path, "-") == 0 ? KG_OK : check_writable(path, err);
-    if (kg_holds_report(path)) /* which is never read as a run, even where a glob names it */
-        return KG_OK;
+kg_status kg_check_not_input(const char *path, const kg_strs *inputs, kg_error *err) {
     KG_EACH (input, *inputs) {
         if (kg_same_file(path, kg_str_is(*input, "-") ? "/dev/stdin" : input->data))
             return kg_fail(err, KG_ERR_USAGE, path, KG_NOWHERE, "give the report a name of its own",
@@ -132,6 +128,15 @@ static kg_status check_output(const char *path, const kg_strs *inputs, bool keep
             return kg_fail(err, KG_ERR_USAGE, path, KG_NOWHERE, "write it outside that folder",
                            "it is read with the input %s, and would be overwritten", input->data);
     }
+    return KG_OK;
+}
+
+static kg_status check_output(const char *path, const kg_strs *inputs, bool keeps_snapshot, kg_error *err) {
+    if (!is_plain_file(path))
+        return strcmp(path, "-") == 0 ? KG_OK : check_writable(path, err);
+    if (kg_holds_report(path)) /* which is never read as a run, even where a glob names it */
+        return KG_OK;
+    KG_TRY(kg_check_not_input(path, inputs, err));
     if (holds_recording(path, keeps_snapshot))
         return kg_fail(err, KG_ERR_USAGE, path, KG_NOWHERE,
                        "put the report's own file name after the option, or remove this file first",

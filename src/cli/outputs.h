@@ -12,6 +12,8 @@ typedef struct {
 /* --markdown, --json, --csv and --xlsx. */
 extern const kg_option kg_output_options[];
 
+/* Refuses a file that is one of the inputs, or is read with one. */
+kg_status kg_check_not_input(const char *path, const kg_strs *inputs, kg_error *err);
 /* Refuses a path that cannot be written, is one of the inputs, or already holds a recording or a snapshot. */
 kg_status kg_check_output(const char *path, const kg_strs *inputs, kg_error *err);
 /* The same, but an earlier snapshot may be replaced. */

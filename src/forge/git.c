@@ -7,9 +7,9 @@ kg_status kg_git_run(const kg_git *git, const char *const *words, kg_buf *output
     KG_VEC(const char *) argv = {0};
     const char *const *parts[] = {git->directory ? KG_GIT_WORDS("git", "-C", git->directory)
                                                  : KG_GIT_WORDS("git"),
-                                  git->options, words};
+                                  git->options ? git->options : KG_GIT_WORDS(NULL), words};
     for (size_t i = 0; i < KG_COUNT(parts); i++)
-        for (const char *const *word = parts[i]; word && *word; word++)
+        for (const char *const *word = parts[i]; *word; word++)
             KG_PUSH(argv, *word);
     KG_PUSH(argv, NULL);
     kg_process process = {.argv = argv.items,

@@ -18,8 +18,8 @@ enum { MOST_PUSHES = 30, TRANSFER_TIMEOUTS = 20, DAY_DIGITS = 8 };
 
 static const char *const access_fixes[KG_SERVICE_COUNT] = {
     "give the job the permission `contents: write` to store, and `contents: read` to check",
-    "to store, allow Git push requests under the project's job token permissions, or set GITLAB_TOKEN to a "
-    "token with the `api` scope and the Developer role",
+    ("to store, allow Git push requests under the project's job token permissions, or set GITLAB_TOKEN to a "
+     "token with the `api` scope and the Developer role"),
     "use a token with the `write:repository` scope"};
 
 static const char *const *keep_list(kg_arena *arena, const char *const *list, size_t count) {

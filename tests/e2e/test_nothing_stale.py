@@ -61,6 +61,12 @@ def test_a_file_of_an_input_folder_is_never_overwritten(kerngate, words, file):
     assert files_in(kerngate.folder) == before
 
 
+def test_popcorn_keeps_its_input(kerngate):
+    trace = kerngate.write("trace.md", generated_trace())
+    said = kerngate("popcorn", "trace.md", "-c", "kernel", "-ot", "md", "-o", "trace", expect=2).stderr
+    assert "is an input" in said and trace.read_text() == generated_trace()
+
+
 @pytest.mark.parametrize("command, formats", [
     ("check", "markdown json csv xlsx junit html metrics"), ("diff", "markdown json csv xlsx"),
     ("hotspots", "markdown json csv xlsx")])

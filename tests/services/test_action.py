@@ -1,12 +1,16 @@
 """The action under act, against the stand-in for GitHub."""
 
+import os
 import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
 from forge_fixtures import commit_all, generated_trace, git
 from forge_mock import TOKEN, Answer
-from service_tools import ACTION, Project, release_tarball, run_tool
+from service_tools import ACTION, ROOT, Project, release_tarball, run_tool
 
 C_LIBRARY = {"libc.so.6", "libm.so.6", "libresolv.so.2"}
 MAIN = {"repository": {"default_branch": "main"}}
@@ -134,6 +138,19 @@ def test_a_tarball_must_have_its_checksum(workflow, github):
     workflow.use({"traces": "recorded.json", "tarball-url": url, "tarball-sha256": checksum})
     workflow.push(installed=False)
     assert workflow.outputs()["verdict"] == "stored" and not github.storage.saw_token()
+
+
+@pytest.mark.parametrize("downloader", ["wget", "/usr/lib/apt/apt-helper"])
+def test_a_tarball_needs_no_curl(github, tmp_path, downloader):
+    if not shutil.which(downloader):
+        pytest.skip(f"there is no {downloader}")
+    url, checksum = release_tarball(github.storage)
+    for name in ("bash", "dirname", "mktemp", "sha256sum", "tar", "gzip", "dpkg", downloader):
+        (tmp_path / Path(name).name).symlink_to(shutil.which(name))
+    subprocess.run([ROOT / "ci/action/find"], check=True, env={
+        "PATH": tmp_path, "RUNNER_TEMP": tmp_path, "GITHUB_OUTPUT": tmp_path / "outputs", "no_proxy": "127.0.0.1",
+        "KG_TARBALL_URL": url, "KG_TARBALL_SHA256": checksum})
+    assert os.access((tmp_path / "outputs").read_text().strip().removeprefix("program="), os.X_OK)
 
 
 def test_builds_once_and_then_uses_the_cache(workflow):

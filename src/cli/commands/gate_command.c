@@ -58,9 +58,13 @@ static kg_status read_passed_on(kg_gate *gate, const kg_strs *words, kg_invocati
         list[i] = (char *)words->items[i].data;
     bool in_turns = gate->args.commands[KG_BASELINE] || gate->args.commands[KG_CANDIDATE];
     kg_status status = kg_parse_options(kg_find_command(in_turns ? "run" : "check"), list, passed_on, err);
-    gate->run = in_turns ? passed_on->arguments : NULL;
-    gate->check = in_turns ? NULL : passed_on->arguments;
-    gate->judge = gate->run ? &gate->run->judge : &gate->check->judge;
+    if (in_turns) {
+        gate->run = passed_on->arguments;
+        gate->judge = &gate->run->judge;
+    } else {
+        gate->check = passed_on->arguments;
+        gate->judge = &gate->check->judge;
+    }
     return status;
 }
 
@@ -76,7 +80,7 @@ static void choose_policy(kg_gate *gate) {
 /* Returns whether the policy lists workloads. One that cannot be read is left to the step that needs it. */
 static bool list_inputs(kg_gate *gate, kg_strs *inputs) {
     const kg_strs *lists[] = {&gate->candidates, &gate->judge->history,
-                              gate->check ? &gate->check->sides[KG_BASELINE] : &(kg_strs){0}};
+                              gate->run ? &(kg_strs){0} : &gate->check->sides[KG_BASELINE]};
     for (size_t i = 0; i < KG_COUNT(lists); i++)
         KG_EACH (path, *lists[i])
             KG_PUSH(*inputs, *path);
@@ -108,7 +112,7 @@ static const char *fault_in_passed_on(kg_gate *gate, const kg_invocation *passed
         return "a path stands alone; put this build's after --traces";
     if (gate->judge->policy && gate->judge->policy != gate->policy)
         return "--policy is given twice";
-    return gate->check && gate->check->stored
+    return !gate->run && gate->check->stored
                ? "--baseline-dir cannot follow --, since gate fetches that folder"
                : NULL;
 }
@@ -137,7 +141,7 @@ static void merge_arguments(kg_gate *gate) {
     kg_gate_arguments *args = &gate->args;
     KG_EACH (path, args->traces)
         KG_PUSH(gate->candidates, *path);
-    if (gate->check) {
+    if (!gate->run) {
         KG_EACH (path, gate->check->sides[KG_CANDIDATE])
             KG_PUSH(gate->candidates, *path);
         args->pair_by_name |= gate->check->pair_by_name;
@@ -177,12 +181,10 @@ static void open_job(kg_gate *gate) {
 
 static int store_or_check(kg_gate *gate, kg_error *err) {
     open_job(gate);
-    int mode = gate->args.mode, exit_code;
+    int mode = gate->args.mode;
     if (mode == KG_MODE_STORE || (mode == KG_MODE_AUTO && kg_change_is_on_target(&gate->job.change)))
-        exit_code = kg_gate_store(gate, err) ? KG_EXIT_ERROR : KG_EXIT_PASS;
-    else
-        exit_code = kg_gate_check(gate, err);
-    return !err->code && kg_write_verdict(&gate->folder, gate->verdict, err) ? KG_EXIT_ERROR : exit_code;
+        return kg_gate_store(gate, err) ? KG_EXIT_ERROR : KG_EXIT_PASS;
+    return kg_gate_check(gate, err);
 }
 
 static void free_gate(kg_gate *gate, kg_invocation *passed_on) {
@@ -195,7 +197,7 @@ static void free_gate(kg_gate *gate, kg_invocation *passed_on) {
 }
 
 static kg_gate gate_for(const kg_gate_arguments *args) {
-    kg_gate gate = {.args = *args, .verdict = "error", .folder.path = args->folder};
+    kg_gate gate = {.args = *args, .folder.path = args->folder};
     kg_str id = kg_str_of(args->comment.id); /* a job's name, which may well be longer */
     if (id.len > KG_MAX_COMMENT_ID_BYTES)
         gate.args.comment.id = kg_arena_printf(&gate.arena, "%.*s-%016llx", KG_MAX_COMMENT_ID_BYTES - 17,

@@ -5,6 +5,7 @@
 #include "cli/help.h"
 #include "cli/input.h"
 #include "cli/options.h"
+#include "cli/outputs.h"
 #include "io/folder.h"
 #include "io/output.h"
 #include "report/popcorn/popcorn.h"
@@ -178,6 +179,11 @@ static void make_tables(job *j) {
             kg_add_kdiff(&j->book, &tallies[i], &tallies[other], titles[i], titles[other]);
 }
 
+static kg_status save_text(job *j, const char *path, kg_error *err) {
+    KG_TRY(kg_check_not_input(path, &j->files, err));
+    return kg_write_file(path, kg_buf_str(&j->text), err);
+}
+
 static kg_status save(job *j, kg_error *err) {
     const char *name = j->asked.output ? j->asked.output : "result";
     if (is(j->asked.type, "csv")) {
@@ -185,8 +191,7 @@ static kg_status save(job *j, kg_error *err) {
         KG_EACH (table, j->book.tables) {
             kg_buf_set_len(&j->text, 0);
             kg_write_pop_csv(table, &j->text);
-            KG_TRY(kg_write_file(kg_arena_printf(&j->arena, "%s/%s.csv", name, table->title),
-                                 kg_buf_str(&j->text), err));
+            KG_TRY(save_text(j, kg_arena_printf(&j->arena, "%s/%s.csv", name, table->title), err));
         }
         return KG_OK;
     }
@@ -197,7 +202,7 @@ static kg_status save(job *j, kg_error *err) {
         kg_write_pop_markdown(&j->book, path, &j->text);
     else
         KG_TRY(kg_write_pop_xlsx(&j->book, &j->text, err));
-    return kg_write_file(path, kg_buf_str(&j->text), err);
+    return save_text(j, path, err);
 }
 
 static kg_status carry_out(job *j, const kg_strs *words, kg_error *err) {

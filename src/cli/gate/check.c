@@ -10,7 +10,8 @@ typedef struct {
     kg_gate *gate;
     kg_target target;
     const char *policy; /* to judge by */
-    kg_buf summary;     /* for the comment, which must not depend on the disk */
+    const char *verdict;
+    kg_buf summary; /* for the comment, which must not depend on the disk */
 } checking;
 
 static const char *in_folder(const checking *c, const char *name) {
@@ -97,7 +98,7 @@ static kg_status pass_without_baseline(checking *c, kg_error *err) {
     if (status)
         kg_buf_free(&c->summary);
     else
-        c->gate->verdict = "no-baseline";
+        c->verdict = "no-baseline";
     return status;
 }
 
@@ -172,7 +173,7 @@ static int judge_change(checking *c, kg_error *err) {
         status = gate->run ? kg_run_in_turns(gate->run, &judge, err) : judge_against_stored(c, &judge, err);
     kg_verdict verdict = judge.result.verdict;
     int exit_code = kg_judge_finish(&judge, status, err);
-    gate->verdict = kg_verdict_name(exit_code == KG_EXIT_ERROR ? KG_ERROR : verdict);
+    c->verdict = kg_verdict_name(exit_code == KG_EXIT_ERROR ? KG_ERROR : verdict);
     return exit_code;
 }
 
@@ -212,6 +213,11 @@ int kg_gate_check(kg_gate *gate, kg_error *err) {
     if (comments)
         withdraw_comment(gate);
     int exit_code = reach_verdict(&c, err);
+    if (!err->code && kg_write_verdict(&gate->folder, c.verdict, err)) {
+        exit_code = KG_EXIT_ERROR;
+        kg_withdraw_verdict(&gate->folder, err);
+        kg_buf_free(&c.summary);
+    }
     if (!c.summary.len) {
         kg_error ignored; /* the first failure is the one to tell */
         kg_summarise_error(err, &c.summary);

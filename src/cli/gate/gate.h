@@ -35,7 +35,6 @@ typedef struct {
     kg_error job_problem; /* why the service cannot be used; storing can do without it */
     kg_strs candidates;   /* the traces, or what the command recorded; none for the policy's workloads */
     const char *recordings;
-    const char *verdict;
     kg_gate_folder folder;
     kg_arena arena;
 } kg_gate;
@@ -44,7 +43,7 @@ typedef struct {
 kg_status kg_gate_record(kg_gate *gate, kg_error *err);
 /* Reduces this build's runs into DIR/snapshot. */
 kg_status kg_gate_snapshot(kg_gate *gate, kg_error *err);
-/* Both set the verdict, and the second returns the exit code. */
+/* Both write the verdict, and the second returns the exit code. */
 kg_status kg_gate_store(kg_gate *gate, kg_error *err);
 int kg_gate_check(kg_gate *gate, kg_error *err);
 

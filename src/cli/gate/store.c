@@ -83,12 +83,10 @@ static kg_status keep_history(kg_gate *gate, kg_error *err) {
 kg_status kg_gate_store(kg_gate *gate, kg_error *err) {
     if (gate->run) {
         kg_say("nothing to store: both builds are measured in each pull request");
-        gate->verdict = "skipped";
-        return KG_OK;
+        return kg_write_verdict(&gate->folder, "skipped", err);
     }
     KG_TRY(check_commit(gate, err));
     KG_TRY(kg_gate_snapshot(gate, err));
     KG_TRY(keep_history(gate, err));
-    gate->verdict = "stored";
-    return KG_OK;
+    return kg_write_verdict(&gate->folder, "stored", err);
 }
