@@ -61,6 +61,8 @@ def write_stand_ins(kerngate):
     same += [f"{side}/{name}.json.gz" for side in ("base", "new") for name in ("prefill", "decode")]
     for number, name in enumerate(same):
         kerngate.write(name, stand_in_trace(copy=50, gemm=4000 + number))
+    for number in range(8):
+        kerngate.write(f"history/run{number}.json", stand_in_trace(gemm=4000 + number))
     for rank in 0, 1:
         kerngate.write(f"prof/{rank}/trace.json", stand_in_trace(rank))
     for name in "new.json", "new.json.gz":

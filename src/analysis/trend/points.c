@@ -1,0 +1,84 @@
+/* From runs to the points of a chart. */
+#include "analysis/runs.h"
+#include "analysis/trend/stages.h"
+#include "ingest/comparable.h"
+#include "io/folder.h"
+
+enum { RECENT_POINTS = 20, RECENT_SECONDS = 7 * 24 * 3600 };
+
+static kg_str folder_of(kg_str path) {
+    return kg_str_slice(path, 0, path.len - kg_file_name(path).len);
+}
+
+static size_t count_folders(const kg_runs *runs) {
+    kg_intern folders = {0};
+    KG_EACH (run, runs->profiles)
+        kg_intern_add(&folders, folder_of((*run)->origin.path));
+    size_t count = folders.keys.count;
+    kg_intern_free(&folders);
+    return count;
+}
+
+/* The runs of one job share their machine's mood, so five of them are no more lasting than one. Two folders
+ * of runs without commits are more likely an archive and its newest run than two jobs. */
+static bool is_same_job(const kg_point *point, const kg_origin *run, size_t folders) {
+    if (!kg_str_equal(point->commit, run->commit) || point->date != run->date)
+        return false;
+    return kg_str_equal(point->path, run->path) ||
+           (folders >= (run->commit.len ? 2u : 3u) &&
+            kg_str_equal(folder_of(point->path), folder_of(run->path)));
+}
+
+static kg_str profiler_of(kg_arena *arena, const kg_origin *origin) {
+    kg_str name = origin->producer.len ? origin->producer : origin->format;
+    if (origin->metric.disturbance == KG_UNDISTURBED)
+        return kg_arena_copy(arena, name);
+    return kg_str_of(kg_arena_printf(arena, "%.*s (%s)", KG_FMT(name), kg_method_words(&origin->metric)));
+}
+
+static kg_point point_of(kg_arena *arena, kg_profile **run, size_t at) {
+    const kg_origin *origin = &(*run)->origin;
+    kg_point point = {kg_arena_copy(arena, origin->path), kg_arena_copy(arena, origin->commit), origin->date,
+                      .first_run = at};
+    point.setup[KG_FROM_MACHINE] = kg_device_models(arena, &(kg_runs){.profiles = {run, 1}});
+    point.setup[KG_FROM_DRIVER] = kg_arena_copy(arena, origin->driver);
+    point.setup[kg_is_compiled(*run) ? KG_FROM_COMPILER : KG_FROM_PROFILER] = profiler_of(arena, origin);
+    return point;
+}
+
+/* Another device or profiler is a finding. Another unit, scope or kind of row is a mistake. */
+static kg_status check_run(const kg_profile *newest, const kg_profile *run, const kg_settings *settings,
+                           kg_error *err) {
+    const kg_metric *ours = kg_judged_metric(newest), *theirs = kg_judged_metric(run);
+    kg_allowances allow = {.different_device = true,
+                           .different_method =
+                               ours->varies == theirs->varies && ours->of_suite == theirs->of_suite &&
+                               kg_str_equal(newest->scope, run->scope) && !kg_is_sampled(ours),
+                           .truncated = settings->allow_truncated};
+    return kg_check_comparable(newest, run, allow, NULL, err);
+}
+
+kg_status kg_find_points(const kg_trend_question *question, kg_trend_workload *workload, kg_arena *arena,
+                         kg_error *err) {
+    const kg_runs *ordered = question->runs;
+    size_t folders = count_folders(ordered);
+    for (size_t at = 0; at < ordered->profiles.count; at++) {
+        kg_profile **run = &ordered->profiles.items[at];
+        KG_TRY(check_run(KG_LAST(ordered->profiles), *run, question->settings, err));
+        if (!at || !is_same_job(&KG_LAST(workload->points), &(*run)->origin, folders))
+            KG_PUSH(workload->points, point_of(arena, run, at));
+        KG_LAST(workload->points).runs++;
+    }
+    return KG_OK;
+}
+
+/* By default a busy project's whole week counts, or its steps would age between two nightly jobs. */
+size_t kg_first_recent_point(const kg_trend_workload *workload, size_t recent) {
+    const kg_point *points = workload->points.items;
+    size_t count = workload->points.count, first = count - KG_MIN(count, recent ? recent : RECENT_POINTS);
+    int64_t newest = points[count - 1].date;
+    while (!recent && first && newest > 0 && points[first - 1].date > newest - RECENT_SECONDS &&
+           points[first - 1].date)
+        first--;
+    return first;
+}
