@@ -8,6 +8,8 @@ inputs:
     description: The most runs of that command. Empty means 3.
   traces:
     description: In place of a command, what the profiler wrote, one path or glob a line. Several files are repeat runs. Empty takes the policy's workloads.
+  binary:
+    description: The library, program or build folder that was traced, one path or glob a line. Causes then say whether the code changed.
   pair-by-name:
     description: true when the traces are different workloads, not repeat runs.
     default: "false"
@@ -125,6 +127,7 @@ runs:
         KG_COMMAND: ${{ inputs.command }}
         KG_MAX_RUNS: ${{ inputs.max-runs }}
         KG_TRACES: ${{ inputs.traces }}
+        KG_BINARY: ${{ inputs.binary }}
         KG_PAIR_BY_NAME: ${{ inputs.pair-by-name }}
         KG_BASELINE_COMMAND: ${{ inputs.baseline-command }}
         KG_CANDIDATE_COMMAND: ${{ inputs.candidate-command }}

@@ -31,6 +31,10 @@ spec:
       description: In place of a command, what the profiler wrote, one path or glob a line. Several files are repeat runs. Empty takes the policy's workloads.
       type: string
       default: ""
+    binary:
+      description: The library, program or build folder that was traced, one path or glob a line. Causes then say whether the code changed.
+      type: string
+      default: ""
     workloads:
       description: pair-by-name when the traces are different workloads, not repeat runs.
       type: string
@@ -119,6 +123,7 @@ spec:
       expand: false
     KG_MAX_RUNS: $[[ inputs.max-runs ]]
     KG_TRACES: $[[ inputs.traces ]]
+    KG_BINARY: $[[ inputs.binary ]]
     KG_WORKLOADS: $[[ inputs.workloads ]]
     KG_BASELINE_COMMAND:
       value: $[[ inputs.baseline-command ]]
@@ -191,6 +196,7 @@ spec:
         [ "$KG_WORKLOADS" = one ] || set -- "$@" --pair-by-name
         IFS=$(printf '\n\r')
         for path in $KG_TRACES; do set -- "$@" "--traces=$path"; done
+        for path in $KG_BINARY; do set -- "$@" "--binary=$path"; done
         set -f -- "$@" --
         for word in $KG_ARGUMENTS; do set -- "$@" "$word"; done
         exec "$kerngate" gate "$@"

@@ -235,9 +235,11 @@ static kg_status write_tree(const kg_history_branch *branch, const char *commit,
     KG_TRY(kg_write_file(
         marker, KG_STR("Snapshots of the default branch. `kerngate gate` rewrites this branch.\n"), err));
     KG_TRY(stage_file(branch, marker, MARKER, err));
-    KG_EACH (file, *files)
-        KG_TRY(stage_file(branch, file->data, kg_arena_printf(arena, "%s/%s", path, kg_file_name(*file).data),
-                          err));
+    KG_EACH (file, *files) {
+        kg_str name = kg_file_name(*file);
+        const char *stored = kg_str_is(name, KG_BINARY_FILE) ? KG_HIDDEN_BINARY_FILE : name.data;
+        KG_TRY(stage_file(branch, file->data, kg_arena_printf(arena, "%s/%s", path, stored), err));
+    }
     return GIT(branch, tree, err, "write-tree");
 }
 

@@ -90,8 +90,11 @@ static kg_status unpack_entries(unpacker *u, kg_error *err) {
                            "delete that artifact, and find out what made it",
                            "the artifact '%s' has an entry that leads out of its folder: %s",
                            u->artifact->name, entry.name);
-        if (kg_str_ends(name, "/") || !kg_str_take_prefix(&name, prefix) ||
-            kg_str_starts(kg_file_name(name), ".") || kg_str_starts(name, "."))
+        if (kg_str_ends(name, "/") || !kg_str_take_prefix(&name, prefix))
+            continue;
+        if (kg_str_is(name, KG_BINARY_FILE) || kg_str_is(name, KG_HIDDEN_BINARY_FILE))
+            name = KG_STR(KG_HIDDEN_BINARY_FILE);
+        else if (kg_str_starts(kg_file_name(name), ".") || kg_str_starts(name, "."))
             continue;
         KG_TRY(read_entry(u, &entry, err));
         if (u->artifact->carried && kg_str_is(name, KG_CARRIED_FILE)) {

@@ -8,6 +8,11 @@
 #define KG_MAX_ARTIFACT_FILES 10000
 #define KG_MAX_UNPACKED_BYTES (1u << 30)
 
+/* The snapshot of the build that was traced. An artifact cannot hold a hidden file; everywhere else it is
+ * one, so that it is not read as a run. */
+#define KG_BINARY_FILE "traced-binary.kgs"
+#define KG_HIDDEN_BINARY_FILE "." KG_BINARY_FILE
+
 typedef struct {
     const char *name;   /* for messages, and for the file of an artifact that is no zip */
     const char *within; /* only this folder of the zip; empty for all of it */

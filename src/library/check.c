@@ -125,21 +125,25 @@ kg_status kg_check_load_history(const kg_check *check, const kg_settings *settin
     return may_skip(check, status) ? load_apart(check, &options, paths, runs, err) : status;
 }
 
+kg_status kg_load_binary(const kg_strs *paths, kg_source_options source, kg_runs *runs, kg_error *err) {
+    /* A build folder may hold the traces too. */
+    KG_TRY((kg_is_folder(paths->items[0].data) ? kg_load_build : kg_load_runs)(
+        paths->items, paths->count, &(kg_load_options){.source = source}, runs, err));
+    if (!kg_is_compiled(runs->profiles.items[0]))
+        return kg_fail(err, KG_ERR_USAGE, paths->items[0].data, KG_NOWHERE,
+                       "give the library, program or build folder, or a snapshot of it",
+                       "it is a recording, and no binary");
+    return KG_OK;
+}
+
 kg_status kg_check_load_binaries(kg_check *check, const kg_strs paths[KG_SIDES], kg_error *err) {
     if (!paths[KG_BASELINE].count != !paths[KG_CANDIDATE].count)
         return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE,
                        "give both --baseline-binary and --candidate-binary", "only one side has a binary");
-    const kg_load_options options = {.source = check->reading.source};
     for (int side = 0; side < KG_SIDES && paths[side].count; side++) {
         kg_runs *runs = new_runs(check);
         check->binaries[side] = runs;
-        /* A build folder may hold the traces too. */
-        KG_TRY((kg_is_folder(paths[side].items[0].data) ? kg_load_build : kg_load_runs)(
-            paths[side].items, paths[side].count, &options, runs, err));
-        if (!kg_is_compiled(runs->profiles.items[0]))
-            return kg_fail(err, KG_ERR_USAGE, paths[side].items[0].data, KG_NOWHERE,
-                           "give the library, program or build folder, or a snapshot of it",
-                           "it is a recording, and no binary");
+        KG_TRY(kg_load_binary(&paths[side], check->reading.source, runs, err));
     }
     return KG_OK;
 }

@@ -32,6 +32,8 @@ typedef struct {
 } kg_check;
 
 kg_status kg_plan_check(kg_plan *plan, const kg_policy *policy, const kg_check_paths *given, kg_error *err);
+/* The build that a run traced, or its snapshot. */
+kg_status kg_load_binary(const kg_strs *paths, kg_source_options source, kg_runs *runs, kg_error *err);
 /* Sets check->binaries. */
 kg_status kg_check_load_binaries(kg_check *check, const kg_strs paths[KG_SIDES], kg_error *err);
 /* Adds each workload to the result, which borrows from the plan. */

@@ -6,13 +6,15 @@
 #include "ingest/snapshot/snapshot.h"
 #include "io/folder.h"
 #include "io/output.h"
-#include "library/workloads.h"
+#include "library/check.h"
 
 enum { GIT_SECONDS = 30 };
 
 /* It reads as check does, under the same policy, or the two would not give one verdict. */
 static kg_status load(const kg_snapshot_request *request, const kg_strs *paths, kg_runs *runs,
                       kg_error *err) {
+    if (request->of_binary)
+        return kg_load_binary(paths, request->reading.source, runs, err);
     kg_load_options reading = request->reading;
     kg_read_under(request->settings, &reading);
     reading.allow_missing_ranks = true;

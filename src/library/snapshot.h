@@ -10,6 +10,7 @@ typedef struct {
     kg_load_options reading;
     const char *commit;         /* or NULL */
     const char *default_commit; /* for runs that name none; or NULL */
+    bool of_binary;             /* the paths are the build that was traced; no settings apply */
     bool has_rank;
     int64_t rank;
 } kg_snapshot_request;

@@ -20,13 +20,13 @@ class OnBranch(Pipeline):
         self.variables = {"GITHUB_SERVER_URL": server.as_uri(), "CI_SERVER_URL": server.as_uri(),
                           "CI_PROJECT_PATH": "team/app"}
 
-    def store(self, commit, *flags, gemm_us=100, expect=0):
+    def store(self, commit, *flags, traces="trace.json", gemm_us=100, expect=0):
         self.kerngate.write("trace.json", generated_trace(gemm_us))
-        return self.kerngate("gate", "--history", "branch", "--traces", "trace.json", *flags, expect=expect,
+        return self.kerngate("gate", "--history", "branch", "--traces", traces, *flags, expect=expect,
                              env=self.on_main(commit, **self.variables))
 
-    def check(self, gemm_us, *flags, expect=0, **variables):
-        return super().check(gemm_us, "--history", "branch", *flags, expect=expect, **self.variables | variables)
+    def check(self, gemm_us, *flags, **options):
+        return super().check(gemm_us, "--history", "branch", *flags, **self.variables | options)
 
     def commits(self, job="kerngate-baseline"):
         return [run[-40:] for run in git(self.remote, "ls-tree", "--name-only", f"{BRANCH}:{job}").split()]
@@ -124,3 +124,19 @@ def test_a_refusal_is_neither_a_stored_snapshot_nor_a_new_project(on_github, ker
 def test_a_change_older_than_the_branch_is_not_a_new_project(on_github):
     on_github.store("newer")
     assert "rebase this branch" in on_github.check(200, expect=2).stderr
+
+
+@pytest.mark.parametrize("kind", [Pipeline, OnBranch])
+def test_the_traced_binary_is_stored_and_compared(kerngate, github, root, kind):
+    project, builds = kind(kerngate, github), root / "examples/compiled"
+    project.store("later")
+    project.check(100, "--binary", builds / "spills.fatbin")
+    assert "stored without its binary" in project.comment()
+    project.store("tip", "--binary", builds / "baseline.fatbin", gemm_us=100.1)
+    project.check(100)
+    assert project.report()["workloads"][0]["inputs"]["baseline"]["runs"] == 1
+    kerngate.write("renamed.json", generated_trace(200).replace("gemm", "correlate(float const*, float*, int)"))
+    kerngate.write("base.json", generated_trace(100).replace("gemm", "correlate(float const*, float*, int)"))
+    project.store("tip", "--binary", builds / "baseline.fatbin", traces="base.json")
+    project.check(100, "--binary", builds / "spills.fatbin", "--history-count", 0, traces="renamed.json", expect=1)
+    assert "scratch memory rose" in project.comment()

@@ -23,6 +23,8 @@ static const kg_option options[] = {
     {"traces", "PATH...", KG_OPTION_PATHS, AT(traces), NULL,
      "In place of a command, what the profiler wrote. Default: the `candidate` of each workload in the "
      "policy."},
+    {"binary", "PATH...", KG_OPTION_PATHS, AT(binary), NULL,
+     "The build that was traced. Its kernels are stored too, and causes say whether their code changed."},
     {"pair-by-name", NULL, KG_OPTION_FLAG, AT(pair_by_name), NULL,
      "The traces are different workloads, not repeat runs."},
     {"baseline-command", "COMMAND", KG_OPTION_TEXT, AT(commands[KG_BASELINE]), NULL,
@@ -77,13 +79,22 @@ static void choose_policy(kg_gate *gate) {
     args->policy = gate->policy ? gate->policy : args->policy;
 }
 
+static void add_all(kg_strs *to, const kg_strs *more) {
+    KG_EACH (path, *more)
+        KG_PUSH(*to, *path);
+}
+
 /* Returns whether the policy lists workloads. One that cannot be read is left to the step that needs it. */
 static bool list_inputs(kg_gate *gate, kg_strs *inputs) {
-    const kg_strs *lists[] = {&gate->candidates, &gate->judge->history,
-                              gate->run ? &(kg_strs){0} : &gate->check->sides[KG_BASELINE]};
-    for (size_t i = 0; i < KG_COUNT(lists); i++)
-        KG_EACH (path, *lists[i])
-            KG_PUSH(*inputs, *path);
+    add_all(inputs, &gate->candidates);
+    add_all(inputs, &gate->judge->history);
+    for (int side = 0; side < KG_SIDES && !gate->run; side++) {
+        add_all(inputs, &gate->check->sides[side]);
+        /* A build folder may hold anything, the output too, and only its binaries are read. */
+        KG_EACH (path, gate->check->binaries[side])
+            if (!kg_is_within(gate->folder.path, path->data))
+                KG_PUSH(*inputs, *path);
+    }
     if (gate->policy)
         KG_PUSH(*inputs, kg_str_of(gate->policy));
     kg_policy *policy = NULL;
@@ -124,6 +135,8 @@ static const char *usage_fault(kg_gate *gate, bool lists_workloads) {
     if (forms > 1 || !lists_workloads || !args->commands[KG_BASELINE] != !args->commands[KG_CANDIDATE])
         return "give either --command, or --traces, or --baseline-command and --candidate-command, "
                "or a policy that lists workloads";
+    if (args->binary.count && gate->run)
+        return "--binary goes with a stored baseline, and not with two commands";
     if (args->command && !strstr(args->command, KG_OUT_MARK))
         return "--command has no {out} to write its recording to";
     if ((args->max_runs || args->command_seconds > 0) && !args->command && !gate->run)
@@ -139,15 +152,14 @@ static const char *usage_fault(kg_gate *gate, bool lists_workloads) {
 
 static void merge_arguments(kg_gate *gate) {
     kg_gate_arguments *args = &gate->args;
-    KG_EACH (path, args->traces)
-        KG_PUSH(gate->candidates, *path);
+    choose_policy(gate);
+    add_all(&gate->candidates, &args->traces);
     if (!gate->run) {
-        KG_EACH (path, gate->check->sides[KG_CANDIDATE])
-            KG_PUSH(gate->candidates, *path);
+        add_all(&gate->candidates, &gate->check->sides[KG_CANDIDATE]);
+        add_all(&gate->check->binaries[KG_CANDIDATE], &args->binary);
         args->pair_by_name |= gate->check->pair_by_name;
     }
     args->traces = gate->candidates;
-    choose_policy(gate);
 }
 
 static kg_status prepare(kg_gate *gate, const kg_invocation *passed_on, kg_error *err) {

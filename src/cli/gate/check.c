@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include "cli/console.h"
 #include "cli/gate/gate.h"
+#include "forge/unpack.h"
 #include "io/folder.h"
 #include "io/output.h"
 #include "library/baseline.h"
@@ -129,6 +132,20 @@ static kg_status record_until_settled(kg_gate *gate, kg_judge *judge, kg_check_p
     return KG_OK;
 }
 
+static void choose_binaries(kg_gate *gate, const char *stored_folder) {
+    kg_strs *binaries = gate->check->binaries;
+    const char *stored = kg_arena_printf(&gate->arena, "%s/" KG_HIDDEN_BINARY_FILE, stored_folder);
+    if (!binaries[KG_CANDIDATE].count || binaries[KG_BASELINE].count)
+        return;
+    if (access(stored, F_OK) == 0) {
+        KG_PUSH(binaries[KG_BASELINE], kg_str_of(stored));
+    } else {
+        binaries[KG_CANDIDATE].count = 0;
+        KG_PUSH(gate->judge->notes,
+                KG_STR("The baseline was stored without its binary, so no code was compared."));
+    }
+}
+
 static kg_status judge_against_stored(checking *c, kg_judge *judge, kg_error *err) {
     kg_gate *gate = c->gate;
     const kg_stored_runs *stored = &c->target.baseline.runs;
@@ -136,6 +153,7 @@ static kg_status judge_against_stored(checking *c, kg_judge *judge, kg_error *er
     for (size_t i = stored->count - 1; i > 0; i--)
         KG_PUSH(gate->judge->history, kg_str_of(stored->items[i].folder));
     KG_PUSH(*baseline, kg_str_of(stored->items[0].folder));
+    choose_binaries(gate, stored->items[0].folder);
     kg_check_paths paths = {
         .roles = {*baseline, gate->candidates, gate->judge->history},
         .binaries = {gate->check->binaries[KG_BASELINE], gate->check->binaries[KG_CANDIDATE]},

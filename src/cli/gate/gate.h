@@ -10,7 +10,7 @@
 enum { KG_MODE_AUTO, KG_MODE_STORE, KG_MODE_CHECK };
 
 typedef struct {
-    kg_strs traces;
+    kg_strs traces, binary;
     const char *command, *max_runs, *commands[KG_SIDES], *folder, *artifact, *within, *policy;
     double command_seconds;
     size_t history_count;

@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/gate/gate.h"
 #include "cli/user_commands.h"
+#include "forge/unpack.h"
 #include "io/folder.h"
 #include "library/snapshot.h"
 
@@ -34,6 +35,13 @@ kg_status kg_gate_snapshot(kg_gate *gate, kg_error *err) {
     if (!status)
         status = kg_make_snapshots(&request, policy, &gate->candidates, gate->args.pair_by_name,
                                    kg_in_gate_folder(&gate->folder, "snapshot"), &kg_console_listener, err);
+    const kg_strs *binary = &gate->check->binaries[KG_CANDIDATE];
+    request.of_binary = true;
+    if (!status && binary->count)
+        status =
+            kg_make_snapshot(&request, binary, kg_in_gate_folder(&gate->folder, "snapshot/" KG_BINARY_FILE),
+                             &kg_console_listener, err);
+    kg_remove_folder(status ? kg_in_gate_folder(&gate->folder, "snapshot") : NULL);
     kg_policy_free(policy);
     return status;
 }

@@ -199,7 +199,7 @@ static void mistakes_name_their_line_cause_and_fix(void **state) {
         {"waivers: [{match: a, of: total, up_to: 1%, reason: b}]", 1, "both 'match' and 'of'", "keep one"},
         {"waivers: [{of: all, up_to: 1%, reason: b}]", 1, "not valid", "total, step"},
         {"waivers: [{match: a, up_to: 1%, reason: b, until: 2027-02-29}]", 1, "until", "2027-03-01"},
-        {"workloads: [{name: a, baseline: [], candidate: c}]", 1, "no value", "path"},
+        {"workloads: [{name: a, baseline: b, candidate: []}]", 1, "no value", "path"},
         {"workloads:\n- &a {name: a, baseline: b, candidate: c}\n- {<<: *a}", 3, "two workloads", "own name"},
         {"noise: auto\n---\nnoise: off", 3, "second", "---"},
         {"noise: auto\n# \xff", 2, "not YAML", "UTF-8"},
