@@ -132,7 +132,7 @@ static kg_work_class work_of(const kg_kernel *kernel) {
     if (kernel->kind == KG_KIND_HOST)
         return KG_WORK_HOST;
     if (kernel->kind != KG_KIND_COPY)
-        return kg_is_communication(kernel->name) ? KG_WORK_COMMUNICATION : KG_WORK_KERNEL;
+        return kg_communicates(kernel) ? KG_WORK_COMMUNICATION : KG_WORK_KERNEL;
     kg_direction direction = kg_copy_direction(kernel->name);
     return direction == KG_COPY_TO_DEVICE ? KG_WORK_TO_DEVICE
            : direction == KG_COPY_TO_HOST ? KG_WORK_TO_HOST

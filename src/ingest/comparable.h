@@ -8,7 +8,7 @@
 typedef struct {
     bool different_device; /* with a warning */
     bool different_method; /* with a warning, as long as the unit is the same */
-    bool truncated;        /* the run has a note of its own */
+    bool truncated;        /* a cut, or any loss in the ledger; the run has a note of its own */
     bool shares;           /* a run that holds shares and no event count */
 } kg_allowances;
 

@@ -133,11 +133,13 @@ static kg_status assemble(kg_parts *parts, size_t files, const kg_load_options *
         KG_PUSH(runs->profiles, parts->items[first].profile);
         parts->items[first].profile = NULL;
     }
-    if (options->over_time)
-        return KG_OK;
-    kg_drop_copied_runs(runs, starts);
+    if (!options->over_time || options->drop_copies)
+        kg_drop_copied_runs(runs, starts, options->over_time);
     runs->reading = describe(runs, parts->items, files);
-    return kg_check_side(runs, options, err);
+    if (!options->over_time)
+        return kg_check_side(runs, options, err);
+    kg_order_by_date(runs);
+    return KG_OK;
 }
 
 static kg_status load_recordings(const kg_str *paths, size_t count, const kg_load_options *options,

@@ -4,9 +4,11 @@
 #include "base/quantity.h"
 #include "ingest/digest/digest.h"
 #include "ingest/digest/step_figures.h"
+#include "ingest/launches/audit.h"
 #include "ingest/launches/impossible.h"
 #include "ingest/launches/issue_times.h"
 #include "ingest/launches/ties.h"
+#include "ingest/losses.h"
 #include "ingest/work.h"
 
 bool kg_needs_ties(const kg_load_options *options) {
@@ -46,7 +48,7 @@ static kg_rank rank_of(const kg_trace *trace) {
         const kg_kernel *kernel = &trace->catalog.kernels.items[id];
         if (kernel->kind != counted && kernel->kind != KG_KIND_GRAPH)
             continue;
-        sums[id] = kg_is_communication(kernel->name) ? &rank.communication : &rank.compute;
+        sums[id] = kg_communicates(kernel) ? &rank.communication : &rank.compute;
         *sums[id] = KG_MIN(*sums[id] + kernel->total, KG_MAX_TIME_NS);
     }
     KG_EACH (launch, trace->launches)
@@ -60,6 +62,7 @@ static kg_rank rank_of(const kg_trace *trace) {
 
 kg_status kg_reduce(kg_trace *trace, const kg_load_options *options, kg_profile **out, kg_error *err) {
     bool has_calls = trace->calls.count;
+    kg_audit_launches(trace, !kg_needs_ties(options));
     kg_timed *order = kg_launches_by_start(trace);
     kg_status status = order_and_tie(trace, order, options, err);
     if (status) {
@@ -70,6 +73,8 @@ kg_status kg_reduce(kg_trace *trace, const kg_load_options *options, kg_profile 
     if (!options->read.totals_only)
         kg_add_step_figures(profile, trace, has_calls ? order : NULL);
     free(order);
+    profile->ledger = trace->ledger;
+    kg_note_losses(&trace->ledger, trace->origin.path, &profile->notes);
     KG_PUSH(profile->ranks, rank_of(trace));
     profile->scope = kg_str_of(kg_scope_words(&options->scope, &profile->catalog.arena));
     *out = profile;

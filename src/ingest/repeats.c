@@ -17,7 +17,7 @@ typedef struct {
 
 /* Sums of hashes, so that the order in which a file names its kernels does not matter. */
 typedef struct {
-    uint64_t kernels, series, models;
+    uint64_t kernels, series, models, commit;
     int64_t wall, varies, disturbance;
 } fingerprint;
 
@@ -63,7 +63,7 @@ static bool is_copy(recording earlier, recording run) {
     return (earlier.start == run.start && run.start > 0) || is_beyond_chance(earlier.profile);
 }
 
-void kg_drop_copied_runs(kg_runs *runs, const int64_t *starts) {
+void kg_drop_copied_runs(kg_runs *runs, const int64_t *starts, bool over_time) {
     kg_intern prints = {0};
     KG_VEC(recording) firsts = {0}; /* by fingerprint */
     const char *example = NULL;
@@ -72,6 +72,7 @@ void kg_drop_copied_runs(kg_runs *runs, const int64_t *starts) {
         kg_profile *run = runs->profiles.items[i];
         recording own = {run, starts[i]};
         fingerprint print = fingerprint_of(run);
+        print.commit = over_time ? kg_hash(run->origin.commit) : 0;
         uint32_t id = kg_intern_add(&prints, KG_BYTES_OF(print));
         while (firsts.count <= id)
             KG_PUSH(firsts, own);

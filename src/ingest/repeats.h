@@ -9,6 +9,6 @@
 bool kg_same_figures(const kg_profile *a, const kg_profile *b);
 /* Drops each run that is a copy of an earlier one, with a note. The first run always stays.
  * `starts` has the stamp of each run's first kernel, or KG_NO_TIME. */
-void kg_drop_copied_runs(kg_runs *runs, const int64_t *starts);
+void kg_drop_copied_runs(kg_runs *runs, const int64_t *starts, bool over_time);
 
 #endif

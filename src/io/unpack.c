@@ -6,7 +6,9 @@
 #include "io/gzip.h"
 #include "io/stream.h"
 
-enum { PACKED_CHUNK = 128 << 10, LARGEST_STEP = 1 << 30 };
+enum { PACKED_CHUNK = 128 << 10, LARGEST_STEP = 1 << 30, SUSPECT_BYTES = 2 << 20 };
+/* The first chunk holds all that a bomb needs to pass the limit. */
+enum { FIRST_CHUNK = KG_EXPANSION_FREE_BYTES / KG_MAX_EXPANSION + 1 };
 
 typedef struct {
     const char *name, *magic;
@@ -49,16 +51,43 @@ typedef struct {
     kg_buf input;
     kg_str unused;
     uint64_t packed_bytes, plain_bytes;
-    bool between_members, input_ended;
+    bool between_members, input_ended, looked_ahead;
 } unpacking_stream;
 
 static kg_status take_input(unpacking_stream *self, kg_error *err) {
+    size_t wanted = self->packed_bytes ? PACKED_CHUNK : FIRST_CHUNK;
     kg_buf_set_len(&self->input, 0);
-    KG_TRY(kg_stream_fill(self->stream.below, &self->input, PACKED_CHUNK, err));
+    KG_TRY(kg_stream_fill(self->stream.below, &self->input, wanted, err));
     self->unused = kg_buf_str(&self->input);
     self->packed_bytes += self->input.len;
-    self->input_ended = self->input.len < PACKED_CHUNK;
+    self->input_ended = self->input.len < wanted;
     return KG_OK;
+}
+
+/* Unpacks the first chunk aside and keeps nothing, since a reader that stores what it is given would hold
+ * gigabytes by the time that the limit is reached. */
+static bool passes_limit_ahead(const unpacking_stream *self) {
+    void *state = self->packing->create();
+    char *scratch = KG_NEW(char, PACKED_CHUNK);
+    kg_unpack_step step = {kg_buf_str(&self->input)};
+    uint64_t plain = 0;
+    for (bool moving = true; moving && plain <= KG_EXPANSION_FREE_BYTES; plain += step.made) {
+        size_t left = step.packed.len;
+        step = (kg_unpack_step){step.packed, scratch, PACKED_CHUNK};
+        moving = self->packing->step(state, &step) && (step.made || step.packed.len < left);
+    }
+    free(scratch);
+    self->packing->destroy(state);
+    return plain > KG_EXPANSION_FREE_BYTES;
+}
+
+static bool is_bomb(unpacking_stream *self) {
+    if (self->plain_bytes < SUSPECT_BYTES ||
+        self->plain_bytes / KG_MAX_EXPANSION <= self->packed_bytes - self->unused.len)
+        return false;
+    bool look_ahead = !self->looked_ahead && self->packed_bytes <= FIRST_CHUNK;
+    self->looked_ahead = true;
+    return self->plain_bytes > KG_EXPANSION_FREE_BYTES || (look_ahead && passes_limit_ahead(self));
 }
 
 static kg_status unpack_once(unpacking_stream *self, kg_unpack_step *step, kg_error *err) {
@@ -75,8 +104,7 @@ static kg_status unpack_once(unpacking_stream *self, kg_unpack_step *step, kg_er
     self->unused = step->packed;
     self->between_members = step->member_ended;
     self->plain_bytes += step->made;
-    if (self->plain_bytes > KG_EXPANSION_FREE_BYTES &&
-        self->plain_bytes / KG_MAX_EXPANSION > self->packed_bytes)
+    if (is_bomb(self))
         return kg_fail(err, KG_ERR_LIMIT, file, KG_AT_OFFSET(self->plain_bytes),
                        "if it is a real trace, unpack it first",
                        "past a limit: it unpacks to more than %d times its size", KG_MAX_EXPANSION);

@@ -238,15 +238,23 @@ static void describe_values(kg_matrix *matrix) {
 }
 
 bool kg_is_communication_row(const kg_matrix_row *row) {
-    for (int side = 0; side < KG_SIDES; side++)
-        KG_EACH (member, row->pair->members[side])
-            if (member->kind != KG_KIND_KERNEL || !kg_is_communication(member->clean))
-                return false;
-    return true;
+    return row->communicates;
+}
+
+static bool communicates(const kg_matrix *matrix, const kg_named *member) {
+    KG_EACH_COMPARED (at, matrix) {
+        const kg_kernel *kernel = kg_kernel_named(matrix->runs.items[at].profile, member->kind, member->raw);
+        if (kernel && kernel->collective)
+            return true;
+    }
+    return member->kind == KG_KIND_KERNEL && kg_is_communication(member->raw);
 }
 
 static kg_matrix_row row_of(const kg_matrix *matrix, const kg_pair *pair) {
-    kg_matrix_row row = {pair, matrix->metric};
+    kg_matrix_row row = {pair, matrix->metric, .communicates = true};
+    for (int side = 0; side < KG_SIDES; side++)
+        KG_EACH (member, pair->members[side])
+            row.communicates = row.communicates && communicates(matrix, member);
     row.is_work = pair->kind != KG_KIND_COPY && pair->kind != KG_KIND_API && !kg_is_communication_row(&row);
     return row;
 }

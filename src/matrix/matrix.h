@@ -37,7 +37,8 @@ typedef struct {
     const kg_pair *pair;     /* NULL for a figure of the whole run */
     const kg_metric *metric; /* rows of one metric share the pointer */
     bool is_work;            /* it is part of the total, and says where the steps and the warm-up are */
-    double *values;          /* by run: what a step or a run takes; 0 where the run lacks the row */
+    bool communicates;
+    double *values; /* by run: what a step or a run takes; 0 where the run lacks the row */
 
     /* These describe the baseline and the candidate only. */
     double calls[KG_SIDES];   /* in one value */

@@ -111,6 +111,7 @@ static uint32_t merge_kernel(kg_catalog *into, const kg_kernel *from) {
     kg_kernel *kernel = &into->kernels.items[id];
     kg_kernel_add(kernel, from->calls, from->total);
     kernel->fraction += from->fraction;
+    kernel->collective |= from->collective;
     if (from->listing.count && !kernel->listing.count)
         kg_catalog_set_listing(into, id, from->listing);
     return id;

@@ -27,6 +27,7 @@ typedef enum {
 typedef struct {
     kg_str name; /* as the file spells it */
     kg_kind kind;
+    bool collective; /* the profiler says so */
     uint64_t calls;
     int64_t total;   /* in the recording's unit */
     double fraction; /* what rounding took from `total`; only benchmarks have any */
@@ -141,8 +142,10 @@ void kg_id_map_free(kg_id_map *map);
 const char *kg_kind_name(kg_kind kind);
 /* Read from a copy's name, in any profiler's spelling. */
 kg_direction kg_copy_direction(kg_str name);
-/* NCCL, RCCL and oneCCL kernels. */
+/* Whether the name is a communication library's own symbol. */
 bool kg_is_communication(kg_str name);
+/* Or the profiler says that the kernel is a collective. */
+bool kg_communicates(const kg_kernel *kernel);
 
 static inline void kg_kernel_add(kg_kernel *kernel, uint64_t calls, int64_t total) {
     kernel->calls += calls;

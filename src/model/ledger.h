@@ -10,12 +10,15 @@ typedef enum {
     KG_LOST_KERNELS,      /* launch calls that have no kernel, of all such calls */
     KG_LOST_GRAPHS,       /* graph launches that have no kernel, of all graph launches */
     KG_LOST_DEVICE,       /* devices that were profiled and recorded nothing */
-    KG_LOST_TIMES,        /* records of work that have no times, of all such records */
-    KG_LOST_RECORDS,      /* records that the profiler says it dropped, of all; 1 where it gives no number */
+    KG_LOST_TIMES,        /* launches that have no times, of those of the kernel that lost most */
+    KG_LOST_RECORDS,      /* notices of the profiler's that it dropped records */
     KG_LOST_ROWS,         /* percentage points that a table's rows lack, of 100 */
     KG_LOST_WEIGHTS,      /* samples whose weight cannot be true, of all samples */
-    KG_LOST_DEVICE_TIMES, /* operators that ran on a GPU and have only the time of their launch */
-    KG_LOST_PLACE,        /* lines or spans that may be work, and that the reader could not use */
+    KG_LOST_DEVICE_TIMES, /* operators that ran on a GPU and have only the time of their launch, of all */
+    KG_LOST_PLACE,        /* records that may be device work, and that the reader could not use, of all */
+    KG_LOST_AT_EDGES,     /* launch calls with no kernel where the recording starts or stops, of all */
+    KG_LOST_SAMPLES,      /* of all samples */
+    KG_LOST_BESIDE_VIEW,  /* launches that another view of the run has, of all */
     KG_LOSS_KINDS
 } kg_loss_kind;
 

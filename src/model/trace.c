@@ -30,6 +30,7 @@ static void free_run(kg_trace *trace) {
     kg_catalog_free(&trace->catalog);
     KG_FREE(trace->launches);
     KG_FREE(trace->summaries);
+    KG_FREE(trace->api_calls);
     KG_FREE(trace->calls);
     KG_FREE(trace->steps);
     KG_FREE(trace->ranges);
@@ -53,6 +54,13 @@ kg_trace *kg_trace_later_run(kg_trace *trace) {
     run->origin.format = kg_trace_keep(run, trace->origin.format);
     KG_PUSH(trace->later_runs, run);
     return run;
+}
+
+kg_trace *kg_trace_new_part(const kg_trace *whole) {
+    kg_trace *part = kg_trace_new(whole->origin.path);
+    part->launch_limit = whole->launch_limit;
+    part->keeps_api_calls = whole->keeps_api_calls;
+    return part;
 }
 
 kg_str kg_trace_keep(kg_trace *trace, kg_str text) {
@@ -162,7 +170,9 @@ void kg_trace_add_api_call(kg_trace *trace, uint32_t kernel, int64_t start, int6
                            uint64_t correlation) {
     add_to_totals(trace, kernel, 1, duration);
     if (correlation && start != KG_NO_TIME && trace->launch_count <= trace->launch_limit)
-        KG_PUSH(trace->calls, (kg_call){correlation, start});
+        KG_PUSH(trace->calls, (kg_call){correlation, start, kernel + 1});
+    if (trace->keeps_api_calls)
+        KG_PUSH(trace->api_calls, (kg_launch){start, KG_MAX(duration, 0), correlation, kernel});
 }
 
 kg_status kg_trace_check(const kg_trace *trace, kg_place at, kg_error *err) {
@@ -204,8 +214,14 @@ static void append_launches(kg_trace *trace, const kg_trace *part, const kg_id_m
     free(lanes);
     free(callers);
     KG_RESERVE(trace->calls, trace->calls.count + part->calls.count);
-    KG_EACH (call, part->calls)
+    KG_EACH (call, part->calls) {
         trace->calls.items[trace->calls.count++] = *call;
+        KG_LAST(trace->calls).function = call->function ? map->kernels.items[call->function - 1] + 1 : 0;
+    }
+    KG_EACH (call, part->api_calls) {
+        KG_PUSH(trace->api_calls, *call);
+        KG_LAST(trace->api_calls).kernel = map->kernels.items[call->kernel];
+    }
 }
 
 static void append_spans(kg_spans *spans, const kg_spans *more, const kg_id_map *map) {

@@ -50,6 +50,7 @@ typedef struct {
 typedef struct {
     uint64_t correlation;
     int64_t start;
+    uint32_t function; /* 1 + the id of the API call; 0 where the file names none */
 } kg_call;
 
 /* A named span of host time: a step, a user's annotation, an NVTX or ROCTx range. */
@@ -66,8 +67,10 @@ typedef struct kg_trace {
     KG_VEC(kg_launch) launches;
     KG_VEC(kg_summary) summaries;
     KG_VEC(kg_call) calls;
-    kg_spans steps;  /* those that the profiler marks itself, such as ProfilerStep#3 */
-    kg_spans ranges; /* the others */
+    bool keeps_api_calls;        /* a scope has to tell them apart */
+    KG_VEC(kg_launch) api_calls; /* then each of them */
+    kg_spans steps;              /* those that the profiler marks itself, such as ProfilerStep#3 */
+    kg_spans ranges;             /* the others */
     kg_intern lanes, callers;
     uint32_t last_lane; /* the next launch is mostly on it too */
     kg_notes notes;
@@ -80,6 +83,8 @@ typedef struct kg_trace {
 } kg_trace;
 
 kg_trace *kg_trace_new(kg_str path);
+/* For a stretch of the file that another thread reads. */
+kg_trace *kg_trace_new_part(const kg_trace *whole);
 void kg_trace_free(kg_trace *trace);
 /* Adds an empty one to `later_runs`, of the same file and format. */
 kg_trace *kg_trace_later_run(kg_trace *trace);

@@ -15,6 +15,7 @@ typedef struct {
     bool want_host;       /* also host operators, in a trace that has device kernels */
     bool totals_only;     /* the caller shows totals alone, so a reader may skip counters, ranges and ties */
     bool skip_api_calls;  /* and shows no API calls, so a reader may skip those too */
+    bool keep_api_calls;  /* each with its start; see kg_trace.api_calls */
     bool allow_truncated; /* keep what precedes the cut, with a note and origin.truncated */
     size_t listing_count; /* the machine code of this many of the hottest sampled functions */
 } kg_read_options;

@@ -32,6 +32,7 @@ kg_status kg_choose_reader(const kg_source *in, const kg_reader **reader, kg_err
 kg_status kg_read_with(const kg_reader *reader, kg_source *in, const kg_read_options *options, kg_trace *to,
                        kg_error *err) {
     to->origin.format = kg_str_of(reader->id);
+    to->keeps_api_calls = options->keep_api_calls;
     kg_status status = reader->read(in, options, to, err);
     if (status == KG_ERR_TRUNCATED && options->allow_truncated) {
         to->origin.truncated = true;

@@ -21,17 +21,18 @@ static bool is_doubled(kg_str text, size_t quote) {
 }
 
 /* Adds the cell whose content starts at `at`, and returns the offset of the separator after it. Only a
- * quote before a separator closes the cell; any other lone one is part of it, and sets *stray. */
-static size_t add_quoted_cell(kg_str record, size_t at, char separator, kg_cells *cells, bool *stray) {
-    *stray = false;
+ * quote before a separator closes the cell, unless it ends a quotation in prose: `see "this", and`. */
+static size_t add_quoted_cell(kg_str record, size_t at, char separator, kg_cells *cells) {
+    bool quoting = false;
     for (size_t quote; (quote = find_byte(record, at, '"')) < record.len;) {
         size_t next = skip_padding(record, quote + 1);
-        if (next == record.len || record.data[next] == separator) {
+        bool in_prose = quoting && next + 1 < record.len && record.data[next + 1] == ' ';
+        if (next == record.len || (record.data[next] == separator && !in_prose)) {
             kg_cells_add(cells, kg_str_slice(record, at, quote));
             return next;
         }
         kg_cells_add_piece(cells, kg_str_slice(record, at, quote + 1));
-        *stray |= !is_doubled(record, quote);
+        quoting = is_doubled(record, quote) ? quoting : !quoting && record.data[quote - 1] == ' ';
         at = quote + 1 + is_doubled(record, quote);
     }
     kg_cells_add(cells, kg_str_slice(record, at, record.len));
@@ -41,18 +42,17 @@ static size_t add_quoted_cell(kg_str record, size_t at, char separator, kg_cells
 
 /* Returns whether the last cell may go on in the next line. */
 static bool split_any_record(kg_str record, char separator, kg_cells *cells) {
-    bool stray = false;
     kg_cells_clear(cells);
     for (size_t at = 0; at <= record.len; at++) {
         size_t start = skip_padding(record, at);
         if (start < record.len && record.data[start] == '"') {
-            at = add_quoted_cell(record, start + 1, separator, cells, &stray);
+            at = add_quoted_cell(record, start + 1, separator, cells);
         } else {
             at = find_byte(record, start, separator);
             kg_cells_add(cells, kg_str_slice(record, start, at));
         }
     }
-    return cells->open_quote && !stray;
+    return cells->open_quote;
 }
 
 void kg_csv_split(kg_str record, char separator, kg_cells *cells) {
@@ -60,7 +60,7 @@ void kg_csv_split(kg_str record, char separator, kg_cells *cells) {
 }
 
 /* Splits the line at `at` in place, and returns its length. Gives KG_NOT_FOUND unless the line ends before
- * `end` and each of its quotes wraps a whole cell. */
+ * `end`, has no zero byte, and each of its quotes wraps a whole cell. */
 KG_KERNEL size_t split_plain_line_kernel(kg_simd simd, const char *at, const char *end, char separator,
                                          kg_cells *cells) {
     uint64_t inside_before = 0, after_separator = 1, after_close = 0;
@@ -74,7 +74,7 @@ KG_KERNEL size_t split_plain_line_kernel(kg_simd simd, const char *at, const cha
         uint64_t ends = (simd.find(block, separator) | breaks) & ~inside & in_line;
         uint64_t closes = quotes & ~inside;
         uint64_t misplaced = (quotes & inside & ~(ends << 1 | after_separator)) |
-                             ((closes << 1 | after_close) & ~ends) | (breaks & inside);
+                             ((closes << 1 | after_close) & ~ends) | (breaks & inside) | simd.find(block, 0);
         if (misplaced & in_line)
             return KG_NOT_FOUND;
         inside_before = 0 - (inside >> 63), after_separator = ends >> 63, after_close = closes >> 63;
@@ -95,16 +95,26 @@ KG_KERNEL size_t split_plain_line_kernel(kg_simd simd, const char *at, const cha
 KG_SIMD_VARIANTS(size_t, split_plain_line, (const char *at, const char *end, char separator, kg_cells *cells),
                  at, end, separator, cells)
 
-/* The offset of the quote that rightly closes a cell that is open at `from`, or KG_NOT_FOUND. */
+static bool closes_cell(kg_str text, size_t quote, char separator) {
+    char next = (char)(quote + 1 < text.len ? text.data[quote + 1] : '\n');
+    return next == separator || next == '\n' || next == '\r';
+}
+
+/* The offset of the quote that closes a cell that is open at `from`, or KG_NOT_FOUND. Nsight Compute does not
+ * double the quotes inside its advice. A quote that starts a line or a cell is another row's. */
 static size_t find_late_close(kg_str text, size_t from, char separator) {
     kg_str near = kg_str_slice(text, 0, from + KG_MAX_NAME_BYTES);
-    size_t quote = find_byte(near, from, '"');
-    while (quote < near.len && is_doubled(text, quote))
-        quote = find_byte(near, quote + 2, '"');
-    if (quote == near.len)
-        return KG_NOT_FOUND;
-    char next = (char)(quote + 1 < text.len ? text.data[quote + 1] : '\n');
-    return next == separator || next == '\n' || next == '\r' ? quote : KG_NOT_FOUND;
+    for (size_t quote = find_byte(near, from, '"'); quote < near.len;
+         quote = find_byte(near, quote + 1, '"')) {
+        char before = text.data[quote - 1];
+        if (is_doubled(text, quote))
+            quote++;
+        else if (closes_cell(text, quote, separator))
+            return quote;
+        else if (before == separator || before == '\n' || before == '\r')
+            break;
+    }
+    return KG_NOT_FOUND;
 }
 
 /* Extends the line that was just read to the one that closes its open cell, if there is one. */

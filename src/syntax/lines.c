@@ -46,5 +46,12 @@ kg_status kg_lines_extend(kg_lines *lines, size_t from, kg_error *err) {
 kg_status kg_lines_next(kg_lines *lines, kg_error *err) {
     KG_TRY(kg_lines_extend(lines, 0, err));
     lines->number += !lines->done;
+    /* A crash or a full disk leaves zeros where blocks were never written. */
+    if (lines->text.len && memchr(lines->text.data, 0, lines->text.len) &&
+        memmem(lines->text.data, lines->text.len, "\0\0\0", 4))
+        return kg_fail(err, KG_ERR_TRUNCATED, kg_source_name(lines->window->source),
+                       KG_AT_LINE(lines->number),
+                       "record or copy the file again, and check that the disk has room",
+                       "the file is cut off: zero bytes stand in place of its text");
     return KG_OK;
 }

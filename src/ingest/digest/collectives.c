@@ -27,7 +27,7 @@ typedef struct {
 bool *kg_collective_kernels(const kg_catalog *catalog) {
     bool *collective = KG_NEW(bool, catalog->kernels.count);
     KG_EACH (id, catalog->kernel_ids[KG_KIND_KERNEL])
-        collective[*id] = kg_is_communication(catalog->kernels.items[*id].name);
+        collective[*id] = kg_communicates(&catalog->kernels.items[*id]);
     return collective;
 }
 

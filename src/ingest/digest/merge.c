@@ -137,6 +137,7 @@ static void merge_catalog(kg_profile *into, const kg_profile *more, kg_id_map *m
         *merged = (kg_figure){KG_NO_ID, merged->metric, 1, peak};
     kg_notes_add_all(&into->notes, &more->notes);
     into->origin.tick_ns = KG_MAX(into->origin.tick_ns, more->origin.tick_ns);
+    kg_ledger_keep_worst(&into->ledger, &more->ledger);
     into->origin.truncated |= more->origin.truncated;
     into->waits_removed &= more->waits_removed;
 }

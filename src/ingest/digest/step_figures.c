@@ -27,7 +27,7 @@ static role *roles_of(const kg_catalog *catalog) {
             roles[id] = (role){COPY, kg_copy_direction(kernel->name)};
         else if (kernel->kind > KG_KIND_GRAPH)
             roles[id].does = ON_HOST;
-        else if (kg_is_communication(kernel->name))
+        else if (kg_communicates(kernel))
             roles[id].does = COMMUNICATION;
     }
     return roles;

@@ -158,6 +158,22 @@ static void join_api(kg_trace *into, const kg_trace *view) {
         }
 }
 
+static uint32_t same_function(kg_trace *into, const kg_trace *view, uint32_t id) {
+    return kg_trace_kernel(into, KG_KIND_API, view->catalog.kernels.items[id].name);
+}
+
+static void join_calls(kg_trace *into, const kg_trace *view, bool whole_view) {
+    if (!(whole_view && into->calls.count))
+        KG_EACH (call, view->calls)
+            KG_PUSH(into->calls,
+                    (kg_call){call->correlation, call->start,
+                              call->function ? same_function(into, view, call->function - 1) + 1 : 0});
+    if (!(whole_view && into->api_calls.count))
+        KG_EACH (call, view->api_calls)
+            KG_PUSH(into->api_calls, (kg_launch){call->start, call->duration, call->correlation,
+                                                 same_function(into, view, call->kernel)});
+}
+
 static uint32_t same_text(kg_trace *into, const kg_trace *view, uint32_t id) {
     return kg_catalog_text(&into->catalog, kg_text_at(&view->catalog, id));
 }
@@ -204,9 +220,8 @@ void kg_join_view(kg_trace *into, const kg_trace *view) {
     if (!kg_catalog_has(&into->catalog, KG_KIND_COPY))
         join_copies(into, view, timed);
     kg_join_devices(&into->catalog, &view->catalog);
-    if (timed && !(whole_view && into->calls.count))
-        KG_EACH (call, view->calls)
-            KG_PUSH(into->calls, *call);
+    if (timed)
+        join_calls(into, view, whole_view);
     if (timed && !(whole_view && into->ranges.count))
         add_spans(into, &into->ranges, view, &view->ranges);
     if (timed && !into->steps.count)
@@ -217,6 +232,9 @@ void kg_join_view(kg_trace *into, const kg_trace *view) {
         origin->producer = kg_trace_keep(into, view->origin.producer);
     origin->rank = origin->rank == KG_UNKNOWN ? view->origin.rank : origin->rank;
     origin->process = origin->process == KG_UNKNOWN ? view->origin.process : origin->process;
+    /* What a profiler dropped is missing from every view. */
+    kg_ledger dropped = {.losses[KG_LOST_RECORDS] = view->ledger.losses[KG_LOST_RECORDS]};
+    kg_ledger_keep_worst(&into->ledger, whole_view ? &dropped : &view->ledger);
     if (!whole_view)
         kg_notes_add_all(&into->notes, &view->notes);
 }

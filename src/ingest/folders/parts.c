@@ -262,6 +262,7 @@ kg_status kg_read_parts(kg_bundles *bundles, const kg_load_options *options, kg_
                         kg_error *err) {
     loading self = {bundles, KG_NEW(kg_bundle_content, bundles->count), *options, notes};
     unsigned threads = KG_MAX(options->source.threads, 1);
+    self.options.read.keep_api_calls = options->scope.range.len || options->scope.device.len;
     self.options.source.threads = (unsigned)((threads + bundles->count - 1) / bundles->count);
     kg_status status = read_and_settle(&self, threads, parts, err);
     for (size_t i = 0; i < bundles->count; i++)

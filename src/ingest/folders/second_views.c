@@ -1,6 +1,7 @@
 #include "ingest/folders/second_views.h"
 
 #include "base/hash.h"
+#include "ingest/digest/digest.h"
 #include "ingest/folders/join.h"
 #include "ingest/work.h"
 #include "readers/descriptors.h"
@@ -42,6 +43,54 @@ static bool is_other_page(const kg_part *a, const kg_part *b) {
     return kg_same_work(&a->profile->catalog, &b->profile->catalog, one->tick_ns + other->tick_ns + rounding);
 }
 
+static size_t count_kernels(const kg_part *part) {
+    return part->profile->catalog.kernel_ids[KG_KIND_KERNEL].count;
+}
+
+/* Whether `some` is an export of a few of the kernels that `all` has, from the same report. */
+static bool is_excerpt(const kg_part *some, const kg_part *all) {
+    const kg_origin *one = &some->profile->origin, *other = &all->profile->origin;
+    if (!some->pages || !all->pages || one->process != other->process || one->rank != other->rank ||
+        count_kernels(some) >= count_kernels(all))
+        return false;
+    KG_EACH (kernel, some->profile->catalog.kernels) {
+        const kg_kernel *same = kg_kernel_named(all->profile, kernel->kind, kernel->name);
+        int64_t rounding =
+            kernel->total / PAGE_PRECISION + (int64_t)kernel->calls * (one->tick_ns + other->tick_ns);
+        if (!same || same->calls != kernel->calls || llabs(same->total - kernel->total) > rounding)
+            return false;
+    }
+    return true;
+}
+
+/* Replaying is slow, so kernels are often profiled or exported one at a time. Those are no repeats. */
+static bool has_other_kernels(const kg_part *a, const kg_part *b) {
+    return a->pages && b->pages && a->profile->origin.rank == b->profile->origin.rank &&
+           kg_shared_work(&a->profile->catalog, &b->profile->catalog) == 0;
+}
+
+static void add_kernels(kg_part *kept, kg_part *more) {
+    kg_profile *run = kept->profile;
+    kg_profile_merge(run, more->profile);
+    run->ranks.items[0].compute += KG_LAST(run->ranks).compute;
+    run->ranks.items[0].communication += KG_LAST(run->ranks).communication;
+    run->ranks.count = 1;
+    kg_part_drop(more);
+}
+
+/* After the pages of each export have been joined. */
+static void join_exports(kg_parts *parts) {
+    for (size_t i = 0; i < parts->count; i++) {
+        kg_part *part = &parts->items[i];
+        for (size_t back = KG_MIN(i, (size_t)REACH); part->profile && back; back--) {
+            kg_part *earlier = part - back;
+            if (earlier->profile && kg_str_equal(earlier->bundle->folder, part->bundle->folder) &&
+                has_other_kernels(earlier, part))
+                add_kernels(earlier, part);
+        }
+    }
+}
+
 static bool is_richer(const kg_part *a, const kg_part *b) {
     if (a->richness != b->richness)
         return a->richness > b->richness;
@@ -62,15 +111,18 @@ void kg_drop_second_views(kg_parts *parts) {
         part->pages = page_of(part, &kinds);
         for (size_t back = 1; part->profile && back <= KG_MIN(i, (size_t)REACH); back++) {
             kg_part *earlier = part - back;
-            if (!earlier->profile || !kg_str_equal(earlier->bundle->folder, part->bundle->folder) ||
-                !(kg_is_second_view(earlier, part) || is_other_page(earlier, part)))
+            if (!earlier->profile || !kg_str_equal(earlier->bundle->folder, part->bundle->folder))
                 continue;
-            if (is_richer(part, earlier))
+            bool has_more = is_excerpt(earlier, part), has_less = is_excerpt(part, earlier);
+            if (!has_more && !has_less && !kg_is_second_view(earlier, part) && !is_other_page(earlier, part))
+                continue;
+            if (has_more || (!has_less && is_richer(part, earlier)))
                 absorb(part, earlier);
             else
                 absorb(earlier, part);
         }
     }
     kg_intern_free(&kinds);
+    join_exports(parts);
     kg_parts_compact(parts);
 }

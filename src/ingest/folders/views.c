@@ -69,7 +69,13 @@ static void compare_views(kg_trace *best, const kg_trace *view) {
     /* The timing file of a counter pass holds the same slowed launches. */
     if (view->origin.metric.disturbance == KG_UNDER_COUNTERS && has_same_work(best, view))
         best->origin.metric = kg_counted_time;
-    if (theirs.calls != ours.calls && kg_same_method(&view->origin.metric, &best->origin.metric))
+    if (!kg_same_method(&view->origin.metric, &best->origin.metric))
+        return;
+    if (theirs.calls > ours.calls && kg_times_launches(&best->origin.metric)) {
+        kg_ledger lacking = {.losses[KG_LOST_BESIDE_VIEW] = {theirs.calls - ours.calls, theirs.calls}};
+        kg_ledger_keep_worst(&best->ledger, &lacking);
+    }
+    if (theirs.calls != ours.calls)
         kg_notes_add(
             &best->notes, "views-differ",
             "%s and %s were taken for views of one run, yet they have %s and %s launches; the first is used",

@@ -4,6 +4,7 @@
 #include "base/glob.h"
 #include "ingest/launches/step_work.h"
 #include "ingest/work.h"
+#include "readers/number_map.h"
 
 enum { CHOICES_SHOWN = 6, CHOICE_BYTES = 40 };
 
@@ -206,8 +207,9 @@ void kg_tie_to_ranges(kg_trace *trace, const kg_timed *issued) {
 static void count_again(kg_trace *trace) {
     kg_catalog *catalog = &trace->catalog;
     KG_EACH (kernel, catalog->kernels)
-        if (kernel->kind != KG_KIND_API)
-            *kernel = (kg_kernel){kernel->name, kernel->kind};
+        *kernel = (kg_kernel){kernel->name, kernel->kind, kernel->collective};
+    KG_EACH (call, trace->api_calls)
+        kg_kernel_add(&catalog->kernels.items[call->kernel], 1, call->duration);
     KG_EACH (device, catalog->devices)
         device->used = false;
     KG_EACH (launch, trace->launches) {
@@ -228,6 +230,31 @@ static bool has_summarised_work(const kg_trace *trace) {
     return false;
 }
 
+static int by_start(const void *left, const void *right) {
+    return KG_ORDER(((const kg_launch *)left)->start, ((const kg_launch *)right)->start);
+}
+
+/* Keeps the API calls that were made inside the range, less those whose work went to another device. */
+static void restrict_api_calls(kg_trace *trace, const kg_scope *scope, const kg_spans *inside,
+                               uint32_t device) {
+    kg_number_map elsewhere = {0};
+    size_t begun = 0, kept = 0;
+    if (!trace->api_calls.count && kg_catalog_has(&trace->catalog, KG_KIND_API))
+        kg_notes_add(&trace->notes, "api-out-of-scope",
+                     "%s has only totals of its API calls, which a scope cannot divide, so they are left out",
+                     trace->origin.path.data);
+    KG_EACH (launch, trace->launches)
+        if (scope->device.len && launch->correlation && kg_lane_at(trace, launch->lane).device != device)
+            kg_number_set(&elsewhere, launch->correlation, 1);
+    KG_SORT(trace->api_calls, by_start);
+    KG_EACH (call, trace->api_calls)
+        if ((!scope->range.len || span_at(inside, &begun, call->start)) &&
+            !kg_number_get(&elsewhere, call->correlation))
+            trace->api_calls.items[kept++] = *call;
+    trace->api_calls.count = kept;
+    kg_number_map_free(&elsewhere);
+}
+
 kg_status kg_restrict(kg_trace *trace, kg_timed *issued, const kg_scope *scope, kg_error *err) {
     if (!scope->range.len && !scope->device.len)
         return KG_OK;
@@ -239,6 +266,7 @@ kg_status kg_restrict(kg_trace *trace, kg_timed *issued, const kg_scope *scope, 
     bool *matches = matching_texts(&trace->catalog, scope->range);
     kg_spans inside = matching_spans(trace, matches);
     uint32_t device = kg_intern_find(&trace->catalog.device_ids, scope->device);
+    restrict_api_calls(trace, scope, &inside, device);
     size_t begun = 0, kept = 0;
     for (size_t i = 0; i < trace->launches.count; i++) {
         const kg_launch *launch = &trace->launches.items[i];

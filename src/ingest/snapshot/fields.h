@@ -30,7 +30,7 @@
     N(occupancy_percent, UINT32_MAX) N(simd_width, UINT32_MAX) N(bytes, UINT64_MAX)
 
 #define KG_KERNEL_FIELDS(N, R, I, T) \
-    N(calls, KG_MOST_STORED_CALLS) N(total, KG_MAX_TIME_NS) R(fraction, KG_MOST_STORED_CALLS)
+    N(calls, KG_MOST_STORED_CALLS) N(total, KG_MAX_TIME_NS) R(fraction, KG_MOST_STORED_CALLS) N(collective, 1)
 
 #define KG_INSTRUCTION_FIELDS(N, R, I, T) R(percent, KG_MOST_STORED_PERCENT) N(classes, UINT32_MAX)
 

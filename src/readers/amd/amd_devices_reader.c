@@ -1,4 +1,5 @@
 /* Tables about devices: rocprofv3's agent_info.csv, and Omniperf's sysinfo.csv and roofline.csv. */
+#include "readers/amd/folders.h"
 #include "readers/recorder.h"
 #include "readers/tabular/values.h"
 
@@ -101,4 +102,11 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return kg_table_read(&format, NULL, in, options, to, err);
 }
 
-const kg_reader kg_reader_amd_devices = {"rocprofv3-agents", sniff, read_file};
+static const kg_input_format formats[] = {
+    {"rocprofv3-agents", KG_ROCPROF_FORMAT, .side_table = true},
+    {"omniperf-sysinfo|omniperf-roofline", KG_AMD, .side_table = true},
+    {0},
+};
+
+const kg_reader kg_reader_amd_devices = {"rocprofv3-agents", sniff, read_file, .formats = formats,
+                                         .extensions = ".csv"};

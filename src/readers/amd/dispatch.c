@@ -103,24 +103,22 @@ static uint32_t read_lane(kg_tabular *table) {
     return kg_table_lane(table, device.len ? device : KG_STR("0"), queue);
 }
 
-kg_status kg_read_dispatch(kg_tabular *table, bool is_new, kg_launch *launch, kg_error *err) {
+kg_status kg_read_dispatch(kg_tabular *table, bool is_new, kg_launch *launch, bool *timed, kg_error *err) {
     kg_str name;
-    bool timed;
     *launch = (kg_launch){.start = KG_NO_TIME};
     KG_TRY(kg_table_name(table, KG_AMD_NAME, &name, err));
-    KG_TRY(read_times(table, launch, &timed, err));
+    KG_TRY(read_times(table, launch, timed, err));
     if (!table->first_process.data) {
         table->first_process = kg_trace_keep(table->to, process_of_row(table));
         kg_table_take_process(table, KG_AMD_PROCESS);
     }
     launch->kernel = kg_trace_kernel(table->to, KG_KIND_KERNEL, name);
-    if (!timed || !is_new)
+    if (!*timed || !is_new)
         return KG_OK;
     launch->lane = read_lane(table);
     kg_table_integer(table, KG_AMD_CORRELATION, &launch->correlation);
     if (!table->options->totals_only)
         launch->shape = read_shape(table);
-    kg_trace_add_launch(table->to, launch);
     return KG_OK;
 }
 

@@ -32,8 +32,8 @@ extern const kg_column_role kg_dispatch_fields[KG_AMD_FIELDS];
 
 /* Whether the header has what marks a dispatch table, beyond a column of names. */
 bool kg_is_dispatch_table(const kg_tabular *table);
-/* Reads the row's kernel, and adds the launch when it was timed and `is_new`. */
-kg_status kg_read_dispatch(kg_tabular *table, bool is_new, kg_launch *launch, kg_error *err);
+/* Reads the row's kernel and its times, if it has any, and when `is_new` the rest of the launch. */
+kg_status kg_read_dispatch(kg_tabular *table, bool is_new, kg_launch *launch, bool *timed, kg_error *err);
 /* Whether the row ends in a stamp or a duration that has fewer digits than its other stamps call for. */
 bool kg_dispatch_is_cut(kg_tabular *table);
 /* Sets the measurement. Fails when only some of the dispatches were timed. */

@@ -13,7 +13,7 @@ static bool has_file(const kg_strs *files, const char *prefixes) {
 
 static bool is_workload(const kg_strs *files) {
     return has_file(files, "pmc_perf.csv|pmc_perf_0.csv") ||
-           (has_file(files, "sysinfo.csv") && has_file(files, "timestamps.csv|pmc_perf_"));
+           (has_file(files, "sysinfo.csv") && has_file(files, "timestamps.csv|pmc_perf_|results_pmc_perf_"));
 }
 
 /* pmc_perf.csv has every pass joined. Of the passes' own files, only SQ_LEVEL_WAVES.csv adds anything. */

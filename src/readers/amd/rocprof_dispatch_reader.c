@@ -70,7 +70,10 @@ static bool has_counter_values(kg_tabular *table, const dispatch_file *file) {
 static kg_status read_row(kg_tabular *table, kg_error *err) {
     dispatch_file *file = table->state;
     kg_launch launch;
-    KG_TRY(kg_read_dispatch(table, true, &launch, err));
+    bool timed;
+    KG_TRY(kg_read_dispatch(table, true, &launch, &timed, err));
+    if (timed)
+        kg_trace_add_launch(table->to, &launch);
     bool keep_counters = file->counters.count && !table->options->totals_only;
     if (!table->row_count) {
         file->read_counters |= has_counter_values(table, file);
@@ -122,8 +125,6 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
 
 static const kg_input_format formats[] = {
     {"rocprofv3-kernel-trace|rocprof-csv", KG_ROCPROF_FORMAT},
-    {"rocprofv3-agents", KG_ROCPROF_FORMAT, .side_table = true},
-    {"omniperf-sysinfo|omniperf-roofline", KG_AMD, .side_table = true},
     {0},
 };
 

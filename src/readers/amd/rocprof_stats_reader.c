@@ -43,6 +43,11 @@ static kg_status read_row(kg_tabular *table, kg_error *err) {
     kg_held_summary row;
     KG_TRY(kg_read_summary(table, KG_STR("ns"), &row, err));
     kg_str domain = kg_table_text(table, WORK_DOMAIN);
+    /* Where the profiler says that these are kernels, their names do not matter. */
+    if (kg_str_starts(domain, "KERNEL") || kg_str_has(kg_table_file_name(table), "kernel_stats")) {
+        kg_hold_summary(table, &row);
+        return KG_OK;
+    }
     if (kg_is_rocm_barrier(row.name) || names_other_work(row.name) ||
         is_other_file(kg_table_file_name(table)))
         return KG_OK;
@@ -50,7 +55,7 @@ static kg_status read_row(kg_tabular *table, kg_error *err) {
         row.kind = KG_KIND_COPY;
     else if (kg_str_starts(domain, "HIP") || kg_str_starts(domain, "HSA"))
         row.kind = KG_KIND_API;
-    else if (domain.len && !kg_str_starts(domain, "KERNEL"))
+    else if (domain.len)
         return KG_OK;
     kg_hold_summary(table, &row);
     return KG_OK;

@@ -9,6 +9,16 @@ typedef struct {
 } dispatch_key;
 
 typedef struct {
+    kg_launch launch;
+    uint32_t execution;
+    bool timed;
+} dispatch_row;
+
+typedef struct {
+    kg_intern executions;          /* of the program: each has a GUID or a process of its own */
+    KG_VEC(uint64_t) counter_sets; /* by execution: the sum of its counters' hashes */
+    kg_intern counted;             /* pairs of an execution and such a hash */
+    KG_VEC(dispatch_row) rows;     /* by dispatch */
     kg_intern dispatches;
     uint32_t dispatch; /* of the last row */
     int64_t start;
@@ -30,6 +40,15 @@ static void add_counter(kg_tabular *table, uint32_t kernel) {
     file->last_passes.items[id] = file->pass;
 }
 
+static void note_counter(counter_file *file, uint32_t execution, kg_str name) {
+    uint64_t pair[] = {execution, kg_hash(name)};
+    size_t known = file->counted.keys.count;
+    while (file->counter_sets.count <= execution)
+        KG_PUSH(file->counter_sets, 0);
+    if (kg_intern_add(&file->counted, KG_BYTES_OF(pair)) == known)
+        file->counter_sets.items[execution] += pair[1];
+}
+
 static kg_status read_row(kg_tabular *table, kg_error *err) {
     counter_file *file = table->state;
     dispatch_key key = {kg_hash(kg_table_text(table, KG_AMD_GUID))};
@@ -37,7 +56,13 @@ static kg_status read_row(kg_tabular *table, kg_error *err) {
     kg_table_integer(table, KG_AMD_PROCESS, &key.process);
     KG_TRY(kg_table_count(table, KG_AMD_DISPATCH, &key.dispatch, err));
     bool is_new = kg_intern_find(&file->dispatches, KG_BYTES_OF(key)) == KG_NO_ID;
-    KG_TRY(kg_read_dispatch(table, is_new, &launch, err));
+    bool timed;
+    KG_TRY(kg_read_dispatch(table, is_new, &launch, &timed, err));
+    uint64_t identity[] = {key.guid, key.process};
+    uint32_t execution = kg_intern_add(&file->executions, KG_BYTES_OF(identity));
+    note_counter(file, execution, kg_table_text(table, KG_AMD_COUNTER));
+    if (is_new)
+        KG_PUSH(file->rows, (dispatch_row){launch, execution, timed});
     uint32_t dispatch = kg_intern_add(&file->dispatches, KG_BYTES_OF(key));
     file->pass += !file->pass || dispatch != file->dispatch || launch.start != file->start;
     file->dispatch = dispatch;
@@ -47,9 +72,19 @@ static kg_status read_row(kg_tabular *table, kg_error *err) {
     return KG_OK;
 }
 
+/* rocprofiler-compute joins its passes into one table. Executions that read the first one's counters are
+ * processes of the same pass; the others ran the same launches again. */
 static kg_status end(kg_tabular *table, kg_error *err) {
     const counter_file *file = table->state;
-    return kg_finish_dispatches(table, file->dispatches.keys.count, true, err);
+    uint64_t dispatches = 0;
+    KG_EACH (row, file->rows) {
+        if (file->counter_sets.items[row->execution] != file->counter_sets.items[0])
+            continue;
+        dispatches++;
+        if (row->timed)
+            kg_trace_add_launch(table->to, &row->launch);
+    }
+    return kg_finish_dispatches(table, dispatches, true, err);
 }
 
 static bool fits(const kg_tabular *table) {
@@ -69,6 +104,10 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     counter_file file = {0};
     kg_status status = kg_table_read(&format, &file, in, options, to, err);
     kg_intern_free(&file.dispatches);
+    kg_intern_free(&file.executions);
+    kg_intern_free(&file.counted);
+    KG_FREE(file.counter_sets);
+    KG_FREE(file.rows);
     KG_FREE(file.last_passes);
     return status;
 }

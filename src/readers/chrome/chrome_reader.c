@@ -33,8 +33,7 @@ static kg_score sniff(kg_str head) {
 static void *open_part(void *context) {
     const kg_harvest *whole = context;
     kg_harvest *part = KG_NEW(kg_harvest, 1);
-    kg_harvest_start(part, whole->options, kg_trace_new(whole->trace->origin.path));
-    part->trace->launch_limit = whole->trace->launch_limit;
+    kg_harvest_start(part, whole->options, kg_trace_new_part(whole->trace));
     return part;
 }
 
@@ -95,10 +94,12 @@ static kg_status explain_categories(const kg_harvest *harvest, const kg_producer
 static void note_losses(const kg_harvest *harvest, const kg_trace_document *document, size_t unended) {
     kg_notes *notes = &harvest->trace->notes;
     const char *file = harvest->trace->origin.path.data;
+    if (harvest->unphased_spans)
+        kg_ledger_record(&harvest->trace->ledger, KG_LOST_PLACE, harvest->unphased_spans,
+                         harvest->span_count + harvest->unphased_spans);
     if (harvest->skipped)
-        kg_notes_add(notes, "skipped-events",
-                     "%s: %" PRIu64 " event(s) with no usable time or phase were skipped", file,
-                     harvest->skipped);
+        kg_notes_add(notes, "skipped-events", "%s: %" PRIu64 " event(s) with no usable time were skipped",
+                     file, harvest->skipped);
     if (unended)
         kg_notes_add(notes, "unended-spans", "%s: %zu span(s) begin and never end, and were skipped", file,
                      unended);
@@ -110,10 +111,13 @@ static kg_status check_complete(kg_source *in, const kg_harvest *harvest, const 
                                 const kg_producer *producer, kg_error *err) {
     if (document->unclosed && !producer->never_closes)
         return kg_json_cut_off(kg_source_name(in), kg_source_place(in, document->end), err);
-    if (producer->span_cap && harvest->span_count >= producer->span_cap)
-        return kg_fail(err, KG_ERR_TRUNCATED, kg_source_name(in), KG_NOWHERE, "record fewer steps",
-                       "the recording is cut off: %s keeps only its first %" PRIu64 " events", producer->name,
-                       producer->span_cap);
+    for (size_t i = 0; i < KG_COUNT(producer->span_caps) && producer->span_caps[i]; i++) {
+        uint64_t cap = producer->span_caps[i];
+        if (harvest->span_count == cap || (producer->cap_is_fixed && harvest->span_count > cap))
+            return kg_fail(err, KG_ERR_TRUNCATED, kg_source_name(in), KG_NOWHERE, "record fewer steps",
+                           "the recording is cut off: %s keeps only its first %" PRIu64 " events",
+                           producer->name, cap);
+    }
     return KG_OK;
 }
 

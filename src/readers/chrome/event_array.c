@@ -63,6 +63,9 @@ static const kg_record_key keys[] = {
     {"Total Allocated", true, KG_ARG_ALLOCATED},
     {"Bytes", true, KG_ARG_ALLOCATION},
     {"Device Type", true, KG_ARG_DEVICE_TYPE},
+    {"Collective name", true, KG_ARG_COLLECTIVE},
+    {"provider", true, KG_ARG_PROVIDER},
+    {"Task Type", true, KG_ARG_TASK_TYPE},
     {NULL},
 };
 

@@ -45,6 +45,9 @@ enum {
     KG_ARG_ALLOCATED,
     KG_ARG_ALLOCATION,
     KG_ARG_DEVICE_TYPE,
+    KG_ARG_COLLECTIVE,
+    KG_ARG_PROVIDER,
+    KG_ARG_TASK_TYPE,
 };
 
 typedef struct {

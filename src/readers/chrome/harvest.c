@@ -41,6 +41,11 @@ void kg_note_category(kg_harvest *harvest, kg_str category) {
         kg_intern_add(&harvest->unknown_categories, category);
 }
 
+void kg_note_process(kg_harvest *harvest, kg_str process) {
+    if (harvest->unknown_processes.keys.count < MOST_CATEGORIES)
+        kg_intern_add(&harvest->unknown_processes, process);
+}
+
 void kg_drop_operators(kg_harvest *harvest) {
     harvest->operators_dropped = true;
     size_t kept = 0;
@@ -92,6 +97,10 @@ void kg_harvest_join(kg_harvest *harvest, kg_harvest *next) {
         KG_PUSH(harvest->launch_operators, *id);
     KG_EACH (category, next->unknown_categories.keys)
         kg_note_category(harvest, *category);
+    KG_EACH (process, next->unknown_processes.keys)
+        kg_note_process(harvest, *process);
+    harvest->unknown_spans += next->unknown_spans;
+    harvest->unphased_spans += next->unphased_spans;
     harvest->span_count += next->span_count;
     harvest->skipped += next->skipped;
     harvest->untimed_operators += next->untimed_operators;
@@ -117,4 +126,5 @@ void kg_harvest_free(kg_harvest *harvest) {
     kg_host_record_free(&harvest->host);
     KG_FREE(harvest->api_traits);
     kg_intern_free(&harvest->unknown_categories);
+    kg_intern_free(&harvest->unknown_processes);
 }

@@ -35,6 +35,7 @@ enum {
     KG_MARK_OPERATOR = 16,
     KG_MARK_STEP = 32,
     KG_MARK_USER_RANGE = 64,
+    KG_MARK_OFFLOADED = 128, /* an operator that only launches work on a device */
 };
 
 /* Its ids are those of kg_harvest.held_names. */
@@ -80,9 +81,10 @@ typedef struct {
     kg_host_record host;
     KG_VEC(uint8_t) api_traits; /* by kernel id */
     kg_intern unknown_categories;
+    kg_intern unknown_processes; /* the first few that have spans of those */
     kg_recent_names recent_operators, recent_calls;
     uint32_t last_pid, last_tid;
-    uint64_t span_count, skipped, untimed_operators;
+    uint64_t span_count, skipped, unknown_spans, unphased_spans, untimed_operators;
     unsigned roles_seen, marks_seen;
     bool operators_dropped; /* host spans are not needed, for totals or for ties */
     bool finer_than_microseconds, tracer_started;
@@ -98,6 +100,7 @@ void kg_harvest_join(kg_harvest *harvest, kg_harvest *next);
 kg_role kg_role_of_category(kg_str category);
 /* Keeps the first few unknown categories, for the message that suggests --category. */
 void kg_note_category(kg_harvest *harvest, kg_str category);
+void kg_note_process(kg_harvest *harvest, kg_str process);
 /* Once a kernel is seen, the host's spans are no longer needed. */
 void kg_drop_operators(kg_harvest *harvest);
 /* Leaves the trace. */

@@ -2,6 +2,7 @@
 #include "readers/chrome/harvest.h"
 
 #include "base/word_lists.h"
+#include "readers/amd/commands.h"
 #include "readers/chrome/operators.h"
 #include "readers/chrome/shapes.h"
 #include "readers/chrome/stamps.h"
@@ -35,7 +36,7 @@ static kg_role role_of(kg_harvest *harvest, kg_str category) {
 }
 
 static unsigned traits_of(kg_harvest *harvest, uint32_t call) {
-    static const char issuing[] = "Launch|Memcpy|Memset|Enqueue|Append|Prefetch";
+    static const char issuing[] = "Launch|Memcpy|Memset|Enqueue|Append|Prefetch|BeginCapture|EndCapture";
     while (harvest->api_traits.count <= call)
         KG_PUSH(harvest->api_traits, 0);
     uint8_t *traits = &harvest->api_traits.items[call];
@@ -75,6 +76,12 @@ static kg_str first_text(const kg_record *event, unsigned field, unsigned otherw
     return kg_record_text(event, kg_record_has(event, field) ? field : otherwise);
 }
 
+static bool is_onnx_copy(kg_str name) {
+    return kg_is_one_of(name, "Memcpy|Memset|MemcpyHostToDevice|MemcpyDeviceToHost|MemcpyDeviceToDevice|"
+                              "MemcpyHostToHost|MemcpyHostToArray|MemcpyArrayToHost|MemcpyArrayToArray|"
+                              "MemcpyArrayToDevice|MemcpyDeviceToArray|MemcpyPeerToPeer");
+}
+
 static kg_status take_device_work(kg_harvest *harvest, const kg_record *event, kg_role role, kg_error *err) {
     kg_trace *trace = harvest->trace;
     kg_str name = kg_record_text(event, KG_EVENT_NAME),
@@ -85,9 +92,11 @@ static kg_status take_device_work(kg_harvest *harvest, const kg_record *event, k
         return untimed_kernel(harvest, event, err);
     /* ONNX Runtime names no device, and files its copies as kernels. */
     bool from_onnx = IS(device, "-1");
-    bool is_copy = role == KG_ROLE_COPY ||
-                   (from_onnx && (kg_str_starts(name, "Memcpy") || kg_str_starts(name, "Memset")));
-    launch.kernel = kg_trace_kernel(trace, is_copy ? KG_KIND_COPY : KG_KIND_KERNEL, name);
+    kg_str refiled = role == KG_ROLE_KERNEL ? kg_rocm_copy_filed_as_kernel(name) : KG_STR("");
+    bool is_copy = role == KG_ROLE_COPY || refiled.len || (from_onnx && is_onnx_copy(name));
+    launch.kernel =
+        kg_trace_kernel(trace, is_copy ? KG_KIND_COPY : KG_KIND_KERNEL, refiled.len ? refiled : name);
+    trace->catalog.kernels.items[launch.kernel].collective |= kg_record_has(event, KG_ARG_COLLECTIVE);
     launch.lane = kg_trace_lane(trace, from_onnx || !device.len ? KG_STR("0") : device,
                                 first_text(event, KG_ARG_STREAM, KG_EVENT_TID));
     harvest->finer_than_microseconds |= launch.duration % 1000 != 0;
@@ -126,6 +135,8 @@ static void take_api_call(kg_harvest *harvest, const kg_record *event) {
     if (traits & ISSUES_WORK && !harvest->options->totals_only &&
         kg_time_in(event, KG_EVENT_START, &issue.start))
         issue.correlation = kg_number_in(event, KG_ARG_CORRELATION);
+    else if (harvest->trace->keeps_api_calls)
+        kg_time_in(event, KG_EVENT_START, &issue.start);
     kg_trace_add_api_call(harvest->trace, call, issue.start, duration, issue.correlation);
     if (issue.correlation)
         KG_PUSH(harvest->host.call_threads, kg_thread_of(&harvest->host, event));
@@ -135,17 +146,23 @@ static void take_api_call(kg_harvest *harvest, const kg_record *event) {
 
 static uint8_t marks_of(const kg_record *event) {
     kg_str description = kg_record_text(event, KG_ARG_DESCRIPTION);
-    bool is_kernel = IS(description, "KernelExecution") || IS(description, "Task") ||
+    kg_str task = kg_record_text(event, KG_ARG_TASK_TYPE); /* Ascend's */
+    bool offloaded = kg_record_has(event, KG_ARG_PROVIDER) &&
+                     kg_starts_with_one_of(event->values[KG_ARG_PROVIDER],
+                                           "CUDA|ROCM|Tensorrt|NvTensorRT|MIGraphX|Dml|WebGpu|CANN");
+    bool is_kernel = (task.len && kg_starts_with_one_of(task, "AI_|MIX_|KERNEL_")) ||
+                     IS(description, "KernelExecution") || IS(description, "Task") ||
                      IS(description, "Kernel") || IS(description, "ConcurrentKernel") ||
                      kg_record_has(event, KG_ARG_KERNEL_DETAILS);
-    bool is_copy = kg_record_has(event, KG_ARG_COPY_DETAILS);
+    bool is_copy = kg_record_has(event, KG_ARG_COPY_DETAILS) ||
+                   (task.len && kg_is_one_of(task, "PCIE_DMA_SQE|SDMA_SQE|MEMCPY_ASYNC"));
     bool is_operator =
         kg_record_has(event, KG_ARG_OPERATOR) || kg_str_has(kg_record_text(event, KG_ARG_LONG_NAME), ":");
     return (uint8_t)((kg_record_has(event, KG_ARG_DURATION_NS) ? KG_MARK_ROCPROF : 0) |
                      (kg_record_has(event, KG_ARG_DESCRIPTION) ? KG_MARK_DESCRIBED : 0) |
                      (kg_str_starts(description, "UserMarker") ? KG_MARK_USER_RANGE : 0) |
                      (is_kernel ? KG_MARK_KERNEL : 0) | (is_copy ? KG_MARK_COPY : 0) |
-                     (is_operator ? KG_MARK_OPERATOR : 0) |
+                     (is_operator ? KG_MARK_OPERATOR : 0) | (offloaded ? KG_MARK_OFFLOADED : 0) |
                      (kg_record_has(event, KG_ARG_STEP) ? KG_MARK_STEP : 0));
 }
 
@@ -242,6 +259,8 @@ static kg_status take_complete_span(kg_harvest *harvest, const kg_record *event,
         KG_TRY(take_device_work(harvest, event, role, err));
     else if (role < KG_ROLE_UNUSED)
         KG_TRY(take_span(harvest, event, 'X', role, err));
+    else if (role == KG_ROLE_UNKNOWN)
+        harvest->unknown_spans++, kg_note_process(harvest, kg_record_text(event, KG_EVENT_PID));
     return harvest->trace->broken_limit ? kg_trace_check(harvest->trace, KG_AT_OFFSET(event->offset), err)
                                         : KG_OK;
 }
@@ -261,6 +280,6 @@ kg_status kg_harvest_event(void *context, const kg_record *event, kg_error *err)
     else if (letter == 'i' && kg_record_has(event, KG_ARG_ALLOCATED) && !harvest->options->totals_only)
         kg_record_allocation(&harvest->host, event);
     else if (kg_record_has(event, KG_EVENT_DURATION) && letter != 'R')
-        harvest->skipped++; /* only a complete span has a duration, so its phase is damaged */
+        harvest->unphased_spans++; /* only a complete span has a duration, so its phase is damaged */
     return KG_OK;
 }

@@ -1,6 +1,7 @@
 #include "readers/chrome/header.h"
 
 #include "base/number.h"
+#include "base/word_lists.h"
 
 typedef void (*member_taker)(void *context, kg_str key, kg_str value);
 
@@ -129,17 +130,35 @@ static void take_xla_metadata(void *context, kg_str key, kg_str value) {
     ((kg_harvest *)context)->xla_header |= kg_str_is(key, "highres-ticks");
 }
 
+/* Kineto copies its log into the trace, as lists of lines. */
+static kg_status take_log(kg_trace *trace, kg_json *json, kg_error *err) {
+    if (json->token != KG_JSON_ARRAY)
+        return kg_json_skip(json, err);
+    for (;;) {
+        KG_TRY(kg_json_next(json, err));
+        if (json->token == KG_JSON_CLOSE)
+            return KG_OK;
+        if (json->token == KG_JSON_STRING &&
+            (kg_has_one_of(json->text, "stopped early? = 1|Exceeded max GPU buffer count") ||
+             (kg_str_has(json->text, "Dropped ") && kg_str_has(json->text, " activity records"))))
+            kg_ledger_record(&trace->ledger, KG_LOST_RECORDS, 1, 0);
+        KG_TRY(kg_json_skip(json, err));
+    }
+}
+
 kg_status kg_take_header_key(void *context, kg_json *json, kg_error *err) {
     kg_harvest *harvest = context;
     kg_trace *trace = harvest->trace;
     kg_str key = json->text;
     bool devices = kg_str_is(key, "deviceProperties") || kg_str_is(key, "computeProperties");
     bool rank = kg_str_is(key, "distributedInfo"), agents = kg_str_is(key, "otherData");
-    bool metadata = kg_str_is(key, "metadata");
+    bool metadata = kg_str_is(key, "metadata"), log = kg_is_one_of(key, "INFO|WARNING|ERROR");
     harvest->kineto_header |= kg_str_is(key, "schemaVersion");
     KG_TRY(kg_json_next(json, err));
     if (devices)
         return take_devices(trace, json, err);
+    if (log)
+        return take_log(trace, json, err);
     if (rank)
         return each_member(json, take_rank, &trace->origin, err);
     if (metadata)

@@ -1,6 +1,7 @@
 #include "readers/chrome/producers.h"
 
 #include "base/word_lists.h"
+#include "readers/amd/commands.h"
 
 static bool is_gpu_api(kg_str name) {
     return kg_starts_with_one_of(name, "hip|__hip|hsa_|cuda|cuLaunch|cuGraph|cuMem|cuStream");
@@ -17,6 +18,14 @@ static kg_str number_after(kg_str text, const char *label) {
     return kg_str_slice(text, at, end);
 }
 
+/* An accelerator's plug-in, such as Ascend's, may leave the category out and tell in the args. */
+static kg_use uncategorised_use(kg_span_view *view) {
+    view->device = KG_STR("0");
+    return view->span->marks & KG_MARK_KERNEL ? KG_USE_KERNEL
+           : view->span->marks & KG_MARK_COPY ? KG_USE_COPY
+                                              : KG_USE_NONE;
+}
+
 static kg_use kineto_use(kg_span_view *view) {
     switch (view->span->role) {
     case KG_ROLE_KERNEL:
@@ -30,6 +39,8 @@ static kg_use kineto_use(kg_span_view *view) {
         if (kg_str_starts(view->name, "ProfilerStep#"))
             return KG_USE_STEP;
         return view->span->role == KG_ROLE_OPERATOR ? KG_USE_HOST : KG_USE_RANGE;
+    case KG_ROLE_NONE:
+        return uncategorised_use(view);
     default:
         return KG_USE_NONE;
     }
@@ -44,12 +55,10 @@ static kg_use autograd_use(kg_span_view *view) {
 
 /* rocprof and rocmProfileData. */
 static kg_use rocm_use(kg_span_view *view) {
-    static const char copies[] = "CopyHostTo|CopyDeviceTo|FillBuffer|FillImage|CopyBuffer|CopyImage";
     unsigned marks = view->span->marks;
     view->device = kg_str_starts(view->process, "GPU") ? number_after(view->process, "GPU") : KG_STR("");
-    bool copy_name = kg_starts_with_one_of(view->name, copies) && !kg_str_has(view->name, "(") &&
-                     !kg_str_has(view->name, ".kd");
-    if (kg_str_is(view->process, "COPY") || (view->device.len && copy_name && !(marks & KG_MARK_KERNEL))) {
+    if (kg_str_is(view->process, "COPY") ||
+        (view->device.len && kg_is_rocm_copy(view->name) && !(marks & KG_MARK_KERNEL))) {
         view->device = view->device.len ? view->device : KG_STR("copy");
         return KG_USE_COPY;
     }
@@ -85,7 +94,8 @@ static kg_use xla_use(kg_span_view *view) {
     unsigned marks = view->span->marks;
     view->device = number_after(view->process, "/device:GPU:");
     if (view->device.len) {
-        bool is_copy = marks & KG_MARK_COPY || kg_starts_with_one_of(view->name, "Memcpy|Memset");
+        bool is_copy = marks & KG_MARK_COPY ||
+                       (!(marks & KG_MARK_KERNEL) && kg_starts_with_one_of(view->name, "Memcpy|Memset"));
         return !kg_str_starts(view->thread, "Stream #") ? KG_USE_NONE : is_copy ? KG_USE_COPY : KG_USE_KERNEL;
     }
     if (kg_str_has(view->process, "/device:"))
@@ -114,6 +124,7 @@ static kg_use no_use(kg_span_view *view) {
 }
 
 static const kg_producer kineto = {"kineto", "PyTorch profiler", kineto_use, .ties_by_correlation = true};
+static const kg_producer ascend = {"ascend-trace", "Ascend profiler", kineto_use};
 static const kg_producer autograd = {"autograd", "PyTorch autograd profiler", autograd_use};
 static const kg_producer unitrace = {"unitrace", "unitrace", kg_unitrace_use};
 static const kg_producer onetrace = {"onetrace", "onetrace or a tracer like it", kg_onetrace_use,
@@ -121,9 +132,10 @@ static const kg_producer onetrace = {"onetrace", "onetrace or a tracer like it",
 static const kg_producer rocprof = {"rocprof-json", "rocprof", rocm_use};
 static const kg_producer rpd = {"rpd-json", "rocmProfileData", rocm_use};
 static const kg_producer tensorflow = {"tensorflow", "TensorFlow timeline", tensorflow_use};
-static const kg_producer xla = {"xla", "XLA profiler", xla_use, .span_cap = 5000000,
+static const kg_producer xla = {"xla", "XLA profiler", xla_use, .span_caps = {1000000, 5000000},
                                 .ties_by_correlation = true};
-static const kg_producer onnx = {"onnxruntime", "ONNX Runtime", onnx_use, .span_cap = 1000000};
+static const kg_producer onnx = {"onnxruntime", "ONNX Runtime", onnx_use, .span_caps = {1000000},
+                                 .cap_is_fixed = true};
 static const kg_producer tau = {"chrome", "TAU", no_use, .never_closes = true};
 static const kg_producer unknown = {"chrome", "", no_use};
 
@@ -132,6 +144,8 @@ static const kg_producer *by_process_names(const kg_harvest *harvest) {
         kg_str name = kg_held_text(harvest, label->name);
         if (label->of_thread)
             continue;
+        if (kg_str_is(name, "Ascend Hardware"))
+            return &ascend;
         if (kg_str_has(name, "HOST<") || kg_str_has(name, "DEVICE<"))
             return &unitrace;
         if (kg_str_is(name, "CPU HIP API") || kg_str_is(name, "CPU HSA API") || kg_str_is(name, "COPY"))

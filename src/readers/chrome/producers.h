@@ -28,8 +28,9 @@ typedef struct {
 typedef struct {
     const char *format, *name;
     kg_use (*use)(kg_span_view *view);
-    bool never_closes; /* its array has no closing bracket */
-    uint64_t span_cap; /* it stops recording here, and does not say so; 0: no cap */
+    bool never_closes;     /* its array has no closing bracket */
+    uint64_t span_caps[2]; /* its releases stop recording at these counts, and do not say so */
+    bool cap_is_fixed;     /* else a larger trace was made under a larger cap, and is whole */
     bool ties_by_correlation;
 } kg_producer;
 

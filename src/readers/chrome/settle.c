@@ -12,6 +12,7 @@ typedef struct {
     kg_intern tiled_launches;
     kg_ids longest_tiles; /* for each of those, the index of its longest held span */
     kg_held_spans host;
+    kg_number_map unused_spans; /* by process: those that have no category, and no use */
 } settlement;
 
 static void index_labels(settlement *self) {
@@ -94,7 +95,43 @@ static void settle_span(settlement *self, const kg_held_span *span, bool tiles_k
         kg_spans *spans = use == KG_USE_STEP ? &trace->steps : &trace->ranges;
         KG_PUSH(*spans, (kg_span){span->start, span->start + span->duration,
                                   kg_catalog_text(&trace->catalog, view.name)});
+    } else if (span->role == KG_ROLE_NONE) {
+        kg_number_set(&self->unused_spans, span->pid, kg_number_get(&self->unused_spans, span->pid) + 1);
     }
+}
+
+static bool has_host_operators(const settlement *self, kg_str process) {
+    KG_EACH (span, self->host)
+        if (kg_str_equal(kg_held_text(self->harvest, span->pid), process))
+            return true;
+    return false;
+}
+
+/* Host operators are judged where there are no kernels. That is only right if no device took part. */
+static void account_for_devices(const settlement *self) {
+    const kg_harvest *harvest = self->harvest;
+    kg_ledger *ledger = &harvest->trace->ledger;
+    kg_number_map on_host = {0};
+    uint64_t offloaded = 0, unread = 0;
+    KG_EACH (span, self->host) {
+        offloaded += (span->marks & KG_MARK_OFFLOADED) != 0;
+        kg_number_set(&on_host, span->pid, 1);
+    }
+    kg_ledger_record(ledger, KG_LOST_DEVICE_TIMES, offloaded, self->host.count);
+    KG_EACH (label, harvest->labels)
+        if (!label->of_thread && kg_str_starts(kg_held_text(harvest, label->name), "/device:GPU:") &&
+            !kg_number_get(&on_host, label->pid))
+            kg_ledger_record(ledger, KG_LOST_DEVICE, 1, 1);
+    for (uint32_t pid = 0; pid <= harvest->held_names.texts.keys.count; pid++)
+        if (!kg_number_get(&on_host, pid) && !kg_str_starts(label_of(self, pid, KG_NO_ID), "/host:"))
+            unread += kg_number_get(&self->unused_spans, pid);
+    KG_EACH (process, harvest->unknown_processes.keys)
+        if (!has_host_operators(self, *process)) {
+            unread += harvest->unknown_spans;
+            break;
+        }
+    kg_ledger_record(ledger, KG_LOST_PLACE, unread, unread ? harvest->span_count : 0);
+    kg_number_map_free(&on_host);
 }
 
 static void add_host_operators(settlement *self) {
@@ -129,6 +166,8 @@ size_t kg_settle_spans(kg_harvest *harvest, const kg_producer *producer, const k
         settle_span(&self, &harvest->held.items[*index], true);
     KG_FREE(harvest->held);
     bool on_host = !kg_catalog_has(&trace->catalog, KG_KIND_KERNEL);
+    if (on_host)
+        account_for_devices(&self);
     if (on_host || harvest->options->want_host)
         add_host_operators(&self);
     if (on_host && self.host.count)
@@ -139,5 +178,6 @@ size_t kg_settle_spans(kg_harvest *harvest, const kg_producer *producer, const k
     kg_intern_free(&self.tiled_launches);
     KG_FREE(self.longest_tiles);
     KG_FREE(self.host);
+    kg_number_map_free(&self.unused_spans);
     return lost;
 }

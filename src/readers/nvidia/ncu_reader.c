@@ -162,6 +162,17 @@ static kg_status end(kg_tabular *table, kg_error *err) {
     return kg_ncu_finish(&((ncu_file *)table->state)->launches, err);
 }
 
+/* Such as a launch that failed, after which the program's other kernels never ran. */
+static kg_status take_message(kg_tabular *table, kg_str line, kg_error *err) {
+    (void)err;
+    if (kg_str_starts(line, "==ERROR==")) {
+        kg_ledger_record(&table->to->ledger, KG_LOST_RECORDS, 1, 0);
+        kg_notes_add(&table->to->notes, "incomplete", "%s: ncu says: %.*s", kg_source_name(table->in),
+                     KG_FMT(kg_str_slice(line, 0, 200)));
+    }
+    return KG_OK;
+}
+
 static bool is_raw_page(const kg_tabular *table) {
     KG_EACH (column, table->columns)
         if (kg_str_has(column->title, "__") || kg_str_is(column->key, "gputimedurationsum"))
@@ -174,7 +185,7 @@ static const kg_layout layouts[] = {
     {"ncu-csv", KG_FIELDS(summary_fields), read_metric_row, .begin = begin_metric_rows, .ragged = true},
     {"ncu-csv", KG_FIELDS(raw_fields), read_raw_row, is_raw_page, begin_raw_page},
 };
-static const kg_table_format format = {KG_FIELDS(layouts), .end = end};
+static const kg_table_format format = {KG_FIELDS(layouts), .other_line = take_message, .end = end};
 
 static kg_score sniff(kg_str head) {
     kg_score score = kg_table_sniff(&format, head);

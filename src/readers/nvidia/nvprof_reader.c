@@ -1,5 +1,6 @@
 /* nvprof's GPU trace and summary, as CSV and as text. */
 #include "base/number.h"
+#include "base/word_lists.h"
 #include "readers/nvidia/gpu_trace.h"
 #include "readers/recorder.h"
 #include "readers/tabular/summaries.h"
@@ -44,6 +45,7 @@ typedef enum { GPU_ACTIVITIES, API_CALLS, OTHER_ROWS } block;
 
 typedef struct {
     block block;
+    kg_str type;    /* of the last row that had one */
     bool repeating; /* in the NVTX section, which lists the same work again under each range */
     kg_spans open_ranges;
 } nvprof_file;
@@ -109,6 +111,10 @@ static kg_status read_summary_row(kg_tabular *table, kg_error *err) {
     uint64_t device_calls = 0;
     /* The text names a block on its first row only. */
     kg_str_take_suffix(&type, ":");
+    if (type.len && !kg_str_equal(type, file->type)) {
+        kg_close_shares(table);
+        file->type = kg_trace_keep(table->to, type);
+    }
     if (type.len)
         file->block = kg_str_is_any_case(type, "GPU activities") ? GPU_ACTIVITIES
                       : kg_str_is_any_case(type, "API calls")    ? API_CALLS
@@ -137,10 +143,11 @@ static kg_status take_message(kg_tabular *table, kg_str line, kg_error *err) {
         file->repeating &= file->block == API_CALLS;
     } else if (kg_str_has_any_case(line, "== NVTX result") || kg_str_has_any_case(line, "==   Thread ")) {
         file->repeating = true;
-    } else if (kg_str_has(line, "invalid timestamps") || kg_str_has(line, "data are not recorded") ||
+    } else if (kg_has_one_of(line, "invalid timestamps|invalid records|data are not recorded|records "
+                                   "dropped|records were dropped") ||
                kg_str_has_any_case(line, "== Error:")) {
-        kg_notes_add(&table->to->notes, "incomplete",
-                     "%s: the recording may be incomplete; nvprof says: %.*s", kg_source_name(table->in),
+        kg_ledger_record(&table->to->ledger, KG_LOST_RECORDS, 1, 0);
+        kg_notes_add(&table->to->notes, "incomplete", "%s: nvprof says: %.*s", kg_source_name(table->in),
                      KG_FMT(kg_str_slice(line, 0, 200)));
     }
     if (table->to->origin.process == KG_UNKNOWN && kg_str_take_prefix(&line, "==") &&

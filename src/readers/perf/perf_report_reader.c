@@ -95,6 +95,8 @@ static kg_status end_section(reading *self, kg_error *err) {
     double whole = weights == KG_WEIGHT_MILLIONTHS ? 100 * MILLIONTHS_IN_A_PERCENT
                    : weights == KG_WEIGHT_SAMPLES  ? sample_count(part)
                                                    : event_count(part);
+    kg_ledger lacking = {.losses[KG_LOST_ROWS] = {(uint64_t)llround(missing), 100}};
+    kg_ledger_keep_worst(&self->tally.trace->ledger, &lacking);
     kg_notes_add(&self->tally.trace->notes, "partial-report",
                  "the report leaves functions out; together they are the row [not listed]");
     kg_sampled rest = {KG_STR("[not listed]"), .in_kernel = true, .event = part->event,

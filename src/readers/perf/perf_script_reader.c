@@ -101,6 +101,12 @@ static bool parse_heading(kg_str line, heading *out) {
     return out->timed;
 }
 
+/* Prose has brackets too. */
+static bool names_a_file(kg_str object) {
+    return kg_starts_with_one_of(object, "/|[") || kg_is_one_of(object, "unknown|inlined") ||
+           (kg_str_has(object, ".so") && !kg_str_has(object, " "));
+}
+
 static bool is_script_line(kg_str line) {
     heading head;
     frame place;
@@ -114,7 +120,8 @@ static bool is_script_line(kg_str line) {
     if (!head.rest.len)
         return head.timed && (head.event.len || head.has_period);
     return parse_frame(head.rest, &place) && place.symbol.len &&
-           (place.object.len || (head.timed && head.event.len) || (head.has_period && head.event.len));
+           (names_a_file(place.object) || (head.timed && (head.event.len || place.object.len)) ||
+            (head.has_period && head.event.len));
 }
 
 static kg_score sniff(kg_str head) {

@@ -16,8 +16,8 @@
 #define MOST_IN_NAMELESS_OBJECTS 0.2
 #define MOST_IN_OWN_OBJECTS 0.5
 #define MOST_ANYWHERE 0.95
-/* Of all samples. Losing more could hide a slowdown of the default limit for the total. */
-#define MOST_LOST 0.03
+/* A counter that wraps gives one sample a period of thousands of others. In binary digits: */
+enum { DIGITS_ABOVE_USUAL = 12, DIGITS_OF_A_SECOND = 30, DIGITS_OF_ANY_RECORDING = 53 };
 
 uint32_t kg_tally_event(kg_sample_tally *tally, kg_str spelled, kg_weight_kind weights) {
     uint32_t spelling = kg_intern_add(&tally->spellings, spelled);
@@ -26,8 +26,10 @@ uint32_t kg_tally_event(kg_sample_tally *tally, kg_str spelled, kg_weight_kind w
         kg_add_event_name(&name, spelled);
         KG_PUSH(tally->event_of_spelling, kg_intern_add(&tally->events, kg_buf_str(&name)));
         kg_buf_free(&name);
-        if (tally->weight_kinds.count < tally->events.keys.count)
+        if (tally->weight_kinds.count < tally->events.keys.count) {
             KG_PUSH(tally->weight_kinds, weights);
+            KG_PUSH(tally->censuses, (kg_weight_census){0});
+        }
     }
     return tally->event_of_spelling.items[spelling];
 }
@@ -66,6 +68,10 @@ kg_status kg_tally_add(kg_sample_tally *tally, const kg_sampled *sampled, kg_err
         KG_PUSH(tally->sums, (kg_tally_sum){0});
     tally->sums.items[id].samples += sampled->samples;
     tally->sums.items[id].weight += sampled->weight;
+    int digits = 0;
+    double samples = fmax(sampled->samples, 1);
+    frexp(fmax(sampled->weight / samples, 1), &digits);
+    tally->censuses.items[sampled->event].samples[KG_MIN(digits, KG_WEIGHT_MAGNITUDES - 1)] += samples;
     if (tally->facts.count <= KG_MAX_KERNELS)
         return KG_OK;
     return kg_fail(err, KG_ERR_LIMIT, tally->trace->origin.path.data, KG_NOWHERE,
@@ -158,20 +164,30 @@ static void set_origin(const kg_sample_tally *tally, uint32_t event) {
                                     : KG_STR("weight");
 }
 
-static kg_status check_losses(const kg_sample_tally *tally, kg_error *err) {
-    static const char FIX[] = "record with a lower -F or a larger -m";
-    kg_trace *trace = tally->trace;
-    double lost = (double)tally->lost_samples, kept = 0;
+/* A folded stack's weight is of an unknown number of samples, and a tracepoint's may be a long wait. */
+static void account_for_weights(const kg_sample_tally *tally, uint32_t event) {
+    const double *census = tally->censuses.items[event].samples;
+    kg_str name = tally->events.keys.items[event];
+    double all = 0, lighter = 0, impossible = 0;
+    int usual = 0, most = DIGITS_OF_ANY_RECORDING;
+    for (int digits = 0; digits < KG_WEIGHT_MAGNITUDES; digits++)
+        all += census[digits];
+    while ((lighter += census[usual]) < all / 2)
+        usual++;
+    if (tally->weight_kinds.items[event] == KG_WEIGHT_PERIODS && !kg_has_one_of(name, ":|offcpu"))
+        most = KG_MIN(most, KG_MAX(usual + DIGITS_ABOVE_USUAL, DIGITS_OF_A_SECOND));
+    for (int digits = most + 1; digits < KG_WEIGHT_MAGNITUDES; digits++)
+        impossible += census[digits];
+    kg_ledger_record(&tally->trace->ledger, KG_LOST_WEIGHTS, (uint64_t)impossible, (uint64_t)all);
+}
+
+static void account_for_samples(const kg_sample_tally *tally) {
+    double kept = 0;
     KG_EACH (sum, tally->sums)
         kept += sum->samples;
-    if (lost > MOST_LOST * (kept + lost) && kg_counts_samples(&trace->origin.metric))
-        return kg_fail(err, KG_ERR_TRUNCATED, trace->origin.path.data, KG_NOWHERE, FIX,
-                       "perf lost %.0f%% of its samples, which would pass as a speed-up",
-                       100 * lost / (kept + lost));
-    if (lost > 0)
-        kg_notes_add(&trace->notes, "lost-samples", "%s: perf lost %s samples, so its totals are too low; %s",
-                     trace->origin.path.data, kg_show_count(tally->lost_samples).text, FIX);
-    return KG_OK;
+    if (kg_counts_samples(&tally->trace->origin.metric))
+        kg_ledger_record(&tally->trace->ledger, KG_LOST_SAMPLES, tally->lost_samples,
+                         (uint64_t)fmin(kept + (double)tally->lost_samples, 0x1p63));
 }
 
 static kg_status fill_trace(kg_sample_tally *tally, kg_error *err) {
@@ -186,6 +202,8 @@ static kg_status fill_trace(kg_sample_tally *tally, kg_error *err) {
                        "its weights add up to more than 2^61, which is the limit");
     KG_TRY(check_symbols(tally, event, fmax(total, 1), err));
     set_origin(tally, event);
+    account_for_weights(tally, event);
+    account_for_samples(tally);
     for (size_t i = 0; i < tally->sums.count; i++) {
         const kg_tally_key *key = key_at(tally, i);
         if (key->event != event)
@@ -208,7 +226,7 @@ kg_status kg_tally_finish(kg_sample_tally *tally, kg_status status, kg_error *er
                        "record a longer run; in a virtual machine, use `perf record -e cpu-clock`",
                        "it has no samples");
     KG_TRY(fill_trace(tally, err));
-    return status ? status : check_losses(tally, err);
+    return status;
 }
 
 void kg_sample_tally_free(kg_sample_tally *tally) {
@@ -218,6 +236,7 @@ void kg_sample_tally_free(kg_sample_tally *tally) {
         kg_intern_free(tables[i]);
     KG_FREE(tally->event_of_spelling);
     KG_FREE(tally->weight_kinds);
+    KG_FREE(tally->censuses);
     KG_FREE(tally->facts);
     KG_FREE(tally->sums);
     kg_buf_free(&tally->scratch);

@@ -34,12 +34,20 @@ typedef struct {
     double samples, weight;
 } kg_tally_sum;
 
+enum { KG_WEIGHT_MAGNITUDES = 65 };
+
+/* An event's samples, by the number of binary digits in their weights. */
+typedef struct {
+    double samples[KG_WEIGHT_MAGNITUDES];
+} kg_weight_census;
+
 /* Start with {.trace = to}. */
 typedef struct {
     kg_trace *trace;
     kg_intern spellings, events, functions, objects, callers, keys;
     kg_ids event_of_spelling;
     KG_VEC(kg_weight_kind) weight_kinds; /* by event */
+    KG_VEC(kg_weight_census) censuses;   /* by event */
     KG_VEC(kg_function_facts) facts;     /* by function */
     KG_VEC(kg_tally_sum) sums;           /* by key */
     uint64_t lost_samples;

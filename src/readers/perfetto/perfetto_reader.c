@@ -16,9 +16,13 @@ typedef struct {
     kg_error *err;
 } reading;
 
-/* Omnitrace leaves a zero byte between two packets where it joins its buffers. */
+/* Omnitrace leaves a zero byte between two packets where it joins its buffers. More are blocks that were
+ * never written. */
 static bool next_packet(kg_proto *trace) {
-    while (trace->rest.len && !trace->rest.data[0])
+    static const char unwritten[8];
+    if (kg_str_equal(kg_str_slice(trace->rest, 0, sizeof unwritten), KG_BYTES_OF(unwritten)))
+        trace->state = KG_PROTO_BROKEN;
+    while (!trace->state && trace->rest.len && !trace->rest.data[0])
         trace->rest = kg_str_slice(trace->rest, 1, trace->rest.len);
     if (trace->rest.len && trace->rest.data[0] != '\n')
         trace->state = KG_PROTO_BROKEN;

@@ -85,9 +85,7 @@ static void note_lost_events(kg_db *db) {
     for (kg_rows rows = KG_ROWS(db, "DIAGNOSTIC_EVENT", columns, 0); kg_rows_next(&rows);) {
         kg_str text = kg_cell_text(&rows, 0);
         if (kg_str_has(text, "CUPTI") && kg_str_has(text, "dropped"))
-            kg_notes_add(&db->to->notes, "lost-events",
-                         "%s: Nsight Systems dropped CUDA events, so launches may be missing",
-                         db->to->origin.path.data);
+            kg_ledger_record(&db->to->ledger, KG_LOST_RECORDS, 1, 0);
     }
 }
 

@@ -1,6 +1,4 @@
 /* The .rpd file of rocmProfileData. Its own views miss kernels, so the tables are read. */
-#include <inttypes.h>
-
 #include "readers/amd/commands.h"
 #include "readers/sqlite/activity.h"
 #include "readers/sqlite/names.h"
@@ -103,10 +101,7 @@ static void read_operations(rpd *file) {
         launch.shape = (uint32_t)kg_number_get(&file->shapes, launch.correlation);
         kg_trace_add_launch(db->to, &launch);
     }
-    if (unknown)
-        kg_notes_add(&db->to->notes, "skipped-events",
-                     "%s: %" PRIu64 " operations are neither kernels nor copies, and were left out",
-                     db->to->origin.path.data, unknown);
+    kg_ledger_record(&db->to->ledger, KG_LOST_PLACE, unknown, unknown + db->to->launch_count);
 }
 
 static void read_trace(kg_db *db) {

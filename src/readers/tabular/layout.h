@@ -102,8 +102,11 @@ struct kg_tabular {
         kg_str device, stream;
     } lane;
     KG_VEC(kg_held_summary) held;
-    double shares, share_slack; /* the sum of the summary rows' percentages, and what rounding may hide */
-    bool unended;               /* the last row has no line break, and could have been longer */
+    struct kg_shares { /* of the summary rows that should add up to 100% */
+        double percent, time;
+        double least_whole; /* the time that the rows' percentages show the table to have had */
+    } shares;
+    bool unended; /* the last row has no line break, and could have been longer */
 };
 
 /* KG_SURE when a line of the head is the header of a layout, and KG_MAYBE when that layout is weak. */

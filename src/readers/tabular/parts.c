@@ -49,7 +49,7 @@ static kg_status read_part(void *context, size_t index, kg_error *err) {
     kg_tabular table = *all->table;
     kg_window window;
     kg_window_open(&window, table.in, mine.from - 1);
-    table.to = kg_trace_new(all->table->to->origin.path);
+    table.to = kg_trace_new_part(all->table->to);
     table.to->launch_limit = all->launch_room;
     table.cells = (kg_cells){0};
     table.lane = (struct kg_lane_memo){0};

@@ -4,18 +4,39 @@
 
 #include "readers/tabular/values.h"
 
-static void add_share(kg_tabular *table) {
+#define NEGLIGIBLE_PERCENT 1.0
+
+static void add_share(kg_tabular *table, double time) {
     for (uint32_t i = 0; i < table->columns.count; i++) {
         const kg_titled_column *column = &table->columns.items[i];
         if (!kg_str_is(column->unit, "%") && !kg_str_has(column->title, "%") &&
             !kg_str_is(column->key, "percentage") && !kg_str_is(column->key, "pct"))
             continue;
         double share = 100; /* an unreadable one may be of any size */
-        kg_table_number(table, kg_cell(&table->cells, i), &share);
-        table->shares += share;
+        kg_str cell = kg_cell(&table->cells, i);
+        kg_str_take_suffix(&cell, "%");
+        kg_table_number(table, cell, &share);
+        table->shares.percent += share;
+        table->shares.time += time;
         /* Some versions of nsys drop the fraction, and still print ".0". */
-        table->share_slack += share == floor(share) ? 1 : 0.1;
+        if (share > 0)
+            table->shares.least_whole =
+                fmax(table->shares.least_whole, 100 * time / (share + (share == floor(share) ? 1 : 0.1)));
         return;
+    }
+}
+
+/* The rounding of many small rows can take much from the sum, so their times have to show the gap too. */
+void kg_close_shares(kg_tabular *table) {
+    struct kg_shares shares = table->shares;
+    table->shares = (struct kg_shares){0};
+    if (shares.least_whole <= 0)
+        return;
+    double missing = fmin(100 - shares.percent, 100 - 100 * shares.time / shares.least_whole);
+    if (missing > NEGLIGIBLE_PERCENT) {
+        kg_ledger lacking = {
+            .losses[KG_LOST_ROWS] = {(uint64_t)llround(fmin(100 - shares.percent, 100)), 100}};
+        kg_ledger_keep_worst(&table->to->ledger, &lacking);
     }
 }
 
@@ -32,7 +53,7 @@ kg_status kg_read_summary(kg_tabular *table, kg_str unit, kg_held_summary *row, 
     summary->least = kg_table_statistic(table, KG_SUM_LEAST, unit);
     summary->most = kg_table_statistic(table, KG_SUM_MOST, unit);
     summary->deviation = kg_table_statistic(table, KG_SUM_DEVIATION, unit);
-    add_share(table);
+    add_share(table, (double)summary->total);
     return KG_OK;
 }
 

@@ -18,6 +18,8 @@ enum {
 
 /* Reads the row into *row, as a kernel of the current table. `unit` is for columns that state none. */
 kg_status kg_read_summary(kg_tabular *table, kg_str unit, kg_held_summary *row, kg_error *err);
+/* Ends a group of rows whose percentages should add up, and puts what they lack into the ledger. */
+void kg_close_shares(kg_tabular *table);
 void kg_hold_summary(kg_tabular *table, const kg_held_summary *row);
 /* Adds, for each kind of work that no trace table gave, the held rows of the first view that has it. */
 void kg_add_held_summaries(kg_tabular *table);

@@ -77,6 +77,7 @@ static kg_status take_row(kg_tabular *table, kg_error *err) {
 
 static kg_status begin_table(kg_tabular *table, kg_error *err) {
     const kg_layout *layout = table->layout;
+    kg_close_shares(table);
     table->loose_lines = 0;
     table->independent_rows = layout->independent_rows;
     if (!table->earliest || layout < table->earliest) {
@@ -137,13 +138,9 @@ static kg_status take_line(kg_tabular *table, kg_error *err) {
 /* Profilers end their last line, but an editor or a script may not, so that alone is only a warning. */
 static kg_status check_whole(kg_tabular *table, kg_error *err) {
     const char *file = kg_source_name(table->in);
-    bool lacks_rows = table->share_slack > 0 && table->shares + table->share_slack < 99;
-    if (lacks_rows && table->unended)
+    kg_close_shares(table);
+    if (table->to->ledger.losses[KG_LOST_ROWS].lost && table->unended)
         return refuse_cut(table, err);
-    if (lacks_rows)
-        kg_notes_add(&table->to->notes, "missing-rows",
-                     "%s: its percentages add up to %.1f, so rows were cut off or taken out", file,
-                     table->shares);
     /* Omniperf leaves sysinfo.csv unended, and a table of devices has no time to lose. */
     if (table->unended && kg_is_measured(&table->to->origin.metric))
         kg_notes_add(&table->to->notes, "unended-line",

@@ -165,7 +165,8 @@ static void a_fill_that_outlasts_the_capture_is_marked(void **state) {
     add(f, (event){"Memset", 1000 * MS, 600000 * MS, .stream = "copy"});
     reduce(f);
     assert_int_equal(marked(f), 2);
-    assert_int_equal(f->profile->notes.count, 2);
+    assert_int_equal(f->profile->notes.count, 3);
+    assert_int_equal(f->profile->ledger.losses[KG_LOST_TIMES].lost, 1); /* that kernel has no time at all */
 }
 
 static void true_overlaps_are_left_alone(void **state) {

@@ -33,6 +33,10 @@ static void describe(const char *text, size_t chunk_bytes, kg_buf *out) {
     }
     KG_EACH (note, trace->notes)
         kg_buf_printf(out, " (%s)", note->code);
+    kg_loss lost = trace->ledger.losses[KG_LOST_SAMPLES];
+    if (lost.lost)
+        kg_buf_printf(out, " (lost %llu of %llu)", (unsigned long long)lost.lost,
+                      (unsigned long long)lost.of);
     kg_trace_free(trace);
 }
 
@@ -87,9 +91,8 @@ static void reads_every_layout_of_a_report(void **state) {
          "# Overhead  Symbol\n 100.00% 100.00%  [.] f\n",
          "share: f 4 1000000 (several-events)"},
         {"  75.00%  a  a  [.] f\n  25.00%  a  a  [.] g\n", "share: f 1 750000 g 1 250000"},
-        {"# Total Lost Samples: 4\n" COUNTED "# Overhead  Symbol\n 100.00%  [.] f\n", "truncated"},
         {"# Total Lost Samples: 3\n" COUNTED "# Overhead  Symbol\n 100.00%  [.] f\n",
-         "cycles: f 100 1000 (lost-samples)"},
+         "cycles: f 100 1000 (lost 3 of 103)"},
     };
     expect(cases, KG_COUNT(cases));
 }
@@ -143,7 +146,7 @@ static void reads_a_script_whatever_the_thread_is_called(void **state) {
          "cycles: f 1 3 (several-events)"},
         {"a 1 1.1: 3 cycles:\n\t40 tiny (inlined)\n\t40 f (/a)\n  a.c:12\n\t50 main (/a)\n",
          "cycles: f 1 3 <main"},
-        {"a 1 1.1: 3 cycles: 40 f (/a)\na 1 1.2: PERF_RECORD_LOST lost 9\n", "truncated"},
+        {"a 1 1.1: 3 cycles: 40 f (/a)\na 1 1.2: PERF_RECORD_LOST lost 9\n", "cycles: f 1 3 (lost 9 of 10)"},
         {"a 1 1.1: 3 cycles:\n\t40 f (inlined)\n\t50 g (inlined)\n\t50 main (/a)\n", "cycles: f 1 3 <main"},
         {"a 1 1.1: 3 cycles:\n\t40 f (/a)\n\t50 __libc_start_call_main (/libc.so.6)\n", "cycles: f 1 3"},
         {"a 1 1.1: 3 cycles: 40 [unknown] (/a)\n", "no-symbols"},

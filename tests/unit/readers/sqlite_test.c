@@ -93,7 +93,7 @@ static void nsys_without_a_kernel_table_is_a_broken_capture(void **state) {
                   (kg_read_options){.totals_only = true, .skip_api_calls = true});
     assert_kind_totals(trace, KG_KIND_KERNEL, 0, 0);
     assert_int_equal(trace->gpu_launch_calls, 2);
-    assert_noted(trace, "lost-events", "dropped");
+    assert_int_equal(trace->ledger.losses[KG_LOST_RECORDS].lost, 1);
     kg_trace_free(trace);
 }
 
@@ -195,7 +195,7 @@ static void rpd_counts_tasks_and_knows_both_units_of_a_grid(void **state) {
     trace = read_changed("rpd", "CREATE TABLE rocpd_ustring AS SELECT 6 AS id, 'newer' AS string;"
                                 "UPDATE rocpd_string SET string = 'Novel' WHERE id = 10");
     assert_only_span(trace, &trace->ranges, "newer", 1400, 1600);
-    assert_noted(trace, "skipped-events", "neither kernels nor copies");
+    assert_int_equal(trace->ledger.losses[KG_LOST_PLACE].lost, 1);
     kg_trace_free(trace);
 }
 
