@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/benchmarks.h"
 #include "analysis/runs.h"
 #include "base/buffer.h"
 #include "match/pairing.h"
@@ -48,17 +49,6 @@ static void add_to_cell(kg_diff_cell *cell, uint64_t calls, int64_t total, doubl
     cell->per_run += per_run;
 }
 
-/* A benchmark that only some inputs ran is not more work. */
-static void add_to_total(kg_diff *diff, const kg_diff_row *row) {
-    bool counts = true;
-    for (size_t input = 0; input < diff->input_count && kg_origin_of(diff->inputs)->metric.of_suite; input++)
-        counts &= row->cells[input].names.count > 0;
-    for (size_t input = 0; input < diff->input_count; input++) {
-        const kg_diff_cell *cell = &row->cells[input];
-        add_to_cell(&diff->total.cells[input], cell->calls, cell->total, counts ? cell->per_run : 0);
-    }
-}
-
 static void add_member(kg_diff *diff, kg_diff_row *row, size_t input, const kg_named *member) {
     const kg_runs *runs = &diff->inputs[input];
     KG_PUSH(row->cells[input].names, member->raw);
@@ -67,8 +57,6 @@ static void add_member(kg_diff *diff, kg_diff_row *row, size_t input, const kg_n
         if (!kernel)
             continue;
         double per_run = ((double)kernel->total + kernel->fraction) / (double)runs->profiles.count;
-        if (kg_origin_of(runs)->metric.of_suite && kernel->calls) /* repetitions are not more work */
-            per_run /= (double)kernel->calls;
         add_to_cell(&row->cells[input], kernel->calls, kernel->total, per_run);
     }
 }
@@ -88,7 +76,8 @@ static void add_pair(kg_diff *diff, kg_diff_row *row, size_t input, const kg_pai
 }
 
 static kg_diff_row new_row(kg_diff *diff, kg_str name, kg_kind kind) {
-    return (kg_diff_row){name, kind, KG_ARENA_NEW(&diff->arena, kg_diff_cell, diff->input_count)};
+    return (kg_diff_row){name, kind, KG_ARENA_NEW(&diff->arena, kg_diff_cell, diff->input_count),
+                         .metric = &kg_origin_of(diff->inputs)->metric};
 }
 
 static void fill_rows(kg_diff *diff) {
@@ -118,13 +107,86 @@ static void fill_rows(kg_diff *diff) {
     KG_FREE(groups.parents);
 }
 
+/* False where no input has the metric for this benchmark. */
+static bool take_means(const kg_diff *diff, const kg_diff_row *benchmark, kg_diff_row *row) {
+    bool any = false;
+    for (size_t input = 0; input < diff->input_count; input++) {
+        const kg_diff_cell *whole = &benchmark->cells[input];
+        kg_diff_cell *cell = &row->cells[input];
+        *cell = (kg_diff_cell){.total = row->metric == diff->total.metric ? whole->total : 0,
+                               .match = whole->match,
+                               .match_reason = whole->match_reason};
+        KG_EACH (name, whole->names) {
+            kg_figure figure = kg_benchmark_mean(&diff->inputs[input], *name, row->metric);
+            if (figure.count)
+                KG_PUSH(cell->names, *name);
+            add_to_cell(cell, figure.count, 0, figure.mean);
+        }
+        if (input && !cell->calls != !row->cells[0].calls)
+            cell->match = cell->calls ? KG_MATCH_ADDED : KG_MATCH_REMOVED;
+        any |= cell->calls > 0;
+    }
+    return any;
+}
+
+/* A row for each benchmark and each metric that a check would judge, with its mean. */
+static void split_by_metric(kg_diff *diff) {
+    kg_metrics metrics = {0};
+    for (size_t input = 0; input < diff->input_count; input++)
+        kg_list_metrics(&diff->inputs[input], &metrics);
+    __typeof__(diff->rows) benchmarks = diff->rows;
+    diff->rows = (__typeof__(diff->rows)){0};
+    KG_EACH (benchmark, benchmarks) {
+        KG_EACH (metric, metrics) {
+            if ((*metric)->on_request && *metric != diff->total.metric)
+                continue;
+            kg_diff_row row = new_row(diff, benchmark->name, benchmark->kind);
+            row.metric = *metric;
+            if (take_means(diff, benchmark, &row))
+                KG_PUSH(diff->rows, row);
+        }
+        for (size_t input = 0; input < diff->input_count; input++)
+            KG_FREE(benchmark->cells[input].names);
+    }
+    KG_FREE(benchmarks);
+    KG_FREE(metrics);
+}
+
+static bool is_in_every_input(const kg_diff *diff, const kg_diff_row *row) {
+    for (size_t input = 0; input < diff->input_count; input++)
+        if (row->cells[input].per_run <= 0)
+            return false;
+    return true;
+}
+
+static void take_geometric_means(kg_diff *diff) {
+    for (size_t input = 0; input < diff->input_count; input++) {
+        double sum = 0, count = 0;
+        KG_EACH (row, diff->rows)
+            if (row->metric == diff->total.metric && is_in_every_input(diff, row)) {
+                sum += log(row->cells[input].per_run);
+                count++;
+            }
+        diff->total.cells[input].per_run = count > 0 ? exp(sum / count) : NAN;
+    }
+}
+
+/* A benchmark that went comes first, and one that is new last. */
+static double change_of(const kg_diff_row *row, size_t input) {
+    double before = row->cells[0].per_run, after = row->cells[input].per_run;
+    if (!row->metric->of_suite)
+        return fabs(after - before);
+    return row->cells[0].calls && before != after ? fabs(log(fabs(after / before))) : 0;
+}
+
 static int largest_change_first(const void *left, const void *right) {
     const kg_diff_row *a = left, *b = right;
     if (a->largest_change != b->largest_change)
         return KG_ORDER(b->largest_change, a->largest_change);
     if (a->cells[0].per_run != b->cells[0].per_run)
         return KG_ORDER(b->cells[0].per_run, a->cells[0].per_run);
-    return a->kind != b->kind ? KG_ORDER(a->kind, b->kind) : kg_str_compare(a->name, b->name);
+    int order = a->kind != b->kind ? KG_ORDER(a->kind, b->kind) : kg_str_compare(a->name, b->name);
+    return order ? order : kg_str_compare(a->metric->name, b->metric->name);
 }
 
 static double steps_a_run(const kg_runs *runs) {
@@ -140,7 +202,9 @@ static kg_status check_input(kg_diff *diff, const kg_runs *runs, kg_error *err) 
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
                        "record every input with the same profiler settings, or choose another --kind",
                        "it has nothing of the kind '%s'", kg_kind_name(diff->kind));
-    if (!kg_str_equal(own->metric.unit, baseline->metric.unit) ||
+    bool shares_a_metric =
+        own->metric.of_suite && kg_share_a_metric(runs->profiles.items[0], diff->inputs->profiles.items[0]);
+    if ((!shares_a_metric && !kg_str_equal(own->metric.unit, baseline->metric.unit)) ||
         own->metric.relative != baseline->metric.relative)
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path, KG_NOWHERE,
                        "record every input in the same way", "it counts %s, and the baseline %s",
@@ -170,12 +234,17 @@ kg_status kg_find_differences(kg_diff *diff, kg_error *err) {
         KG_TRY(check_input(diff, &diff->inputs[input], err));
     diff->total = new_row(diff, KG_STR("total"), diff->kind);
     fill_rows(diff);
+    if (diff->total.metric->of_suite)
+        split_by_metric(diff);
     KG_EACH (row, diff->rows)
-        add_to_total(diff, row);
-    KG_EACH (row, diff->rows)
-        for (size_t input = 1; input < diff->input_count; input++)
-            row->largest_change =
-                fmax(row->largest_change, fabs(row->cells[input].per_run - row->cells[0].per_run));
+        for (size_t input = 0; input < diff->input_count; input++) {
+            const kg_diff_cell *cell = &row->cells[input];
+            row->largest_change = fmax(row->largest_change, change_of(row, input));
+            if (row->metric == diff->total.metric)
+                add_to_cell(&diff->total.cells[input], cell->calls, cell->total, cell->per_run);
+        }
+    if (diff->total.metric->of_suite)
+        take_geometric_means(diff);
     KG_SORT(diff->rows, largest_change_first);
     return KG_OK;
 }

@@ -17,8 +17,9 @@ typedef struct {
 typedef struct {
     kg_str name;
     kg_kind kind;
-    kg_diff_cell *cells; /* by input */
-    double largest_change;
+    kg_diff_cell *cells;   /* by input */
+    double largest_change; /* in a suite, as a ratio */
+    const kg_metric *metric;
 } kg_diff_row;
 
 typedef struct {

@@ -13,6 +13,14 @@ static int hottest_first(const void *left, const void *right) {
                                             : kg_str_compare(a->name, b->name);
 }
 
+/* A harness chooses how often a benchmark is run. */
+static int highest_mean_first(const void *left, const void *right) {
+    const kg_hotspot *a = left, *b = right;
+    int order =
+        KG_ORDER(b->exact_total / (double)KG_MAX(b->calls, 1), a->exact_total / (double)KG_MAX(a->calls, 1));
+    return order ? order : kg_str_compare(a->name, b->name);
+}
+
 static int64_t add_capped(int64_t a, int64_t b) {
     return b > INT64_MAX - a ? INT64_MAX : a + b;
 }
@@ -20,7 +28,7 @@ static int64_t add_capped(int64_t a, int64_t b) {
 static void add_kernel(kg_hotspots *found, kg_intern *cleaned, const kg_kernel *kernel) {
     uint32_t raw = kg_intern_add(&found->raw_names, kernel->name);
     if (raw == found->row_of_name.count) {
-        kg_str name = kg_clean_name(&found->arena, kernel->name);
+        kg_str name = found->metrics.count ? kernel->name : kg_clean_name(&found->arena, kernel->name);
         uint32_t row = kg_intern_add(cleaned, name);
         if (row == found->rows.count)
             KG_PUSH(found->rows, (kg_hotspot){.name = name});
@@ -56,7 +64,7 @@ static void rank_rows(kg_hotspots *found) {
     /* A report of shares may leave out its smallest rows. */
     if (kg_origin_of(found->runs)->metric.relative)
         whole = KG_MAX(whole, 1e6 * (double)found->runs->profiles.count);
-    KG_SORT(found->rows, hottest_first);
+    KG_SORT(found->rows, found->metrics.count ? highest_mean_first : hottest_first);
     uint32_t kept = 0;
     KG_EACH (row, found->rows) {
         bool wanted = is_wanted(row, found->query.pattern);
@@ -123,10 +131,15 @@ kg_status kg_find_hotspots(const kg_runs *runs, const kg_hotspot_query *query, k
     if (!kg_runs_have(runs, query->kind))
         return refuse_kind(runs, query->kind, err);
     kg_intern cleaned = {0};
-    KG_EACH (profile, runs->profiles)
+    if (kg_origin_of(runs)->metric.of_suite)
+        kg_list_metrics(runs, &found->metrics);
+    KG_EACH (profile, runs->profiles) {
+        bool *ran = kg_find_kernels_that_ran(*profile);
         KG_EACH (kernel, (*profile)->catalog.kernels)
-            if (kernel->kind == query->kind && kernel->calls)
+            if (kernel->kind == query->kind && ran[kernel - (*profile)->catalog.kernels.items])
                 add_kernel(found, &cleaned, kernel);
+        free(ran);
+    }
     kg_intern_free(&cleaned);
     rank_rows(found);
     KG_EACH (profile, runs->profiles)
@@ -152,6 +165,7 @@ void kg_hotspots_free(kg_hotspots *found) {
         KG_FREE(row->raw_names);
     KG_FREE(found->rows);
     KG_FREE(found->row_of_name);
+    KG_FREE(found->metrics);
     kg_intern_free(&found->raw_names);
     kg_notes_free(&found->warnings);
     kg_arena_free(&found->arena);

@@ -2,6 +2,7 @@
 #ifndef KG_ANALYSIS_HOTSPOTS_H
 #define KG_ANALYSIS_HOTSPOTS_H
 
+#include "analysis/benchmarks.h"
 #include "matrix/regroup.h"
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     uint64_t calls; /* these two cover the whole kind, whatever the pattern */
     int64_t total;
     KG_VEC(kg_hotspot) rows; /* hottest first */
+    kg_metrics metrics;      /* of a suite */
     kg_intern raw_names;
     kg_ids row_of_name; /* by id in raw_names */
     kg_notes warnings;

@@ -29,6 +29,11 @@ kg_shown kg_show_bytes(double bytes) {
 }
 
 kg_shown kg_show_amount(double value) {
+    if (value != 0 && fabs(value) < 0.1) {
+        kg_shown shown;
+        snprintf(shown.text, sizeof shown.text, "%.3g", value);
+        return shown;
+    }
     return show_scaled(value, 1000, (const char *const[]){"", " k", " M", " G", " T", NULL});
 }
 

@@ -2,6 +2,7 @@
 
 #include "ingest/work.h"
 #include "model/device_model.h"
+#include "model/suite.h"
 #include "readers/descriptors.h"
 
 #define SAME_WAY "record every run with the same profiler and options"
@@ -22,6 +23,14 @@ static bool differ_in_count_only(const kg_metric *a, const kg_metric *b) {
 
 static kg_status check_unit(const kg_profile *first, const kg_profile *other, kg_error *err) {
     kg_str had = first->origin.metric.unit, has = other->origin.metric.unit;
+    if (first->origin.metric.of_suite && other->origin.metric.of_suite) {
+        if (kg_share_a_metric(first, other))
+            return KG_OK;
+        return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE,
+                       "give a metric the same name and unit in every run",
+                       "it measures %s (%s), but %s measures %s (%s)", other->origin.metric.name.data,
+                       has.data, path_of(first), first->origin.metric.name.data, had.data);
+    }
     if (kg_str_equal(had, has))
         return KG_OK;
     return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE, SAME_WAY,

@@ -6,6 +6,7 @@
 #include "match/names.h"
 #include "match/words.h"
 #include "model/sizes.h"
+#include "model/suite.h"
 
 /* A policy that forbids pairs is asked about every two kernels of a set, so under one, sets stop growing. */
 enum { LARGEST_CHECKED_SET = 256 };
@@ -185,8 +186,11 @@ static uint32_t add_node(builder *b, int side, const kg_kernel *kernel, const sp
 static uint32_t lead_of(builder *b, int side, const kg_kernel *kernel) {
     uint32_t raw = id_of(&b->raw_names, kernel->kind, kernel->name);
     if (raw >= b->spellings.count) {
-        kg_str clean = kg_clean_name(b->graph->arena, kernel->name);
-        uint32_t name = id_of(&b->graph->names, kernel->kind, without_split_marks(clean));
+        bool as_written = b->graph->metric.of_suite; /* a person chose it */
+        kg_str clean = as_written ? kg_arena_copy(b->graph->arena, kernel->name)
+                                  : kg_clean_name(b->graph->arena, kernel->name);
+        uint32_t name =
+            id_of(&b->graph->names, kernel->kind, as_written ? clean : without_split_marks(clean));
         KG_PUSH(b->spellings, (spelling){clean, name, {KG_NO_ID, KG_NO_ID}});
     }
     spelling *spelled = &b->spellings.items[raw];
@@ -235,14 +239,16 @@ static void add_run(builder *b, int side, const kg_profile *profile) {
     kg_graph_run run = {profile, side, KG_ARENA_NEW(&graph->scratch, uint32_t, catalog->kernels.count),
                         KG_ARENA_NEW(&graph->scratch, uint32_t, catalog->texts.keys.count + 1)};
     graph->metric = profile->origin.metric;
+    bool *ran = kg_find_kernels_that_ran(profile);
     for (size_t i = 0; i < catalog->kernels.count; i++) {
         const kg_kernel *kernel = &catalog->kernels.items[i];
-        run.leads[i] = kernel->calls ? lead_of(b, side, kernel) : KG_NO_ID;
+        run.leads[i] = ran[i] ? lead_of(b, side, kernel) : KG_NO_ID;
         if (kernel->calls) {
             graph->nodes.items[run.leads[i]].calls += (double)kernel->calls;
             graph->nodes.items[run.leads[i]].time += (double)kernel->total;
         }
     }
+    free(ran);
     KG_EACH (series, profile->series)
         add_series(b, &run, series);
     KG_EACH (id, profile->order) {

@@ -14,6 +14,8 @@ typedef struct {
 static uint32_t metric_id(figure_index *index, const kg_metric *metric) {
     index->key.len = 0;
     kg_buf_printf(&index->key, "%zu %.*s%.*s", metric->name.len, KG_FMT(metric->name), KG_FMT(metric->unit));
+    for (size_t i = 0; i < index->key.len; i++)
+        index->key.data[i] = kg_lower(index->key.data[i]);
     uint32_t id = kg_intern_add(&index->metric_keys, kg_buf_str(&index->key));
     if (id >= index->metrics.count)
         KG_PUSH(index->metrics, metric);

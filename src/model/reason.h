@@ -23,6 +23,10 @@ typedef enum {
     KG_REASON_USUAL_NOISE,
     KG_REASON_UNDER_FLOOR,
     KG_REASON_STALLS_SET_ASIDE,
+    KG_REASON_STEADY_WITNESS, /* its percent, -, its metric */
+    KG_REASON_TIME_BOXED,     /* percent, had the work been fixed */
+    KG_REASON_FEWER_ITERATIONS,
+    KG_REASON_ROSE_FROM_ZERO,
 
     /* Work that one side lacks. */
     KG_REASON_NEW_WORK, /* percent of the total */

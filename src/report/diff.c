@@ -47,19 +47,21 @@ static void add_input_columns(kg_arena *arena, kg_table *table, const kg_diff *d
 
 static void put_row(kg_table *table, const kg_diff *diff, const kg_diff_row *row) {
     if (row == &diff->total)
-        kg_put_text(table, "Total");
+        kg_put_text(table, row->metric->of_suite ? "Geometric mean" : "Total");
     else
         kg_put_name(table, row->name);
     kg_put_text(table, row == &diff->total ? "total" : kg_kind_name(row->kind));
+    if (row->metric->of_suite)
+        kg_put_code(table, row->metric->name);
     for (size_t input = 0; input < diff->input_count; input++) {
         const kg_diff_cell *cell = &row->cells[input];
         bool present = is_present(diff, row, input);
-        kg_put_number(table, kg_unit_of_runs(diff->inputs), present ? cell->per_run : NAN);
+        kg_put_quantity(table, row->metric, present ? cell->per_run : NAN);
         kg_put_number(table, KG_FIELD_COUNT,
                       present ? (double)cell->calls / (double)diff->inputs[input].profiles.count : NAN);
         if (!input)
             continue;
-        kg_put_change(table, kg_unit_of_runs(diff->inputs),
+        kg_put_change(table, kg_type_of_metric(row->metric),
                       match_of(diff, row, input) ? cell->per_run - row->cells[0].per_run : NAN);
         if (present != is_present(diff, row, 0))
             kg_put_text(table, present ? "new" : "removed");
@@ -85,6 +87,11 @@ static void add_rows(kg_document *document, const kg_diff *diff) {
     const char *noun = kg_capitalised(arena, kg_row_noun(kg_origin_of(diff->inputs), diff->kind));
     kg_table *table = kg_add_table(document, "Differences", kg_unit_of_runs(diff->inputs),
                                    (const kg_column[]){{noun, "name"}, {NULL, "kind"}, {0}});
+    if (diff->total.metric->of_suite)
+        KG_PUSH(table->columns, (kg_column){"Metric", "metric"});
+    KG_EACH (row, diff->rows)
+        if (kg_type_of_metric(row->metric) != table->unit)
+            table->unit = KG_FIELD_AMOUNT;
     for (size_t input = 0; input < diff->input_count; input++)
         add_input_columns(arena, table, diff, input);
     KG_EACH (row, diff->rows) {
@@ -103,6 +110,13 @@ static void add_inputs(kg_document *document, const kg_diff *diff) {
         kg_put_input(document, table, title_of(&document->arena, diff, input), &diff->inputs[input]);
 }
 
+static bool has_one_metric(const kg_diff *diff) {
+    KG_EACH (row, diff->rows)
+        if (row->metric != diff->total.metric)
+            return false;
+    return true;
+}
+
 static void summarise(const void *subject, kg_document *document) {
     const kg_diff *diff = subject;
     kg_arena *arena = &document->arena;
@@ -116,8 +130,11 @@ static void summarise(const void *subject, kg_document *document) {
         if (input)
             KG_PUSH(changes, kg_arena_copy(arena, kg_str_of(change.text[0] ? change.text : "unknown")));
     }
-    kg_add_block(document, KG_BLOCK_HEADLINE, "total %s, over %s", kg_join_texts(arena, &changes, ", ").data,
-                 kg_counted(arena, diff->rows.count, kg_row_noun(kg_origin_of(diff->inputs), diff->kind)))
+    kg_add_block(
+        document, KG_BLOCK_HEADLINE, "%s %s, over %s",
+        diff->total.metric->of_suite ? "geometric mean" : "total", kg_join_texts(arena, &changes, ", ").data,
+        kg_counted(arena, diff->rows.count,
+                   has_one_metric(diff) ? kg_row_noun(kg_origin_of(diff->inputs), diff->kind) : "row"))
         ->label = "Difference";
     KG_FREE(changes);
     add_rows(document, diff);
@@ -141,7 +158,7 @@ static json_object *new_cell(const kg_diff *diff, const kg_diff_row *row, size_t
     const kg_diff_cell *cell = &row->cells[input];
     json_object *object = kg_new_object();
     kg_set_texts(object, "names", &cell->names);
-    kg_set_totals(object, kg_unit_of_runs(diff->inputs), cell->calls, cell->total);
+    kg_set_totals(object, kg_type_of_metric(row->metric), cell->calls, cell->total);
     kg_set_number(object, "per_run", is_present(diff, row, input) ? cell->per_run : NAN);
     if (input) {
         kg_set_number(object, "change_percent", change_percent(diff, row, input));
@@ -155,6 +172,8 @@ static json_object *new_row(const kg_diff *diff, const kg_diff_row *row) {
     json_object *object = kg_new_object();
     kg_set(object, "name", kg_new_text(row->name));
     kg_set_word(object, "kind", kg_kind_name(row->kind));
+    kg_set_text(object, "metric", row->metric->name);
+    kg_set_text(object, "unit", row->metric->unit);
     kg_set(object, "baseline", new_cell(diff, row, 0));
     json_object *candidates = kg_set(object, "candidates", kg_new_array());
     for (size_t input = 1; input < diff->input_count; input++)

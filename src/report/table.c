@@ -2,12 +2,16 @@
 
 #include <math.h>
 
-kg_field_type kg_unit_of(const kg_origin *origin) {
-    if (origin->metric.relative)
+kg_field_type kg_type_of_metric(const kg_metric *metric) {
+    if (metric->relative)
         return KG_FIELD_MILLIONTHS;
-    if (kg_str_is(origin->metric.unit, "bytes"))
+    if (kg_str_is(metric->unit, "bytes"))
         return KG_FIELD_BYTES;
-    return kg_str_is(origin->metric.unit, "ns") ? KG_FIELD_TIME : KG_FIELD_AMOUNT;
+    return kg_is_time(metric) ? KG_FIELD_TIME : KG_FIELD_AMOUNT;
+}
+
+kg_field_type kg_unit_of(const kg_origin *origin) {
+    return kg_type_of_metric(&origin->metric);
 }
 
 void kg_table_add_columns(kg_table *table, const kg_column *columns) {
@@ -45,6 +49,11 @@ void kg_put_code(kg_table *table, kg_str text) {
 void kg_put_number(kg_table *table, kg_field_type type, double number) {
     KG_PUSH(table->fields,
             (kg_field){.type = (unsigned char)type, .number = isfinite(number) ? number : NAN});
+}
+
+void kg_put_quantity(kg_table *table, const kg_metric *metric, double value) {
+    kg_put_number(table, kg_type_of_metric(metric), value);
+    KG_LAST(table->fields).unit = metric->of_suite ? metric->unit.data : NULL;
 }
 
 void kg_put_count(kg_table *table, uint64_t count) {

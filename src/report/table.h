@@ -23,8 +23,11 @@ typedef enum { KG_TONE_PLAIN, KG_TONE_GOOD, KG_TONE_BAD, KG_TONE_DOUBT } kg_tone
 
 typedef struct {
     union {
-        kg_str text;   /* borrowed, and not escaped */
-        double number; /* NAN: absent */
+        kg_str text; /* borrowed, and not escaped */
+        struct {
+            double number;    /* NAN: absent */
+            const char *unit; /* for people, after an amount; or NULL */
+        };
     };
     unsigned char type, tone;
     bool is_change; /* shown with its sign */
@@ -52,6 +55,7 @@ typedef struct {
 
 /* How a recording's totals are shown. */
 kg_field_type kg_unit_of(const kg_origin *origin);
+kg_field_type kg_type_of_metric(const kg_metric *metric);
 
 /* `columns` ends with a zeroed one. */
 void kg_table_add_columns(kg_table *table, const kg_column *columns);
@@ -64,6 +68,8 @@ void kg_put_text(kg_table *table, const char *text);
 void kg_put_name(kg_table *table, kg_str name);
 void kg_put_code(kg_table *table, kg_str text);
 void kg_put_number(kg_table *table, kg_field_type type, double number);
+/* A value of the metric, which people see with a suite's unit. */
+void kg_put_quantity(kg_table *table, const kg_metric *metric, double value);
 void kg_put_count(kg_table *table, uint64_t count);
 void kg_put_change(kg_table *table, kg_field_type type, double change);
 /* Marks the field that was filled last. */

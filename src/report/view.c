@@ -43,6 +43,19 @@ kg_shown kg_show_number(kg_field_type type, double number, bool is_change) {
     return shown;
 }
 
+/* Times and sizes bring their own. */
+static const char *with_unit(kg_arena *arena, kg_field_type type, double number, bool is_change,
+                             const char *unit) {
+    kg_shown shown = kg_show_number(type, number, is_change);
+    bool has_unit = type == KG_FIELD_AMOUNT && shown.text[0] && unit && unit[0];
+    return kg_arena_printf(arena, "%s%s%s", shown.text, has_unit ? " " : "", has_unit ? unit : "");
+}
+
+const char *kg_show_quantity(kg_arena *arena, const kg_metric *metric, double value, bool is_change) {
+    return with_unit(arena, kg_type_of_metric(metric), value, is_change,
+                     metric->of_suite ? metric->unit.data : NULL);
+}
+
 kg_str kg_abridge(kg_arena *arena, kg_str text, size_t width) {
     text = kg_str_slice(text, 0, 8 * width + 8); /* combining marks take bytes and no columns */
     if (kg_text_width(text) <= width)
@@ -83,8 +96,8 @@ static void add_column(kg_view *view, size_t source) {
             above->number == field->number && above->is_change == field->is_change) {
             *text = *text_at(view, row - 1, &column);
         } else if (kg_field_is_number(field)) {
-            kg_shown shown = kg_show_number(field->type, field->number, field->is_change);
-            *text = kg_arena_copy(&view->arena, kg_str_of(shown.text));
+            *text =
+                kg_str_of(with_unit(&view->arena, field->type, field->number, field->is_change, field->unit));
             column.numeric = true;
         } else {
             *text = field->text;

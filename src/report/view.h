@@ -31,6 +31,8 @@ void kg_view_free(kg_view *view);
 
 /* Empty for NAN. */
 kg_shown kg_show_number(kg_field_type type, double number, bool is_change);
+/* The same for a value of a metric, with a suite's unit. */
+const char *kg_show_quantity(kg_arena *arena, const kg_metric *metric, double value, bool is_change);
 /* At most `width` columns, with an ellipsis where text was cut. */
 kg_str kg_abridge(kg_arena *arena, kg_str text, size_t width);
 

@@ -121,10 +121,12 @@ static void explain_plain_time(kg_cause_list *list, const kg_facts *facts) {
     double before = list->row->sides[KG_BASELINE].judged, after = list->row->sides[KG_CANDIDATE].judged;
     if (!(before > 0 && after > 0) || before == after || facts->origin->metric.relative)
         return;
-    bool is_time = kg_str_is(facts->origin->metric.unit, "ns");
+    const kg_metric *metric = &list->row->metric;
+    bool is_time = kg_is_time(metric);
+    if (metric->of_suite && !is_time) /* its figures say it all, and nothing is "slower" */
+        return;
     kg_shown (*show)(double) = is_time ? kg_show_time : kg_show_amount;
-    kg_add_cause(list, "slower", "%.*s %s (%s -> %s)",
-                 KG_FMT(is_time ? KG_STR("time") : facts->origin->metric.unit),
+    kg_add_cause(list, "slower", "%.*s %s (%s -> %s)", KG_FMT(is_time ? metric->name : metric->unit),
                  kg_show_movement(before, after).text, show(before).text, show(after).text);
 }
 

@@ -1,5 +1,6 @@
 /* A row's figures, as a result gives them. */
 #include "analysis/check/judge.h"
+#include "base/limits.h"
 
 /* An interval of thousands of percent says no more for being wider. */
 #define WIDEST_MARGIN 10
@@ -22,6 +23,14 @@ kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_
     kg_row row = {from->metric->name, kg_is_host_time(from->metric) ? KG_KIND_HOST : KG_KIND_KERNEL};
     if (from->pair)
         name_row(&row, from->pair);
+    /* A benchmark that both sides ran may still lack one of its metrics. */
+    for (int side = 0; side < KG_SIDES && from->pair && from->metric->of_suite; side++)
+        if (!from->sums[side].calls && row.match < KG_MATCH_ADDED) {
+            row.match = side == KG_BASELINE ? KG_MATCH_ADDED : KG_MATCH_REMOVED;
+            row.match_reason = side == KG_BASELINE ? "only the candidate has this metric"
+                                                   : "only the baseline has this metric";
+            row.sides[side].names.count = 0;
+        }
     row.metric = *from->metric;
     row.metric.better = better;
     row.in_total = from->is_work;
@@ -32,6 +41,9 @@ kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_
         row.sides[side].calls = from->sums[side].calls;
         row.sides[side].total = from->sums[side].total;
         row.sides[side].judged = shown(cost, better);
+        if (from->metric->of_suite && from->metric != matrix->metric)
+            row.sides[side].total =
+                llround(fmin(row.sides[side].judged * (double)row.sides[side].calls, (double)KG_MAX_TIME_NS));
         row.sides[side].share_percent = has_share && whole > 0 ? 100 * cost / whole : NAN;
     }
     double before = row.sides[KG_BASELINE].judged, after = row.sides[KG_CANDIDATE].judged;

@@ -7,41 +7,8 @@
 #define LEAST_LOST_NAMES 0.75
 #define LEAST_LOST_TIME 0.9
 
-/* A reader keeps a benchmark that failed or was skipped, with no calls. */
-static kg_status check_benchmarks_ran(const kg_check_table *table, const kg_profile *profile, kg_error *err) {
-    for (size_t index = 0; index < table->matrix.pairs.count; index++) {
-        KG_EACH (member, table->matrix.pairs.items[index].members[KG_BASELINE]) {
-            const kg_kernel *benchmark = kg_kernel_named(profile, member->kind, member->raw);
-            if (benchmark && !benchmark->calls && !table->bindings.rows.items[index].ignored)
-                return kg_fail(err, KG_ERR_NO_KERNELS, profile->origin.path.data, KG_NOWHERE,
-                               "make it run, or give it a rule with 'ignore: true'",
-                               "the benchmark %.*s failed or was skipped, though the baseline ran it",
-                               KG_FMT(member->raw));
-        }
-    }
-    return KG_OK;
-}
-
 static const char *first_path(const kg_runs *runs) {
     return runs->profiles.items[0]->origin.path.data;
-}
-
-kg_status kg_check_benchmarks(const kg_check_table *table, kg_error *err) {
-    if (!table->matrix.metric->of_suite)
-        return KG_OK;
-    KG_EACH (profile, table->comparison->candidate->profiles)
-        KG_TRY(check_benchmarks_ran(table, *profile, err));
-    bool missing = false;
-    KG_EACH (row, table->matrix.rows) {
-        if (row->is_work)
-            return KG_OK;
-        missing |= kg_is_gated(kg_binding_of(table, row));
-    }
-    if (!missing)
-        return KG_OK;
-    return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, first_path(table->comparison->candidate), KG_NOWHERE,
-                   "run the same benchmarks on both sides", "it has no benchmark in common with %s",
-                   first_path(table->comparison->baseline));
 }
 
 /* Of the baseline's kernels. */

@@ -1,6 +1,7 @@
 #include "analysis/check/table.h"
 
 #include "analysis/check/code.h"
+#include "analysis/check/suite.h"
 #include "ingest/comparable.h"
 
 static kg_allowances allowances_of(const kg_settings *settings) {

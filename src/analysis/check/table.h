@@ -19,8 +19,6 @@ kg_status kg_open_table(kg_check_table *table, const kg_comparison *comparison, 
                         kg_error *err);
 void kg_close_table(kg_check_table *table);
 
-/* Fails when the candidate did not run what the baseline benchmarked. */
-kg_status kg_check_benchmarks(const kg_check_table *table, kg_error *err);
 /* Fails, or warns, when the sides seem to be recordings of two programs. */
 kg_status kg_check_same_program(const kg_check_table *table, kg_notes *warnings, kg_error *err);
 /* Why a fall in the total may be a broken capture; KG_REASON_NONE when nothing says so. */

@@ -19,7 +19,8 @@ static void annotate_row(kg_buf *out, kg_arena *arena, const char *level, const 
                          const kg_workload *workload, const kg_row *row) {
     kg_str name, whose = result->workloads.count > 1 ? workload->name : KG_STR("kerngate");
     kg_str why = kg_row_explanation(arena, row, SIZE_MAX);
-    kg_shorten_names(arena, &row->name, 1, TITLE_WIDTH, &name);
+    kg_str title = kg_row_title(arena, row);
+    kg_shorten_names(arena, &title, 1, TITLE_WIDTH, &name);
     annotate(out, arena, level, kg_arena_printf(arena, "%.*s: %.*s", KG_FMT(whose), KG_FMT(name)),
              kg_arena_printf(arena, "%s%s%s", kg_row_figures(arena, workload, row), why.len ? "; " : "",
                              why.data));

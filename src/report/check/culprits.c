@@ -10,7 +10,7 @@ kg_row_list kg_culprits(const kg_workload *workload) {
     if (rows.count || workload->total.verdict != workload->verdict)
         return rows;
     KG_EACH (row, workload->rows)
-        if (row->in_total && row->verdict != KG_WAIVED && kg_added_by(row) > 0)
+        if (row->in_total && row->verdict != KG_WAIVED && kg_got_worse(row))
             KG_PUSH(rows, row);
     KG_SORT(rows, kg_largest_change_first);
     return rows;

@@ -74,13 +74,13 @@ static outcome outcome_of(const kg_workload *workload, kg_verdict verdict) {
     return verdict == KG_FAIL ? FAILURE : PASSED;
 }
 
-static double seconds_of(const kg_workload *workload, const kg_row *row) {
+static double seconds_of(const kg_row *row) {
     double judged = row->sides[KG_CANDIDATE].judged;
-    return kg_workload_unit(workload) == KG_FIELD_TIME && judged > 0 ? judged / 1e9 : 0;
+    return kg_type_of_metric(&row->metric) == KG_FIELD_TIME && judged > 0 ? judged / 1e9 : 0;
 }
 
 static void add_row(suite *s, const kg_workload *workload, const kg_row *row, outcome ending) {
-    kg_str name = row->name;
+    kg_str name = kg_row_title(&s->arena, row);
     if (kg_is_sum(workload, row))
         name = row == &workload->total ? KG_STR("total") : KG_STR("step wall time");
     else if (row->kind != KG_KIND_KERNEL)
@@ -88,8 +88,7 @@ static void add_row(suite *s, const kg_workload *workload, const kg_row *row, ou
     const char *message =
         kg_arena_printf(&s->arena, "%s%s", row->verdict == KG_INCONCLUSIVE ? "inconclusive: " : "",
                         kg_row_figures(&s->arena, workload, row));
-    add_case(s, name, seconds_of(workload, row), ending, message,
-             kg_row_explanation(&s->arena, row, SIZE_MAX));
+    add_case(s, name, seconds_of(row), ending, message, kg_row_explanation(&s->arena, row, SIZE_MAX));
 }
 
 static bool is_judged(const kg_workload *workload, const kg_row *row) {
@@ -111,7 +110,7 @@ static size_t add_workload(suite *s, const kg_workload *workload, size_t room) {
     if (ending != PASSED && !s->counts.by_outcome[ending])
         add_case(s, KG_STR("verdict"), 0, ending, kg_verdict_name(workload->verdict),
                  kg_str_of(workload->advice));
-    s->counts.seconds = seconds_of(workload, &workload->total);
+    s->counts.seconds = seconds_of(&workload->total);
     return left_out;
 }
 

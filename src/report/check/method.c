@@ -38,7 +38,9 @@ static void tell_sources(teller to) {
              runs_on(workload, KG_CANDIDATE));
     else
         tell(to, "With one run a side, noise is estimated from %s%s and what such recordings usually show.",
-             workload->how.has_controls ? "the other kernels, " : "",
+             workload->how.has_controls
+                 ? (metric->of_suite ? "the other benchmarks, " : "the other kernels, ")
+                 : "",
              kg_counts_samples(metric) ? "the sample counts"
              : metric->of_suite        ? "the repetitions"
              : workload->how.stepped   ? "the steps"
@@ -149,6 +151,12 @@ static const char *advise(kg_arena *arena, const kg_workload *workload) {
     if (workload->total.why.reason == KG_REASON_KERNELS_VANISHED)
         return "Check that the build is whole. If the kernels are meant to be gone, set limits.improvement "
                "to off for this change.";
+    if (any_row_has(workload, KG_REASON_MISSING_BENCHMARK))
+        return "Run the missing benchmarks too. If they are meant to be gone, give them a rule with 'ignore: "
+               "true'.";
+    if (any_row_has(workload, KG_REASON_TIME_BOXED))
+        return "Gate the harness's own results, or fix its iterations: --benchmark_min_time=1000x for Google "
+               "Benchmark.";
     if (any_row_has(workload, KG_REASON_UNANSWERED_BOUND))
         return "Record what the bound needs, or correct it in the policy.";
     unsigned runs = runs_needed(workload);
@@ -178,6 +186,11 @@ void kg_word_workload(kg_arena *arena, kg_workload *workload) {
         tell_noise(to);
     else
         tell(to, "Noise is off: the limits apply to the plain totals.");
+    if (workload->total.metric.of_suite)
+        tell(to,
+             "Each benchmark is judged alone, by its mean. The total is the geometric mean of %s, over those "
+             "that both sides ran.",
+             workload->total.metric.name.data);
     tell_scaling(to);
     tell_set_aside(to);
     workload->advice = advise(arena, workload);

@@ -27,6 +27,13 @@ const char *kg_code_figures(kg_arena *arena, const kg_code_change *code);
 extern const char *const kg_side_names[KG_SIDES];
 
 kg_field_type kg_workload_unit(const kg_workload *workload);
+/* Whether a row has to say what it measures: it is a suite's, and not the time. And whether any row has. */
+bool kg_names_its_metric(const kg_row *row);
+bool kg_shows_metrics(const kg_workload *workload);
+/* Its name, with its metric where it names that. */
+kg_str kg_row_title(kg_arena *arena, const kg_row *row);
+/* "Total", or for a suite "Geometric mean". */
+const char *kg_total_title(const kg_workload *workload);
 kg_tone kg_verdict_tone(kg_verdict verdict);
 /* As people see it. */
 const char *kg_verdict_label(kg_verdict verdict);
@@ -38,6 +45,7 @@ bool kg_is_sum(const kg_workload *workload, const kg_row *row);
 /* NAN for a side that lacks the row. */
 double kg_judged_on(const kg_workload *workload, const kg_row *row, int side);
 double kg_added_by(const kg_row *row);
+bool kg_got_worse(const kg_row *row);
 /* The rows that explain a verdict other than a pass, the worst first. There are none when only the step's
  * wall time does. Free the list. */
 kg_row_list kg_culprits(const kg_workload *workload);

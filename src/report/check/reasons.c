@@ -29,6 +29,11 @@ static const struct {
     [KG_REASON_USUAL_NOISE] = {"usual-noise", "over its limit, but no more than its history varies"},
     [KG_REASON_UNDER_FLOOR] = {"under-floor", "over its limit, but adds less than the floor"},
     [KG_REASON_STALLS_SET_ASIDE] = {"stalls-set-aside", "stalled launches were set aside"},
+    [KG_REASON_STEADY_WITNESS] = {"steady-witness"},
+    [KG_REASON_TIME_BOXED] = {"time-boxed"},
+    [KG_REASON_FEWER_ITERATIONS] = {"fewer-iterations",
+                                    "its share fell, which fewer iterations would explain"},
+    [KG_REASON_ROSE_FROM_ZERO] = {"rose-from-zero", "it was 0 in the baseline"},
     [KG_REASON_NEW_WORK] = {"new-work"},
     [KG_REASON_NEW_IRREGULAR] = {"new-irregular", "new, but too brief or too irregular to be sure of"},
     [KG_REASON_NEW_FOR_REMOVED] = {"new-for-removed", "new, but functions that are gone took as long"},
@@ -111,6 +116,8 @@ static kg_str short_name(kg_arena *arena, kg_str name) {
 }
 
 const char *kg_reason_text(kg_arena *arena, const kg_workload *workload, const kg_why *why) {
+    if (why->reason == KG_REASON_PAST_DRIFT && workload->total.metric.of_suite)
+        return "all benchmarks are worse, by more than limits.drift and the history put down to the machine";
     if (reasons[why->reason].words)
         return reasons[why->reason].words;
     switch (why->reason) {
@@ -121,6 +128,18 @@ const char *kg_reason_text(kg_arena *arena, const kg_workload *workload, const k
         return kg_arena_printf(
             arena, "a few slow launches make it %+.1f%%, and one run cannot tell a stall from work",
             why->figure);
+    case KG_REASON_STEADY_WITNESS:
+        return kg_arena_printf(
+            arena, "over its limit, but %.*s stood still%s: the machine was busy, or the code now waits",
+            KG_FMT(why->subject),
+            isnan(why->figure) ? "" : kg_arena_printf(arena, " (%+.1f%%)", why->figure));
+    case KG_REASON_TIME_BOXED:
+        return isnan(why->figure) ? "pinned while the shares moved, as under a time-boxed harness, so the "
+                                    "work was not the same"
+                                  : kg_arena_printf(arena,
+                                                    "its share rose; if the functions that fell are "
+                                                    "unchanged, it is %+.0f%% an iteration",
+                                                    why->figure);
     case KG_REASON_NEW_WORK:
         return kg_arena_printf(arena, "new, and adds %.1f%% to the total", why->figure);
     case KG_REASON_WORK_VANISHED:

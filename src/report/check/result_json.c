@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "model/occupancy.h"
+#include "model/suite.h"
 #include "report/check/parts.h"
 #include "report/check/words.h"
 #include "report/inputs.h"
@@ -14,7 +15,7 @@ static void set_count(json_object *object, const char *key, uint64_t count_or_ze
 static json_object *new_side(const kg_workload *workload, const kg_row *row, int side) {
     const kg_row_side *own = &row->sides[side];
     json_object *object = kg_new_object();
-    kg_set_totals(object, kg_workload_unit(workload), own->calls, own->total);
+    kg_set_totals(object, kg_type_of_metric(&row->metric), own->calls, own->total);
     kg_set_number(object, "judged", kg_judged_on(workload, row, side));
     kg_set_number(object, "share_percent", own->share_percent);
     set_count(object, "rank", own->rank);
@@ -62,6 +63,8 @@ static json_object *new_row(const kg_workload *workload, const kg_row *row) {
     kg_set_word(object, "reason", row->reason);
     kg_set_word(object, "reason_code", kg_reason_code(row->why.reason));
     kg_set_text(object, "metric", row->metric.name);
+    kg_set_text(object, "unit", row->metric.unit);
+    kg_set_word(object, "better", kg_better_name(row->metric.better));
     kg_set(object, "gated", json_object_new_boolean(row->gated));
     kg_set(object, "in_total", json_object_new_boolean(row->in_total));
     for (int side = 0; side < KG_SIDES; side++)

@@ -14,7 +14,7 @@ static void put_row(kg_arena *arena, kg_table *table, const kg_workload *workloa
     kg_put_number(table, KG_FIELD_PERCENT, row->low_percent);
     kg_put_number(table, KG_FIELD_PERCENT, row->high_percent);
     kg_put_number(table, KG_FIELD_PERCENT, row->limit_percent);
-    kg_put_code(table, workload->unit);
+    kg_put_code(table, row->metric.unit);
     kg_put_text(table, workload->per);
     for (int side = 0; side < KG_SIDES; side++) {
         kg_put_count(table, row->sides[side].calls);
@@ -22,6 +22,7 @@ static void put_row(kg_arena *arena, kg_table *table, const kg_workload *workloa
         kg_put_number(table, KG_FIELD_AMOUNT, kg_judged_on(workload, row, side));
     }
     kg_put_code(table, kg_row_explanation(arena, row, SIZE_MAX));
+    kg_put_code(table, row->metric.name);
 }
 
 static void add_rows(kg_document *document, const kg_result *result) {
@@ -44,6 +45,7 @@ static void add_rows(kg_document *document, const kg_result *result) {
         {NULL, "candidate_total", 0, true},
         {NULL, "candidate_judged", 0, true},
         {NULL, "explanation"},
+        {NULL, "metric"},
         {0},
     };
     kg_table *table = kg_add_table(document, "Kernels", KG_FIELD_TIME, columns);

@@ -26,6 +26,7 @@ static kg_table *add_table(const writer *w, unsigned with) {
     const kg_column columns[] = {
         {kg_capitalised(
             arena, with & WITH_KIND ? "name" : kg_row_noun(kg_origin_of(baseline), kg_main_kind(baseline)))},
+        {kg_shows_metrics(w->workload) ? "Metric" : NULL},
         {by_step ? "Before/step" : "Before", NULL, 2},
         {by_step ? "After/step" : "After", NULL, 1},
         {"Change"},
@@ -79,11 +80,12 @@ static void put_row(const writer *w, kg_table *table, const kg_row *row, unsigne
     bool is_sum = kg_is_sum(w->workload, row);
     kg_tone tone = row->verdict == KG_PASS ? KG_TONE_PLAIN : kg_verdict_tone(row->verdict);
     if (is_sum)
-        kg_put_text(table, row == &w->workload->total ? "Total" : "Step wall time");
+        kg_put_text(table, row == &w->workload->total ? kg_total_title(w->workload) : "Step wall time");
     else
         kg_put_name(table, row->name);
+    kg_put_code(table, row->metric.name);
     for (int side = 0; side < KG_SIDES; side++)
-        kg_put_number(table, table->unit, kg_judged_on(w->workload, row, side));
+        kg_put_quantity(table, &row->metric, kg_judged_on(w->workload, row, side));
     if (row->match == KG_MATCH_ADDED || row->match == KG_MATCH_REMOVED)
         kg_put_text(table, with & WITH_MATCH ? NULL : statuses[row->match]);
     else
@@ -114,13 +116,16 @@ static kg_table *add_rows(const writer *w, const kg_row_list *rows, size_t first
 
 static void select_verdict(kg_row_list *rows, const kg_workload *workload, kg_verdict verdict) {
     KG_EACH (row, workload->rows)
-        if (row->verdict == verdict)
+        if (row->verdict == verdict && row->why.reason != KG_REASON_MISSING_BENCHMARK)
             KG_PUSH(*rows, row);
 }
 
 /* Those that the headline is about. */
 static kg_row_list offenders(const kg_workload *workload) {
     kg_row_list rows = {0};
+    KG_EACH (row, workload->rows)
+        if (row->verdict == KG_INCONCLUSIVE && row->why.reason == KG_REASON_MISSING_BENCHMARK)
+            KG_PUSH(rows, row);
     select_verdict(&rows, workload, KG_FAIL);
     if (workload->verdict != KG_FAIL)
         select_verdict(&rows, workload, KG_INCONCLUSIVE);
@@ -144,7 +149,7 @@ static void add_offenders(const writer *w, const char *hint) {
     bool only_total_fails = !rows.count && workload->total.verdict == KG_FAIL;
     if (only_total_fails) {
         KG_EACH (row, workload->rows)
-            if (row->in_total && kg_added_by(row) > 0)
+            if (row->in_total && kg_got_worse(row))
                 KG_PUSH(rows, row);
         KG_SORT(rows, kg_largest_change_first);
         rows.count = KG_MIN(rows.count, LEADING_ROWS / 2);
@@ -197,10 +202,14 @@ static void add_changes(const writer *w) {
             KG_PUSH(rows, row);
     KG_SORT(rows, kg_largest_change_first);
     add_fold(w, "New, removed and renamed", &rows, 0, top, WITH_MATCH);
+    bool of_suite = workload->total.metric.of_suite;
     KG_EACH (row, workload->rows)
-        if (row->sides[KG_CANDIDATE].rank)
+        if (of_suite ? row->verdict == KG_PASS && row->match < KG_MATCH_ADDED
+                     : row->sides[KG_CANDIDATE].rank > 0)
             KG_PUSH(rows, row);
-    KG_SORT(rows, kg_hottest_row_first);
+    KG_SORT(rows, of_suite ? kg_largest_change_first : kg_hottest_row_first);
+    if (of_suite)
+        add_fold(w, "Within the limit", &rows, 0, workload->top, 0);
     if (rows.count && workload->top) {
         open_fold(w, "Hotspots");
         add_rows(w, &rows, 0, workload->top, WITH_RANK);

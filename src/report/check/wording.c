@@ -1,6 +1,7 @@
 /* A result in words. */
 #include <math.h>
 
+#include "model/suite.h"
 #include "report/check/parts.h"
 #include "report/inputs.h"
 #include "report/problem.h"
@@ -9,7 +10,40 @@
 const char *const kg_side_names[] = {"baseline", "candidate"};
 
 kg_field_type kg_workload_unit(const kg_workload *workload) {
-    return kg_unit_of(kg_origin_of(workload->runs[KG_BASELINE]));
+    return workload->total.metric.of_suite ? kg_type_of_metric(&workload->total.metric)
+                                           : kg_unit_of(kg_origin_of(workload->runs[KG_BASELINE]));
+}
+
+bool kg_names_its_metric(const kg_row *row) {
+    return row->metric.of_suite && !kg_str_is_any_case(row->metric.name, "time");
+}
+
+bool kg_shows_metrics(const kg_workload *workload) {
+    KG_EACH (row, workload->rows)
+        if (kg_names_its_metric(row))
+            return true;
+    return false;
+}
+
+kg_str kg_row_title(kg_arena *arena, const kg_row *row) {
+    return kg_names_its_metric(row)
+               ? kg_str_of(kg_arena_printf(arena, "%.*s: %.*s", KG_FMT(row->name), KG_FMT(row->metric.name)))
+               : row->name;
+}
+
+const char *kg_total_title(const kg_workload *workload) {
+    return workload->total.metric.of_suite ? "Geometric mean" : "Total";
+}
+
+/* "+25.0%", or of a throughput "20.0% lower". Empty where there is none. */
+static const char *change_words(kg_arena *arena, const kg_row *row) {
+    bool in_words = row->metric.better == KG_HIGHER_IS_BETTER && fabs(row->change_percent) >= 0.005;
+    kg_shown shown = kg_show_number(KG_FIELD_PERCENT,
+                                    in_words ? fabs(row->change_percent) : row->change_percent, !in_words);
+    return kg_arena_printf(arena, "%s%s", shown.text,
+                           !in_words                 ? ""
+                           : row->change_percent < 0 ? " lower"
+                                                     : " higher");
 }
 
 kg_tone kg_verdict_tone(kg_verdict verdict) {
@@ -50,9 +84,20 @@ double kg_added_by(const kg_row *row) {
     return fmax(row->sides[KG_CANDIDATE].judged, 0) - fmax(row->sides[KG_BASELINE].judged, 0);
 }
 
+bool kg_got_worse(const kg_row *row) {
+    return row->metric.better == KG_HIGHER_IS_BETTER ? kg_added_by(row) < 0 : kg_added_by(row) > 0;
+}
+
+/* Benchmarks differ in scale and in unit, so theirs is a ratio. One that went is the largest. */
+static double size_of_change(const kg_row *row) {
+    if (!row->metric.of_suite)
+        return fabs(kg_added_by(row));
+    return row->match == KG_MATCH_REMOVED ? INFINITY : fmax(fabs(log1p(row->change_percent / 100)), 0);
+}
+
 int kg_largest_change_first(const void *left, const void *right) {
     const kg_row *a = *(const kg_row *const *)left, *b = *(const kg_row *const *)right;
-    int order = KG_ORDER(fabs(kg_added_by(b)), fabs(kg_added_by(a)));
+    int order = KG_ORDER(size_of_change(b), size_of_change(a));
     return order ? order : KG_ORDER(a, b);
 }
 
@@ -87,7 +132,9 @@ static const char *counted_rows(kg_arena *arena, const kg_workload *workload, kg
     KG_EACH (row, workload->rows)
         if (is_meant(row, verdict, topic)) {
             const char *own = kg_row_noun(origin, row->kind);
-            noun = !noun || noun == own ? own : "row";
+            own = row->metric.of_suite && !kg_same_metric(&row->metric, &workload->total.metric) ? "result"
+                                                                                                 : own;
+            noun = !noun || noun == own ? own : row->metric.of_suite ? "result" : "row";
             count++;
         }
     return noun ? kg_counted(arena, count, noun) : NULL;
@@ -95,21 +142,23 @@ static const char *counted_rows(kg_arena *arena, const kg_workload *workload, kg
 
 /* Among the rows that the workload's verdict rests on. */
 static const char *steepest_change(kg_arena *arena, const kg_workload *workload) {
-    double steepest = NAN;
+    const kg_row *steepest = NULL;
     size_t count = 0;
     KG_EACH (row, workload->rows) {
         if (!is_meant(row, workload->verdict, SAYS_OVER_LIMIT))
             continue;
         count++;
         if (fabs(row->change_percent) > row->limit_percent &&
-            !(fabs(row->change_percent) <= fabs(steepest)) && row->why.reason != KG_REASON_SLOWER_PART)
-            steepest = row->change_percent;
+            (!steepest || fabs(row->change_percent) > fabs(steepest->change_percent)) &&
+            row->why.reason != KG_REASON_SLOWER_PART)
+            steepest = row;
     }
-    return isnan(steepest) ? ""
-                           : kg_arena_printf(arena, " (%s%s)", count > 1 ? "up to " : "",
-                                             kg_show_number(KG_FIELD_PERCENT, steepest, true).text);
+    return !steepest
+               ? ""
+               : kg_arena_printf(arena, " (%s%s)", count > 1 ? "up to " : "", change_words(arena, steepest));
 }
 
+/* NULL when benchmarks are missing, and that is all. */
 static const char *alarm(kg_arena *arena, const kg_workload *workload) {
     bool sure = workload->verdict == KG_FAIL;
     const char *rows[SAYS_ANY];
@@ -117,8 +166,10 @@ static const char *alarm(kg_arena *arena, const kg_workload *workload) {
         rows[topic] = counted_rows(arena, workload, workload->verdict, topic);
     if (!sure && kg_is_missing_work(workload->total.why.reason))
         return "work is missing from the candidate";
-    if (rows[SAYS_MISSING])
-        return kg_arena_printf(arena, "work is missing: the candidate lacks %s", rows[SAYS_MISSING]);
+    if (!sure && workload->total.why.reason == KG_REASON_TIME_BOXED)
+        return "the total is pinned while the shares moved, so the work was not the same";
+    if (rows[SAYS_MISSING] && !rows[SAYS_OVER_LIMIT])
+        return NULL;
     if (rows[SAYS_OVER_LIMIT])
         return kg_arena_printf(arena, "%s %sover the limit%s%s%s", rows[SAYS_OVER_LIMIT],
                                sure ? "" : "may be ", steepest_change(arena, workload),
@@ -132,7 +183,8 @@ static const char *alarm(kg_arena *arena, const kg_workload *workload) {
     if (sum->why.reason == KG_REASON_NOTHING_JUDGED)
         return sum->reason;
     if (sum == &workload->total)
-        return sure ? "the total is over its limit" : "the total may be over its limit";
+        return kg_arena_printf(arena, "the %s %s over its limit",
+                               sum->metric.of_suite ? "geometric mean" : "total", sure ? "is" : "may be");
     if (sum->why.reason == KG_REASON_NO_TIMESTAMPS)
         return "the step time cannot be checked";
     return kg_arena_printf(arena, "the step time %s over its limit (%s)", sure ? "is" : "may be",
@@ -140,8 +192,13 @@ static const char *alarm(kg_arena *arena, const kg_workload *workload) {
 }
 
 static const char *finding(kg_arena *arena, const kg_workload *workload) {
-    if (workload->verdict != KG_PASS)
-        return alarm(arena, workload);
+    const char *missing = counted_rows(arena, workload, KG_INCONCLUSIVE, SAYS_MISSING);
+    const char *rest = workload->verdict != KG_PASS ? alarm(arena, workload) : NULL;
+    if (missing)
+        return kg_arena_printf(arena, "work is missing: the candidate lacks %s%s%s", missing,
+                               rest ? "; " : "", rest ? rest : "");
+    if (rest)
+        return rest;
     if (kg_count_rows(workload, KG_WAIVED))
         return kg_arena_printf(arena, "%s waived, and no other regression",
                                counted_rows(arena, workload, KG_WAIVED, SAYS_ANY));
@@ -165,11 +222,16 @@ static const char *verdict_sentence(kg_arena *arena, const kg_result *result) {
         return kg_builds_sentence(arena, result->workloads.items);
     if (result->workloads.count == 1) {
         const kg_workload *only = result->workloads.items;
-        kg_shown change = kg_show_number(KG_FIELD_PERCENT, only->total.change_percent, true);
-        bool is_chance =
-            only->total.verdict == KG_PASS && -only->total.change_percent > only->total.limit_percent;
-        return kg_arena_printf(arena, "%s%s%s%s", finding(arena, only), change.text[0] ? "; total " : "",
-                               change.text, is_chance ? ", within the noise" : "");
+        const kg_row *total = &only->total;
+        const char *change = change_words(arena, total);
+        double gain =
+            total->metric.better == KG_HIGHER_IS_BETTER ? total->change_percent : -total->change_percent;
+        bool is_chance = total->verdict == KG_PASS && gain > total->limit_percent;
+        return kg_arena_printf(arena, "%s%s%s%s", finding(arena, only),
+                               !change[0]               ? ""
+                               : total->metric.of_suite ? "; geometric mean "
+                                                        : "; total ",
+                               change, is_chance ? ", within the noise" : "");
     }
     size_t alike = 0;
     KG_EACH (workload, result->workloads)
@@ -196,15 +258,16 @@ const char *kg_result_sentence(kg_arena *arena, const kg_result *result) {
 const char *kg_row_figures(kg_arena *arena, const kg_workload *workload, const kg_row *row) {
     if (kg_compares_builds(workload) && row->code.state)
         return kg_code_figures(arena, &row->code);
-    kg_field_type unit = kg_workload_unit(workload);
-    kg_shown before = kg_show_number(unit, kg_judged_on(workload, row, KG_BASELINE), false);
-    kg_shown after = kg_show_number(unit, kg_judged_on(workload, row, KG_CANDIDATE), false);
-    kg_shown change = kg_show_number(KG_FIELD_PERCENT, row->change_percent, true);
+    const char *before =
+        kg_show_quantity(arena, &row->metric, kg_judged_on(workload, row, KG_BASELINE), false);
+    const char *after =
+        kg_show_quantity(arena, &row->metric, kg_judged_on(workload, row, KG_CANDIDATE), false);
+    const char *change = change_words(arena, row),
+               *per = row->metric.of_suite ? "" : kg_arena_printf(arena, " a %s", workload->per);
     kg_shown limit = kg_show_number(KG_FIELD_PERCENT, row->limit_percent, false);
-    return kg_arena_printf(arena, "%s -> %s a %s%s%s%s%s%s", before.text[0] ? before.text : "absent",
-                           after.text[0] ? after.text : "absent", workload->per, change.text[0] ? ", " : "",
-                           change.text, limit.text[0] ? " (limit " : "", limit.text,
-                           limit.text[0] ? ")" : "");
+    return kg_arena_printf(arena, "%s -> %s%s%s%s%s%s%s", before[0] ? before : "absent",
+                           after[0] ? after : "absent", per, change[0] ? ", " : "", change,
+                           limit.text[0] ? " (limit " : "", limit.text, limit.text[0] ? ")" : "");
 }
 
 kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes) {

@@ -2,6 +2,7 @@
 
 #include "model/flops.h"
 #include "report/hotspots/depth.h"
+#include "report/hotspots/suite.h"
 #include "report/inputs.h"
 #include "report/steps.h"
 #include "report/view.h"
@@ -76,6 +77,9 @@ static void add_headline(kg_document *document, const kg_hotspots *found) {
     kg_block *headline = NULL;
     if (found->query.pattern)
         headline = kg_add_block(document, KG_BLOCK_HEADLINE, "%s matching %s", rows, found->query.pattern);
+    else if (found->metrics.count)
+        headline = kg_add_block(document, KG_BLOCK_HEADLINE, "%s, by %s", rows,
+                                kg_counted(arena, found->metrics.count, "metric"));
     else if (kg_unit_of_runs(found->runs) == KG_FIELD_MILLIONTHS)
         headline = kg_add_block(document, KG_BLOCK_HEADLINE, "%s, by share alone", rows);
     else
@@ -120,7 +124,10 @@ static void add_steps(kg_document *document, const kg_hotspots *found) {
 static void summarise(const void *subject, kg_document *document) {
     const kg_hotspots *found = subject;
     add_headline(document, found);
-    add_rows(document, found);
+    if (found->metrics.count)
+        kg_add_benchmarks_table(document, found, rows_shown(found))->hint = show_all;
+    else
+        add_rows(document, found);
     if (found->query.pattern)
         add_depth(document, found);
     if (found->query.launches) {
@@ -142,7 +149,11 @@ static void tabulate(const void *subject, kg_document *document) {
         kg_add_launches_table(document, found, SIZE_MAX);
     if (found->query.steps)
         add_steps(document, found);
-    add_rows(document, found);
+    bool adds_up = !found->metrics.count || kg_is_time(&kg_origin_of(found->runs)->metric);
+    if (adds_up)
+        add_rows(document, found);
+    if (found->metrics.count)
+        kg_add_benchmarks_table(document, found, SIZE_MAX);
     if (found->query.pattern) {
         kg_depth *depth = kg_depth_new(found);
         drop_if_empty(document, kg_add_shapes_table(document, depth, 0, found->rows.count));
@@ -185,6 +196,8 @@ static void write_json(const void *subject, kg_buf *out) {
         kg_set_number(entry, "share_percent", row->share_percent);
         if (row->flops_time > 0)
             kg_set_number(entry, "tflops", tflops_of(row));
+        if (found->metrics.count)
+            kg_set_benchmark_metrics(entry, found, row);
         kg_append_row(rows, entry);
     }
     set_extras(report, found);

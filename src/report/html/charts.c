@@ -1,6 +1,8 @@
 /* The numbers behind the charts, as JSON attributes that assets/charts.js draws. */
 #include <math.h>
 
+#include "analysis/runs.h"
+#include "model/suite.h"
 #include "report/html/sheet.h"
 
 enum { BINS = 48, MOST_RUNS_DRAWN = 8 };
@@ -218,6 +220,9 @@ static void write_runs(const kg_sheet *sheet, const kg_row *row, kg_buf *out) {
 }
 
 void kg_write_row_charts(const kg_sheet *sheet, const kg_row *row, kg_buf *out) {
+    for (int side = 0; side < KG_SIDES && row->metric.of_suite; side++)
+        if (!kg_same_metric(&row->metric, &kg_origin_of(sheet->sides[side].runs)->metric))
+            return; /* the charts are of the series, which a further metric lacks */
     write_distribution(sheet, row, out);
     if (!write_lines(sheet, row, time_by_step, "Time in each step", "step", out) &&
         !write_lines(sheet, row, time_by_launch, "Calls of its main launch shape, in order", "call", out))

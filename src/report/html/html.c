@@ -23,9 +23,9 @@ static void add_sum(json_object *sums, const kg_workload *workload, const kg_row
     kg_set_shown_change(sum, "change", KG_FIELD_PERCENT, row->change_percent);
     kg_set_shown(sum, "before", unit, kg_judged(row, KG_BASELINE));
     kg_set_shown(sum, "after", unit, kg_judged(row, KG_CANDIDATE));
-    kg_set_word(sum, "per", workload->per);
+    kg_set_word(sum, "per", row->metric.of_suite ? NULL : workload->per);
     if (unit == KG_FIELD_AMOUNT)
-        kg_set_text(sum, "unit", workload->unit);
+        kg_set_text(sum, "unit", row->metric.unit);
     if (row->gated && isfinite(row->limit_percent))
         kg_set_format(sum, "limit", "%g%%", row->limit_percent);
     if (row->verdict != KG_PASS && row->verdict != KG_IGNORED)
@@ -42,7 +42,7 @@ static void set_sums(json_object *into, const kg_workload *workload) {
                    {KG_PASS, "Passed"},         {KG_IGNORED, "Not gated"}};
     json_object *sums = kg_new_object();
     if (!kg_compares_builds(workload))
-        add_sum(sums, workload, &workload->total, "Total");
+        add_sum(sums, workload, &workload->total, kg_total_title(workload));
     if (workload->has_step)
         add_sum(sums, workload, &workload->step, "Wall time");
     for (size_t i = 0; i < KG_COUNT(counted); i++) {
@@ -156,6 +156,8 @@ static void write_workload(kg_sheet *sheet, const kg_result *result, kg_buf *out
         kg_document changes = {0};
         kg_add_leading_kernels(&changes, workload);
         kg_set_blocks(kg_add_object(part, "builds"), "changes", &changes);
+    } else if (workload->total.metric.of_suite) {
+        kg_set_flag(part, "of_suite", true);
     } else {
         kg_set_waterfall(part, sheet);
         kg_set_hotspot_bars(part, sheet);

@@ -18,23 +18,33 @@ static void set_gauge(json_object *gauge, const kg_row *row) {
         kg_set_format(gauge, "right", "%.1f", 100 - gauge_place(row->high_percent));
     }
     if (row->gated && isfinite(row->limit_percent))
-        kg_set_format(gauge, "limit", "%.1f", gauge_place(row->limit_percent));
+        kg_set_format(gauge, "limit", "%.1f",
+                      gauge_place(row->metric.better == KG_HIGHER_IS_BETTER ? -row->limit_percent
+                                                                            : row->limit_percent));
     kg_set_format(gauge, "change", "%.1f", gauge_place(row->change_percent));
 }
 
-static void add_figure(json_object *data, const char *style, kg_field_type type, double number,
-                       bool is_change) {
+static void add_figure(json_object *data, const char *style, double number, const char *text) {
     json_object *figure = kg_add_entry(data, "figures");
     kg_set_word(figure, "style", style);
     if (!isfinite(number))
         return;
     kg_set_format(figure, "sort", "%.9g", number);
-    kg_set_word(figure, "text", kg_show_number(type, number, is_change).text);
+    kg_set_word(figure, "text", text);
+}
+
+static void add_quantity(json_object *data, const char *style, const kg_row *row, double number,
+                         bool is_change) {
+    kg_arena arena = {0};
+    add_figure(data, style, number, kg_show_quantity(&arena, &row->metric, number, is_change));
+    kg_arena_free(&arena);
 }
 
 static void set_name(json_object *data, const kg_sheet_row *entry) {
     const kg_row *row = entry->row;
     kg_set_text(data, "name", entry->short_name);
+    if (kg_names_its_metric(row))
+        kg_set_text(kg_add_entry(data, "tags"), "text", row->metric.name);
     if (row->match != KG_MATCH_EXACT)
         kg_set_word(kg_add_entry(data, "tags"), "text", kg_match_name(row->match));
     if (row->kind != KG_KIND_KERNEL && row->kind != KG_KIND_HOST)
@@ -89,9 +99,10 @@ static void write_row(kg_sheet *sheet, const kg_sheet_row *entry, bool in_depth,
     set_name(data, entry);
     set_members(data, sheet, row);
     for (int side = 0; side < KG_SIDES; side++)
-        add_figure(data, "side", sheet->unit, kg_judged_on(sheet->workload, row, side), false);
-    add_figure(data, "wide", sheet->unit, kg_added_by(row), true);
-    add_figure(data, "change", KG_FIELD_PERCENT, row->change_percent, true);
+        add_quantity(data, "side", row, kg_judged_on(sheet->workload, row, side), false);
+    add_quantity(data, "wide", row, kg_added_by(row), true);
+    add_figure(data, "change", row->change_percent,
+               kg_show_number(KG_FIELD_PERCENT, row->change_percent, true).text);
     if (isfinite(row->change_percent))
         set_gauge(kg_add_object(data, "gauge"), row);
     set_calls(data, sheet, row);
