@@ -32,11 +32,13 @@ void kg_carry_history(kg_forge *forge, const kg_change *change, kg_baseline_requ
 }
 
 kg_status kg_store_on_branch(kg_forge *forge, const kg_change *change, const kg_baseline_request *request,
-                             const char *snapshots, const kg_listener *listener, kg_error *err) {
+                             const kg_policy *policy, const char *snapshots, const kg_listener *listener,
+                             kg_error *err) {
     kg_history_branch branch = {forge, request->history_branch, request->artifact};
     kg_status status = kg_history_fetch(&branch, err);
     if (!status)
-        status = kg_history_store(&branch, change->commit, snapshots, kg_run_to_drop(&branch), err);
+        status = kg_history_store(&branch, change->commit, snapshots,
+                                  kg_run_to_drop(&branch, policy, listener), err);
     if (!status)
         listener->say("stored the snapshot of %.10s on the branch %s", change->commit, branch.name);
     kg_history_close(&branch);

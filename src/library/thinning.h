@@ -4,8 +4,10 @@
 #define KG_LIBRARY_THINNING_H
 
 #include "forge/history_branch.h"
+#include "library/listener.h"
+#include "policy/policy.h"
 
 /* With each new run, one stops being recent. Returns that run if it can go, and else an empty name. */
-kg_str kg_run_to_drop(kg_history_branch *branch);
+kg_str kg_run_to_drop(kg_history_branch *branch, const kg_policy *policy, const kg_listener *listener);
 
 #endif

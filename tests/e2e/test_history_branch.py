@@ -135,8 +135,31 @@ def test_the_traced_binary_is_stored_and_compared(kerngate, github, root, kind):
     project.store("tip", "--binary", builds / "baseline.fatbin", gemm_us=100.1)
     project.check(100)
     assert project.report()["workloads"][0]["inputs"]["baseline"]["runs"] == 1
-    kerngate.write("renamed.json", generated_trace(200).replace("gemm", "correlate(float const*, float*, int)"))
-    kerngate.write("base.json", generated_trace(100).replace("gemm", "correlate(float const*, float*, int)"))
+    for file, gemm_us in {"base.json": 100, "renamed.json": 200}.items():
+        kerngate.write(file, generated_trace(gemm_us).replace("gemm", "correlate(float const*, float*, int)"))
     project.store("tip", "--binary", builds / "baseline.fatbin", traces="base.json")
     project.check(100, "--binary", builds / "spills.fatbin", "--history-count", 0, traces="renamed.json", expect=1)
-    assert "scratch memory rose" in project.comment()
+    [row] = [row for row in project.report()["workloads"][0]["kernels"] if row["name"].startswith("correlate")]
+    assert [row["compiled"][side]["scratch_bytes"] for side in ("baseline", "candidate")] == [0, 1160]
+
+
+def test_old_runs_are_thinned_but_a_step_keeps_its_commit(on_github, kerngate):
+    """Runs 0 to 23 are of one day, and run 12 is the first slow one."""
+    files = {".kerngate-history": ""}
+    for number in range(100):
+        kerngate.write("old.csv", "name,duration_ns\n" + "".join(
+            f"{name},{us * 1000 + (number * 7 + us) % 11 * 50}\n" for name, us in
+            {"gemm": 100 if number < 12 else 120, "relu": 41, "norm": 33}.items()) * 5)
+        kerngate("snapshot", "old.csv", "--commit", sha(str(number)), "--output", "old.kgs")
+        name = f"2020010{1 + (number >= 24)}T000000Z-{number:06}-{sha(str(number))}"
+        files[f"kerngate-baseline/{name}/baseline.kgs"] = (kerngate.folder / "old.kgs").read_bytes()
+    on_github.make_by_hand(files)
+    for number in range(100, 126):
+        kerngate("gate", "--history", "branch", "--traces", "old.csv",
+                 env=on_github.on_main(str(number), **on_github.variables))
+    assert on_github.commits() == [sha(str(number)) for number in [0, *range(10, 16), 24, *range(26, 126)]]
+
+    git(kerngate.folder, "clone", "--branch", BRANCH, on_github.remote, "history")
+    [workload] = kerngate.json("trend", "history/kerngate-baseline")["workloads"]
+    assert [(row["name"], workload["runs"][step["index"]]["commit"])
+            for row in workload["kernels"] for step in row["steps"]] == [("gemm", sha("12"))]

@@ -81,8 +81,14 @@ static kg_status keep_history(kg_gate *gate, kg_error *err) {
                                    .history_branch = kg_chosen_history_branch(&args->history),
                                    .history_count = args->history_count};
     kg_forge *forge = &gate->job.forge;
-    if (request.history_branch)
-        return kg_store_on_branch(forge, &gate->job.change, &request, snapshots, &kg_console_listener, err);
+    if (request.history_branch) {
+        kg_policy *policy = NULL;
+        KG_TRY(kg_policy_load(gate->policy, &policy, err));
+        kg_status status = kg_store_on_branch(forge, &gate->job.change, &request, policy, snapshots,
+                                              &kg_console_listener, err);
+        kg_policy_free(policy);
+        return status;
+    }
     if (!gate->job_problem.code)
         kg_carry_history(forge, &gate->job.change, request, snapshots, &kg_console_listener);
     return KG_OK;
