@@ -152,6 +152,34 @@ static void split_by_metric(kg_diff *diff) {
     KG_FREE(metrics);
 }
 
+static bool differs_between_inputs(const kg_diff *diff, const kg_diff_row *row) {
+    for (size_t input = 1; input < diff->input_count; input++)
+        if (row->cells[0].calls && row->cells[input].calls &&
+            row->cells[input].per_run != row->cells[0].per_run)
+            return true;
+    return false;
+}
+
+/* Beside each compiled kernel's size, a row for each of its resources that changed. Those come first. */
+static void add_changed_resources(kg_diff *diff) {
+    kg_metrics metrics = {0};
+    kg_list_metrics(diff->inputs, &metrics);
+    for (size_t i = 0, kernels = diff->rows.count; i < kernels; i++)
+        KG_EACH (metric, metrics) {
+            if (*metric == diff->total.metric)
+                continue;
+            kg_diff_row row = new_row(diff, diff->rows.items[i].name, KG_KIND_KERNEL);
+            row.metric = *metric;
+            row.largest_change = INFINITY;
+            if (take_means(diff, &diff->rows.items[i], &row) && differs_between_inputs(diff, &row))
+                KG_PUSH(diff->rows, row);
+            else
+                for (size_t input = 0; input < diff->input_count; input++)
+                    KG_FREE(row.cells[input].names);
+        }
+    KG_FREE(metrics);
+}
+
 static bool is_in_every_input(const kg_diff *diff, const kg_diff_row *row) {
     for (size_t input = 0; input < diff->input_count; input++)
         if (row->cells[input].per_run <= 0)
@@ -236,6 +264,8 @@ kg_status kg_find_differences(kg_diff *diff, kg_error *err) {
     fill_rows(diff);
     if (diff->total.metric->of_suite)
         split_by_metric(diff);
+    else if (kg_is_compiled(diff->inputs->profiles.items[0]))
+        add_changed_resources(diff);
     KG_EACH (row, diff->rows)
         for (size_t input = 0; input < diff->input_count; input++) {
             const kg_diff_cell *cell = &row->cells[input];

@@ -14,13 +14,13 @@ static int by_name_and_arch(const void *left, const void *right) {
 
 void kg_inspect(kg_inspection *inspection) {
     kg_intern symbols = {0};
-    kg_strs names = {0};
+    kg_str *names = KG_NEW(kg_str, inspection->build.kernels.count);
     KG_EACH (kernel, inspection->build.kernels) {
         uint32_t id = kg_intern_add(&symbols, KG_BYTES_OF(kernel->name.data)); /* the build keeps each once */
-        if (id == names.count)
-            KG_PUSH(names, kg_clean_name(&inspection->arena, kernel->name));
+        if (!names[id].data)
+            names[id] = kg_clean_name(&inspection->arena, kernel->name);
         KG_PUSH(inspection->rows,
-                (kg_inspected){names.items[id], kernel, kg_occupancy_of(kernel->arch, &kernel->uses)});
+                (kg_inspected){names[id], kernel, kg_occupancy_of(kernel->arch, &kernel->uses)});
     }
     KG_SORT(inspection->rows, by_name_and_arch);
     KG_EACH (row, inspection->rows) {
@@ -30,9 +30,9 @@ void kg_inspect(kg_inspection *inspection) {
         if (row->kernel->compiler.len)
             kg_intern_add(&inspection->compilers, row->kernel->compiler);
     }
-    inspection->name_count = names.count;
+    inspection->name_count = symbols.keys.count;
     kg_intern_free(&symbols);
-    KG_FREE(names);
+    free(names);
 }
 
 void kg_inspection_free(kg_inspection *inspection) {

@@ -5,6 +5,10 @@
 #include "report/steps.h"
 #include "report/view.h"
 
+static bool has_metric_column(const kg_diff *diff) {
+    return diff->total.metric->of_suite || diff->total.metric->varies == KG_VARIES_NEVER;
+}
+
 static bool is_present(const kg_diff *diff, const kg_diff_row *row, size_t input) {
     return row == &diff->total || row->cells[input].names.count;
 }
@@ -27,8 +31,8 @@ static const char *title_of(kg_arena *arena, const kg_diff *diff, size_t input) 
 }
 
 static void add_input_columns(kg_arena *arena, kg_table *table, const kg_diff *diff, size_t input) {
-    bool lone = diff->input_count == 2,
-         has_calls = lone && kg_unit_of_runs(diff->inputs) != KG_FIELD_MILLIONTHS;
+    bool lone = diff->input_count == 2, has_calls = lone && diff->total.metric->varies != KG_VARIES_NEVER &&
+                                                    kg_unit_of_runs(diff->inputs) != KG_FIELD_MILLIONTHS;
     const char *calls = kg_counts_samples(&kg_origin_of(diff->inputs)->metric) ? "Samples" : "Calls";
     const char *side = !input ? "baseline"
                        : lone ? "candidate"
@@ -51,7 +55,7 @@ static void put_row(kg_table *table, const kg_diff *diff, const kg_diff_row *row
     else
         kg_put_name(table, row->name);
     kg_put_text(table, row == &diff->total ? "total" : kg_kind_name(row->kind));
-    if (row->metric->of_suite)
+    if (has_metric_column(diff))
         kg_put_code(table, row->metric->name);
     for (size_t input = 0; input < diff->input_count; input++) {
         const kg_diff_cell *cell = &row->cells[input];
@@ -87,7 +91,7 @@ static void add_rows(kg_document *document, const kg_diff *diff) {
     const char *noun = kg_capitalised(arena, kg_row_noun(kg_origin_of(diff->inputs), diff->kind));
     kg_table *table = kg_add_table(document, "Differences", kg_unit_of_runs(diff->inputs),
                                    (const kg_column[]){{noun, "name"}, {NULL, "kind"}, {0}});
-    if (diff->total.metric->of_suite)
+    if (has_metric_column(diff))
         KG_PUSH(table->columns, (kg_column){"Metric", "metric"});
     KG_EACH (row, diff->rows)
         if (kg_type_of_metric(row->metric) != table->unit)
@@ -132,7 +136,10 @@ static void summarise(const void *subject, kg_document *document) {
     }
     kg_add_block(
         document, KG_BLOCK_HEADLINE, "%s %s, over %s",
-        diff->total.metric->of_suite ? "geometric mean" : "total", kg_join_texts(arena, &changes, ", ").data,
+        diff->total.metric->of_suite ? "geometric mean"
+        : has_metric_column(diff)    ? "code size"
+                                     : "total",
+        kg_join_texts(arena, &changes, ", ").data,
         kg_counted(arena, diff->rows.count,
                    has_one_metric(diff) ? kg_row_noun(kg_origin_of(diff->inputs), diff->kind) : "row"))
         ->label = "Difference";

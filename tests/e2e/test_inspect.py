@@ -9,6 +9,7 @@ import zlib
 
 import pytest
 from compiled_fixtures import BUILDS, NAMES, archive, build, bundle, content, fat_binary, short
+from report_fixtures import validated
 
 CUBIN, HSACO = content("cuda-sm_90a.cubin"), content("hip-gfx942.hsaco")
 
@@ -161,3 +162,10 @@ def test_a_file_cut_short_is_refused_also_in_a_folder(kerngate, name):
     for size in 30, len(data) // 3, len(data) * 3 // 4, len(data) - 400:
         kerngate.write("out/cut.whl" if name == "wheel" else "out/cut", data[:size])
         assert refusal(kerngate, "out")[0] == "truncated", size
+
+
+def test_diff_lists_the_resources_that_changed_first(kerngate):
+    rows = validated(kerngate.json("diff", build("hip", "base"), build("hip", "shared")), "diff")["kernels"]
+    assert [(row["metric"], row["baseline"]["per_run"], row["candidates"][0]["per_run"])
+            for row in rows if row["name"].endswith("[gfx942]")][:3] == \
+        [("shared_memory", 2048, 40960), ("occupancy", 100, 12.5), ("code_size", 396, 396)]

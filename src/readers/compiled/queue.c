@@ -13,6 +13,7 @@ enum {
     BATCH_STORED_BYTES = 32 << 20,
     BATCH_UNPACKED_BYTES = 256 << 20,
     BATCH_IMAGES = 1024,
+    UNPACKED_AT_ONCE = 192 << 20,
     MOST_THREADS = 4
 };
 
@@ -112,6 +113,9 @@ static kg_status collect(kg_image_queue *queue, const kg_queued_image *image, kg
 
 kg_status kg_queue_drain(kg_image_queue *queue, kg_status status, kg_error *err) {
     unsigned threads = KG_MIN(KG_MAX(queue->options->threads, 1), MOST_THREADS);
+    KG_EACH (image, queue->images)
+        if (image->packed.packing != KG_STORED && image->packed.size > UNPACKED_AT_ONCE / threads)
+            threads = (unsigned)KG_MAX(UNPACKED_AT_ONCE / image->packed.size, 1);
     KG_RESERVE(queue->idle, MOST_THREADS);
     if (!status && queue->images.count)
         status = kg_run_jobs(queue->images.count, threads, read_image, queue, err);
