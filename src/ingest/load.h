@@ -19,6 +19,9 @@ typedef struct {
     bool over_time;
     bool drop_copies; /* over time too, a copy of a run of the same commit counts once */
     bool sums_only;   /* no samples, cells, order or collectives are kept */
+    /* From this many files on, each run is folded as it is read (digest/fold.h), for this warm-up. 0: never.
+     */
+    size_t fold_from, fold_warmup;
 } kg_load_options;
 
 /* Reads files, folders, "-" and snapshots as the runs of one side. Every run has kernels, or else host

@@ -1,7 +1,6 @@
 #include "library/gate.h"
 
-#include <time.h>
-
+#include "base/day.h"
 #include "library/exit_codes.h"
 #include "report/check/words.h"
 #include "report/inputs.h"
@@ -17,20 +16,13 @@ void kg_read_under(const kg_settings *settings, kg_load_options *options) {
     options->scope = settings->scope;
 }
 
-static int today(void) {
-    time_t now = time(NULL);
-    struct tm date = {0};
-    gmtime_r(&now, &date);
-    return (date.tm_year + 1900) * 10000 + (date.tm_mon + 1) * 100 + date.tm_mday;
-}
-
 kg_status kg_gate_workload(kg_comparison comparison, kg_result *result, kg_error *err) {
     kg_arena *arena = &result->arena;
     const char *whose =
         kg_arena_printf(arena, "%.*s%s", KG_FMT(comparison.name), comparison.name.len ? ", " : "");
     kg_gather_notes(&result->warnings, comparison.baseline, kg_arena_printf(arena, "%sbaseline: ", whose));
     kg_gather_notes(&result->warnings, comparison.candidate, kg_arena_printf(arena, "%scandidate: ", whose));
-    comparison.today = today();
+    comparison.today = kg_today();
     if (!comparison.name.len)
         comparison.name = KG_STR("default");
     KG_TRY(kg_compare_workload(&comparison, result, err));

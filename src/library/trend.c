@@ -7,6 +7,9 @@
 #include "library/gate.h"
 #include "readers/descriptors.h"
 
+/* A shorter history keeps every step, and so has exactly the values that `check` sees. */
+enum { LONG_HISTORY_FILES = 128 };
+
 /* Empty for a file that `gate` did not store for a workload. */
 static kg_str stored_workload(kg_arena *arena, const kg_policy *policy, kg_str path) {
     kg_str file = kg_file_name(path), name = file;
@@ -78,9 +81,10 @@ static kg_status follow_workload(const kg_planned *workload, kg_load_options rea
     kg_read_under(question.settings, &reading);
     reading.read.listing_count = 0;
     reading.over_time = true;
+    reading.fold_from = LONG_HISTORY_FILES;
+    reading.fold_warmup = (size_t)KG_MAX(question.settings->warmup, 0);
     kg_status status = kg_load_runs(paths->items, paths->count, &reading, &runs, err);
     if (!status) {
-        kg_order_by_date(&runs);
         gather_notes(trend, &runs, workload->name);
         question.runs = &runs;
         status = kg_find_trend(&question, trend, err);

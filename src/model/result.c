@@ -25,6 +25,7 @@ void kg_result_clear(kg_result *result) {
             free_row(row);
         KG_FREE(workload->rows);
         KG_FREE(workload->method);
+        KG_FREE(workload->creep);
     }
     KG_FREE(result->workloads);
     kg_notes_free(&result->warnings);

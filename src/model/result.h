@@ -77,6 +77,15 @@ typedef struct {
     kg_set_aside set_aside;
 } kg_method;
 
+/* A row that crept past its limit before the baseline, and is still there. */
+typedef struct {
+    kg_str name, metric;
+    double change_percent;
+    kg_str commit; /* where it began; may be empty, and the date 0 */
+    int64_t date;
+    size_t runs; /* since then */
+} kg_earlier_creep;
+
 typedef struct {
     kg_str name, unit;
     const char *per; /* "step" or "run": what `judged` is the time of */
@@ -89,7 +98,8 @@ typedef struct {
     KG_VEC(kg_row) rows;           /* worst first */
     const kg_runs *runs[KG_SIDES]; /* borrowed */
     size_t history_count;
-    size_t top; /* hotspots to show */
+    KG_VEC(kg_earlier_creep) creep; /* the largest first */
+    size_t top;                     /* hotspots to show */
     kg_method how;
     KG_VEC(const char *) method; /* that, in sentences */
 } kg_workload;

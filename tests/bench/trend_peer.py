@@ -39,7 +39,7 @@ def main():
     parser.add_argument("kerngate", type=Path, nargs="?")
     parser.add_argument("shared", type=Path)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--penalty", type=float, default=3, help="the default keeps false findings under 1%%")
+    parser.add_argument("--penalty", type=float, default=4.5, help="the default keeps false findings under 1%%")
     args = parser.parse_args()
     sys.path.insert(0, str(args.shared / "tools"))
     import score_trend

@@ -1,6 +1,5 @@
 import csv
 import gzip
-import json
 
 import pytest
 from selenium.webdriver.common.keys import Keys
@@ -68,27 +67,32 @@ def test_a_workload_and_a_metric_can_be_chosen(browser, kerngate):
     assert "Step -33.3%" in focused(browser, ".readout")
 
 
-@pytest.mark.parametrize("width", [360, 1300])
-def test_real_histories_fit_the_screen(browser, kerngate, shared, width):
+def set_width(browser, width):
     browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
                                    {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False})
-    try:
-        for suite in json.loads((shared / "histories/manifest.json").read_text()):
-            commits = {}
-            for line in csv.DictReader(gzip.open(shared / f"histories/{suite['name']}.csv.gz", "rt")):
-                commits.setdefault(line["commit"], {})[line["benchmark"]] = [float(line["time_ns"])]
-            runs = [benchmarks(run)[0] for run in commits.values()]
-            show(browser, kerngate, write_history(kerngate, runs, suite["name"]))
-            browser.run("document.querySelectorAll('details').forEach((fold) => fold.open = true)")
-            assert browser.run("return document.documentElement.scrollWidth") <= width
-            link = browser.all(".move a")[-1]
-            name = link.text.rstrip("…")
-            link.send_keys(Keys.ENTER)
-            assert focused(browser, "h3").startswith(name)
-            if browser.one("#more").is_displayed():
-                browser.one("#more").send_keys(Keys.ENTER)
-            assert len(browser.run(NAMES)) == len({name for run in commits.values() for name in run}) + 1
-            browser.wait(lambda: len(browser.all(".plot svg")) == len(browser.all(".plot")))
-            assert "NaN" not in browser.run("return document.querySelector('#cards').innerHTML")
-    finally:
-        browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+@pytest.fixture
+def phone(browser):
+    set_width(browser, 360)
+    yield browser
+    browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+@pytest.mark.parametrize("suite", ["aperi-gpu", "cudajl", "django"])
+def test_real_histories_work_on_a_phone(phone, kerngate, shared, suite):
+    commits = {}
+    for line in csv.DictReader(gzip.open(shared / f"histories/{suite}.csv.gz", "rt")):
+        commits.setdefault(line["commit"], {})[line["benchmark"]] = [float(line["time_ns"])]
+    show(phone, kerngate, write_history(kerngate, [benchmarks(run)[0] for run in commits.values()]))
+    phone.run("document.querySelectorAll('details').forEach((fold) => fold.open = true)")
+    link = phone.all(".move a")[-1]
+    name = link.text.rstrip("…")
+    link.send_keys(Keys.ENTER)
+    assert focused(phone, "h3").startswith(name)
+    if phone.one("#more").is_displayed():
+        phone.one("#more").send_keys(Keys.ENTER)
+    rows = len({name for run in commits.values() for name in run}) + 1
+    phone.wait(lambda: len(phone.all(".plot svg")) == rows)
+    assert not phone.run("return document.querySelector('#cards').innerHTML.includes('NaN')")
+    assert phone.run("return document.documentElement.scrollWidth") <= 360

@@ -119,7 +119,7 @@ SETUPS = {
 }
 
 
-@pytest.mark.parametrize("part", ["machine"])
+@pytest.mark.parametrize("part", SETUPS)
 def test_a_change_of_setup_is_told_from_one_of_code(kerngate, part):
     runs = [SETUPS[part](run, at >= 8) for at, run in enumerate(traces(20, slower_from(8, 1.3, "every")))]
     for row in rows_of(judge(kerngate, runs)).values():
@@ -207,3 +207,30 @@ def test_compiled_kernels_have_exact_steps(kerngate, root):
     assert {(step["index"], step["before"], step["provisional"], step["standing"]) for step in steps} == {
         (2, 0, False, "fails")}
     assert kerngate.json("trend", *builds, builds[0], "--check")["verdict"] == "pass"
+
+
+def test_a_rate_is_worse_when_it_falls(kerngate):
+    for at, rate in enumerate(noisy([900] * 5 + [600] * 5)):
+        kerngate.write(f"history/{at}.csv", f"benchmark,time_us,tokens_per_second\ndecode,7,{rate}\n")
+    metrics = kerngate.json("trend", "history", "--check", expect=1)["workloads"][0]["further_metrics"]
+    assert [(metric["better"], steps_of(metric["kernels"][0], "index", "standing")) for metric in metrics] == [
+        ("higher", [(5, "fails")])]
+
+
+def test_a_long_history_is_folded_and_keeps_its_levels(kerngate):
+    def capture(at, run):
+        """Of any length, with a slow first step, and now and then a stall or a last step that is cut off."""
+        run = [(name, time, step + 6 * more) for more in range(1 + at % 3) for name, time, step in run]
+        run = [(name, time * (3 if step == 0 else 1), step) for name, time, step in run]
+        run[-6] = (run[-6][0], run[-6][1] * (9 if at % 7 == 0 else 1), run[-6][2])
+        return run + [("gemm", 900, run[-1][2] + 1)] * (at % 5 == 0)
+
+    rows = rows_of(judge(kerngate, traces(130, slower_from(120, 1.1), capture), expect=1))
+    assert {name: steps_of(row, "index") for name, row in rows.items() if row["steps"]} == {"gemm": [(120,)]}
+    assert rows["gemm"]["steps"][0]["before"] == pytest.approx(900e3, rel=0.005)
+    assert max(row["noise_percent"] for row in rows.values()) < 0.5
+
+
+def test_nothing_judged_is_no_pass(kerngate):
+    policy = "rules: [{match: '*', ignore: true}], limits: {step: off}"
+    assert judge(kerngate, traces(8), policy=policy)["verdict"] == "inconclusive"

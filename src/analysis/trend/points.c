@@ -1,7 +1,6 @@
 /* From runs to the points of a chart. */
 #include "analysis/runs.h"
 #include "analysis/trend/stages.h"
-#include "ingest/comparable.h"
 #include "io/folder.h"
 
 enum { RECENT_POINTS = 20, RECENT_SECONDS = 7 * 24 * 3600 };
@@ -46,30 +45,14 @@ static kg_point point_of(kg_arena *arena, kg_profile **run, size_t at) {
     return point;
 }
 
-/* Another device or profiler is a finding. Another unit, scope or kind of row is a mistake. */
-static kg_status check_run(const kg_profile *newest, const kg_profile *run, const kg_settings *settings,
-                           kg_error *err) {
-    const kg_metric *ours = kg_judged_metric(newest), *theirs = kg_judged_metric(run);
-    kg_allowances allow = {.different_device = true,
-                           .different_method =
-                               ours->varies == theirs->varies && ours->of_suite == theirs->of_suite &&
-                               kg_str_equal(newest->scope, run->scope) && !kg_is_sampled(ours),
-                           .truncated = settings->allow_truncated};
-    return kg_check_comparable(newest, run, allow, NULL, err);
-}
-
-kg_status kg_find_points(const kg_trend_question *question, kg_trend_workload *workload, kg_arena *arena,
-                         kg_error *err) {
-    const kg_runs *ordered = question->runs;
-    size_t folders = count_folders(ordered);
-    for (size_t at = 0; at < ordered->profiles.count; at++) {
-        kg_profile **run = &ordered->profiles.items[at];
-        KG_TRY(check_run(KG_LAST(ordered->profiles), *run, question->settings, err));
+void kg_find_points(const kg_runs *runs, kg_trend_workload *workload, kg_arena *arena) {
+    size_t folders = count_folders(runs);
+    for (size_t at = 0; at < runs->profiles.count; at++) {
+        kg_profile **run = &runs->profiles.items[at];
         if (!at || !is_same_job(&KG_LAST(workload->points), &(*run)->origin, folders))
             KG_PUSH(workload->points, point_of(arena, run, at));
         KG_LAST(workload->points).runs++;
     }
-    return KG_OK;
 }
 
 /* By default a busy project's whole week counts, or its steps would age between two nightly jobs. */

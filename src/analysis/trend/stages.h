@@ -2,8 +2,8 @@
 #ifndef KG_ANALYSIS_TREND_STAGES_H
 #define KG_ANALYSIS_TREND_STAGES_H
 
+#include "analysis/check/rules.h"
 #include "analysis/trend/trend.h"
-#include "matrix/matrix.h"
 
 /* What the policy asks of one row. */
 typedef struct {
@@ -14,9 +14,21 @@ typedef struct {
     size_t first_recent;
 } kg_trend_bounds;
 
-/* Pools repeats, and refuses runs that cannot be on one chart. */
-kg_status kg_find_points(const kg_trend_question *question, kg_trend_workload *workload, kg_arena *arena,
-                         kg_error *err);
+typedef struct {
+    const kg_matrix *matrix;
+    const kg_bindings *bindings;
+    const kg_settings *settings;
+    unsigned threads;
+    kg_trend_workload *workload; /* with its points, which may leave out the last runs */
+    kg_arena *arena;
+    double *floors; /* by point, once the total is known; NULL where the policy or the metric has none */
+} kg_trend_study;
+
+/* Adds every metric's rows, with their levels and moves. */
+kg_status kg_add_trend_rows(kg_trend_study *study, kg_error *err);
+
+/* Pools each job's repeats. */
+void kg_find_points(const kg_runs *runs, kg_trend_workload *workload, kg_arena *arena);
 size_t kg_first_recent_point(const kg_trend_workload *workload, size_t recent);
 
 static inline bool kg_is_gone(const kg_trend_row *row, size_t points) {

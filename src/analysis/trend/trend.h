@@ -6,9 +6,6 @@
 #include "policy/policy.h"
 #include "stats/levels.h"
 
-/* With fewer, no step has enough runs on both sides of it. */
-#define KG_LEAST_TREND_POINTS (KG_LEAST_STRETCH + KG_LASTING_RUNS)
-
 /* What a change came from. All but the code are parts of a point's set-up. */
 typedef enum {
     KG_FROM_MACHINE,
@@ -75,8 +72,14 @@ typedef struct {
     KG_VEC(kg_point) points;
     size_t first_recent;
     KG_VEC(kg_trend_metric) metrics; /* the first is the runs' own */
-    kg_verdict verdict;              /* inconclusive with too few points */
+    kg_verdict verdict;              /* inconclusive with too few points, or no limits */
 } kg_trend_workload;
+
+/* With fewer, no step has enough runs on both sides of it. */
+static inline size_t kg_least_points(const kg_trend_workload *workload) {
+    return workload->metrics.items[0].metric.varies == KG_VARIES_NEVER ? 2
+                                                                       : KG_LEAST_STRETCH + KG_LASTING_RUNS;
+}
 
 /* Zeroed means empty. It borrows nothing. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "ingest/folders/parts.h"
 
 #include "base/pool.h"
+#include "ingest/digest/fold.h"
 #include "ingest/folders/bundle_reading.h"
 #include "ingest/folders/file_names.h"
 #include "ingest/folders/neighbours.h"
@@ -21,7 +22,11 @@ typedef struct {
 
 static kg_status read_one(void *context, size_t index, kg_error *err) {
     loading *self = context;
-    return kg_read_bundle(&self->bundles->items[index], &self->options, &self->contents[index], err);
+    KG_TRY(kg_read_bundle(&self->bundles->items[index], &self->options, &self->contents[index], err));
+    if (self->options.fold_from && self->bundles->count >= self->options.fold_from)
+        KG_EACH (part, self->contents[index].parts)
+            kg_fold_profile(part->profile, self->options.fold_warmup);
+    return KG_OK;
 }
 
 /* Whether a bundle holds only side tables that could belong to any process. */

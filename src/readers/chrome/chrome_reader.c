@@ -133,7 +133,10 @@ static kg_status read_events(kg_source *in, kg_harvest *harvest, kg_error *err) 
                        "give the trace that the profiler exported", "this JSON has no traceEvents array");
     const kg_producer *producer = kg_recognise_producer(harvest, &document);
     trace->origin.format = kg_str_of(producer->format);
-    trace->origin.producer = kg_str_of(producer->name);
+    trace->origin.producer =
+        kg_str_of(harvest->tracer_version.len ? kg_arena_printf(&trace->catalog.arena, "%s, tracer %s",
+                                                                producer->name, harvest->tracer_version.data)
+                                              : producer->name);
     status = status ? status : check_complete(in, harvest, &document, producer, err);
     if (status && !harvest->options->allow_truncated)
         return status;

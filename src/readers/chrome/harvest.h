@@ -90,6 +90,7 @@ typedef struct {
     bool finer_than_microseconds, tracer_started;
     /* From the top object. */
     bool kineto_header, xla_header;
+    kg_str tracer_version; /* of CUPTI or roctracer */
 } kg_harvest;
 
 void kg_harvest_start(kg_harvest *harvest, const kg_read_options *options, kg_trace *trace);

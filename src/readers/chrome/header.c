@@ -153,8 +153,13 @@ kg_status kg_take_header_key(void *context, kg_json *json, kg_error *err) {
     bool devices = kg_str_is(key, "deviceProperties") || kg_str_is(key, "computeProperties");
     bool rank = kg_str_is(key, "distributedInfo"), agents = kg_str_is(key, "otherData");
     bool metadata = kg_str_is(key, "metadata"), log = kg_is_one_of(key, "INFO|WARNING|ERROR");
+    kg_str *version = kg_is_one_of(key, "cuda_driver_version|hip_driver_version") ? &trace->origin.driver
+                      : kg_is_one_of(key, "cupti_version|roctracer_version")      ? &harvest->tracer_version
+                                                                                  : NULL;
     harvest->kineto_header |= kg_str_is(key, "schemaVersion");
     KG_TRY(kg_json_next(json, err));
+    if (version && (json->token == KG_JSON_STRING || json->token == KG_JSON_WORD))
+        *version = kg_trace_keep(trace, json->text);
     if (devices)
         return take_devices(trace, json, err);
     if (log)

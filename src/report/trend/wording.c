@@ -87,15 +87,17 @@ kg_shown kg_show_change(const kg_move *move) {
                                        : kg_show_number(KG_FIELD_PERCENT, move->change_percent, true);
 }
 
-static const char *too_few(kg_arena *arena, const kg_trend *trend) {
+static const char *doubt(kg_arena *arena, const kg_trend *trend) {
     const kg_trend_workload *shortest = trend->workloads.items;
     KG_EACH (workload, trend->workloads)
         shortest = workload->verdict == KG_INCONCLUSIVE ? workload : shortest;
     bool several = trend->workloads.count > 1;
-    return kg_arena_printf(arena, "%s%s%s too few to tell a step from noise; that takes %d",
+    if (shortest->points.count >= kg_least_points(shortest))
+        return "no row has a limit";
+    return kg_arena_printf(arena, "%s%s%s too few to tell a step from noise; that takes %zu",
                            several ? kg_arena_printf(arena, "in %s, ", shortest->name.data) : "",
                            kg_counted(arena, shortest->points.count, "run"),
-                           shortest->points.count == 1 ? " is" : " are", KG_LEAST_TREND_POINTS);
+                           shortest->points.count == 1 ? " is" : " are", kg_least_points(shortest));
 }
 
 static const char *failure(kg_arena *arena, const kg_events *notable) {
@@ -119,7 +121,7 @@ const char *kg_trend_sentence(kg_arena *arena, const kg_trend_view *view, const 
     if (trend->verdict == KG_FAIL && view->judged)
         return failure(arena, notable);
     if (trend->verdict == KG_INCONCLUSIVE && (view->judged || !notable->count))
-        return too_few(arena, trend);
+        return doubt(arena, trend);
     size_t points = 0, creeping = 0;
     KG_EACH (workload, trend->workloads)
         points = KG_MAX(points, workload->points.count);

@@ -116,21 +116,25 @@ function drawTrend(plot, row, points, unit) {
   const values = row.steadied ? readSeries(row.steadied) : measured;
   const [low, high] = trendRange(row, values);
   const pitch = (width - left - right) / points.length;
+  /** @param {number} value */
+  const share = (value) => Math.max(0, Math.min(1, (value - low) / (high - low)));
   /** @type {TrendScale} */
   const scale = {
     x: (run) => Math.round(10 * (left + (run + 0.5) * pitch)) / 10,
-    y: (value) => Math.round(10 * (bottom - (bottom - top) * Math.max(0, Math.min(1, (value - low) / (high - low))))) / 10,
+    y: (value) => Math.round(10 * (bottom - (bottom - top) * share(value))) / 10,
     runAt: (x) => Math.max(0, Math.min(points.length - 1, Math.floor((x - left) / pitch))),
   };
   /** @param {number[]} series */
-  const dots = (series) => series.map((value, run) => (isNaN(value) ? "" : `M${scale.x(run)},${scale.y(value)}h0`)).join("");
+  const dots = (series) =>
+    series.map((value, run) => (isNaN(value) ? "" : `M${scale.x(run)},${scale.y(value)}h0`)).join("");
 
   plot.replaceChildren();
   const svg = addShape(plot, "svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" });
   const ticks = roundTicks(low, high, 4);
   for (const value of ticks.values) {
     addShape(svg, "path", { class: "grid", d: `M${left},${scale.y(value)}H${width - right}` });
-    addShape(svg, "text", { x: left - 4, y: scale.y(value) + 3, "text-anchor": "end" }, showValue(value, unit, ticks.step));
+    const label = showValue(value, unit, ticks.step);
+    addShape(svg, "text", { x: left - 4, y: scale.y(value) + 3, "text-anchor": "end" }, label);
   }
   const [oldest, newest] = [points[0], points[points.length - 1]].map((point) => point.day || point.name.slice(-22));
   addShape(svg, "text", { x: left, y: height - 4 }, oldest);

@@ -27,8 +27,8 @@ function readOut(readout, row, point, run, figure) {
   if (point.link) name.setAttribute("href", point.link);
   name.setAttribute("rel", "noreferrer");
   name.textContent = point.name;
-  const moves = row.moves.filter((move) => move.to === run)
-    .map((move) => `. ${move.creep ? "Creep" : "Step"} ${move.change}, ${move.standing}${move.detail ? `: ${move.detail}` : ""}`);
+  const moves = row.moves.filter((move) => move.to === run).map(({ creep, change, standing, detail }) =>
+    `. ${creep ? "Creep" : "Step"} ${change}, ${standing}${detail ? `: ${detail}` : ""}`);
   readout.replaceChildren(`${figure} at `, name, point.day ? `, ${point.day}` : "", ...moves);
 }
 
@@ -75,7 +75,7 @@ function makeCard(row, points, unit) {
   /** @param {number} chosen */
   const choose = (chosen) => {
     run = chosen;
-    chart?.mark(run);
+    if (chart) chart.mark(run);
     readOut(readout, row, points[run], run, showFigure(values[run], unit));
   };
   choose(run);
@@ -89,13 +89,13 @@ function makeCard(row, points, unit) {
     if (!chart) return;
     const x = event.clientX - plot.getBoundingClientRect().left;
     const [from, to] = [chart.runAt(x - 4), chart.runAt(x + 4)];
-    choose(marked.find((other) => other >= from && other <= to) ?? chart.runAt(x));
+    choose(marked.find((other) => other >= from && other <= to) || chart.runAt(x));
   };
   plot.addEventListener("pointermove", point);
   plot.addEventListener("pointerdown", point);
   plot.addEventListener("keydown", (event) => {
-    const target = event.ctrlKey || event.metaKey || event.altKey ? undefined : runAfterKey(event.key, run, points.length, marked);
-    if (typeof target !== "number") return;
+    const target = runAfterKey(event.key, run, points.length, marked);
+    if (typeof target !== "number" || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     choose(target);
   });
@@ -111,86 +111,107 @@ function cardOrder(row) {
   return [row.whole, latest, row.levels[row.levels.length - 1].last];
 }
 
-function startTrend() {
-  /** @type {TrendWorkload[]} */
-  const workloads = JSON.parse(one(document, "#data").textContent || "");
-  const [search, onlyMoved] = ["#search", "#only-moved"].map((id) => /** @type {HTMLInputElement} */ (one(document, id)));
-  const [workload, metric] = ["#workload", "#metric"].map((id) => /** @type {HTMLSelectElement} */ (one(document, id)));
-  const [cards, more] = [one(document, "#cards"), one(document, "#more")];
-  /** @type {{row: TrendRow, index: number, order: number[]}[]} */
-  let chosen = [];
+/**
+ * @param {HTMLSelectElement} select
+ * @param {{name: string}[]} choices
+ */
+function offer(select, choices) {
+  select.replaceChildren(...choices.map(({ name }) => new Option(name)));
+  select.disabled = choices.length < 2;
+}
+
+class TrendCards {
+  constructor() {
+    /** @type {TrendWorkload[]} */
+    this.workloads = JSON.parse(one(document, "#data").textContent || "");
+    this.search = /** @type {HTMLInputElement} */ (one(document, "#search"));
+    this.onlyMoved = /** @type {HTMLInputElement} */ (one(document, "#only-moved"));
+    this.workload = /** @type {HTMLSelectElement} */ (one(document, "#workload"));
+    this.metric = /** @type {HTMLSelectElement} */ (one(document, "#metric"));
+    this.cards = one(document, "#cards");
+    /** @type {{row: TrendRow, index: number, order: number[]}[]} */
+    this.chosen = [];
+    offer(this.workload, this.workloads);
+  }
 
   /**
-   * @param {HTMLSelectElement} select
-   * @param {{name: string}[]} choices
+   * @param {number} workload
+   * @param {number} metric
    */
-  const offer = (select, choices) => {
-    select.replaceChildren(...choices.map(({ name }) => new Option(name)));
-    select.disabled = choices.length < 2;
-  };
-  /** @param {number} count */
-  const showUpTo = (count) => {
-    const { points, metrics } = workloads[workload.selectedIndex];
-    for (const { row, index } of chosen.slice(cards.children.length, count)) {
-      const card = makeCard(row, points, metrics[metric.selectedIndex].unit);
-      card.id = `chart-${workload.selectedIndex}-${metric.selectedIndex}-${index}`;
-      cards.append(card);
-    }
-    more.hidden = cards.children.length >= chosen.length;
-  };
-  const select = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const rows = workloads[workload.selectedIndex].metrics[metric.selectedIndex].rows
-      .flatMap((row, index) => (row ? [{ row, index, order: cardOrder(row) }] : []));
-    chosen = rows.filter(({ row, order }) => (order[1] || !onlyMoved.checked) &&
-      words.every((word) => [row.name, ...row.rawNames].some((name) => name.toLowerCase().includes(word))));
-    chosen.sort((a, b) => b.order[0] - a.order[0] || b.order[1] - a.order[1] || b.order[2] - a.order[2]);
-    one(document, "#count").textContent = `${chosen.length} of ${rows.length} rows`;
-    cards.replaceChildren();
-    showUpTo(CARDS_AT_ONCE);
-  };
-  /** @param {string} hash */
-  const goToChart = (hash) => {
-    const [inWorkload, inMetric, index] = (/^#chart-(\d+)-(\d+)-(\d+)$/.exec(hash) || []).slice(1).map(Number);
-    if (!workloads[inWorkload]?.metrics[inMetric]?.rows[index]) return;
-    workload.selectedIndex = inWorkload;
-    offer(metric, workloads[inWorkload].metrics);
-    metric.selectedIndex = inMetric;
-    search.value = "";
-    onlyMoved.checked = false;
-    select();
-    showUpTo(chosen.findIndex((each) => each.index === index) + 1);
-    one(cards, hash).scrollIntoView({ block: "center" });
-    one(cards, `${hash} .plot`).focus({ preventScroll: true });
-  };
+  turnTo(workload, metric) {
+    this.workload.selectedIndex = workload;
+    offer(this.metric, this.workloads[workload].metrics);
+    this.metric.selectedIndex = metric;
+    this.select();
+  }
 
-  offer(workload, workloads);
-  offer(metric, workloads[0].metrics);
-  workload.addEventListener("change", () => {
-    offer(metric, workloads[workload.selectedIndex].metrics);
-    select();
-  });
-  for (const control of [search, onlyMoved, metric]) control.addEventListener(control === metric ? "change" : "input", select);
-  more.addEventListener("click", () => {
-    const first = cards.children.length;
-    showUpTo(first + CARDS_AT_ONCE);
-    one(cards.children[first], ".plot").focus();
-  });
+  select() {
+    const words = this.search.value.toLowerCase().split(/\s+/);
+    const rows = this.workloads[this.workload.selectedIndex].metrics[this.metric.selectedIndex].rows
+      .flatMap((row, index) => (row ? [{ row, index, order: cardOrder(row) }] : []));
+    this.chosen = rows.filter(({ row, order }) => (order[1] || !this.onlyMoved.checked) &&
+      words.every((word) => [row.name, ...row.rawNames].some((name) => name.toLowerCase().includes(word))));
+    this.chosen.sort((a, b) => b.order[0] - a.order[0] || b.order[1] - a.order[1] || b.order[2] - a.order[2]);
+    one(document, "#count").textContent = `${this.chosen.length} of ${rows.length} rows`;
+    this.cards.replaceChildren();
+    this.showUpTo(CARDS_AT_ONCE);
+  }
+
+  /** @param {number} count */
+  showUpTo(count) {
+    const [workload, metric] = [this.workload.selectedIndex, this.metric.selectedIndex];
+    const { points, metrics } = this.workloads[workload];
+    for (const { row, index } of this.chosen.slice(this.cards.children.length, count)) {
+      const card = makeCard(row, points, metrics[metric].unit);
+      card.id = `chart-${workload}-${metric}-${index}`;
+      this.cards.append(card);
+    }
+    one(document, "#more").hidden = this.cards.children.length >= this.chosen.length;
+  }
+
+  showMore() {
+    const first = this.cards.children.length;
+    this.showUpTo(first + CARDS_AT_ONCE);
+    one(this.cards.children[first], ".plot").focus();
+  }
+
+  /** @param {string} hash */
+  goTo(hash) {
+    const [workload, metric, index] = (/^#chart-(\d+)-(\d+)-(\d+)$/.exec(hash) || []).slice(1).map(Number);
+    const named = this.workloads[workload] && this.workloads[workload].metrics[metric];
+    if (!named || !named.rows[index]) return;
+    this.search.value = "";
+    this.onlyMoved.checked = false;
+    this.turnTo(workload, metric);
+    this.showUpTo(this.chosen.findIndex((each) => each.index === index) + 1);
+    one(this.cards, hash).scrollIntoView({ block: "center" });
+    one(this.cards, `${hash} .plot`).focus({ preventScroll: true });
+  }
+}
+
+function startTrend() {
+  const view = new TrendCards();
+  view.workload.addEventListener("change", () => view.turnTo(view.workload.selectedIndex, 0));
+  view.metric.addEventListener("change", () => view.select());
+  view.search.addEventListener("input", () => view.select());
+  view.onlyMoved.addEventListener("change", () => view.select());
+  one(document, "#more").addEventListener("click", () => view.showMore());
+  // The card that a link names may not have been made yet.
   document.addEventListener("click", (event) => {
-    const link = event.target instanceof Element && event.target.closest('a[href^="#chart-"]');
+    const link = event.target instanceof Element && event.target.closest(".move a");
     if (!(link instanceof HTMLAnchorElement)) return;
     event.preventDefault();
     history.pushState(null, "", link.hash);
-    goToChart(link.hash);
+    view.goTo(link.hash);
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === search) return;
+    if (event.key !== "/" || event.target === view.search) return;
     event.preventDefault();
-    search.focus();
+    view.search.focus();
   });
-  addEventListener("hashchange", () => goToChart(location.hash));
-  select();
-  goToChart(location.hash);
+  addEventListener("hashchange", () => view.goTo(location.hash));
+  view.turnTo(0, 0);
+  view.goTo(location.hash);
 }
 
 startTrend();
