@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "analysis/check/weigh.h"
+#include "policy/quoting.h"
+#include "policy/yaml_tree.h"
 
 #define MOST_FOLDS 20
 /* A row is noisy when its limit is within this many deviations of the difference of two runs. */
@@ -11,6 +13,8 @@
 #define MOST_LIMIT 100000 /* percent */
 /* Sub-percent noise is finer than these runs can vouch for on another day. */
 #define LEAST_NOISE 0.01
+/* The other half is for the policy that it is merged into. */
+#define MOST_RULE_BYTES (KG_MAX_POLICY_BYTES / 2)
 #define NINE_IN_TEN 1.28 /* deviations */
 
 /* A comparison of borrowed profiles, with all that it needs. */
@@ -79,20 +83,8 @@ static double fitted_noise(const trial *all, const kg_matrix_row *row, double de
     return ceil(1000 * fmax(fmax(deviation, LEAST_NOISE), kg_noise_deviation(&noise))) / 10;
 }
 
-/* A glob for this name, in YAML's double quotes. What would need escaping becomes a wildcard. */
-static void add_glob(kg_buf *out, kg_str name) {
-    kg_buf_char(out, '"');
-    for (size_t i = 0; i < name.len; i++) {
-        unsigned char c = (unsigned char)name.data[i];
-        if (c > '~')
-            kg_buf_char(out, '*');
-        else
-            kg_buf_char(out, (char)(c < ' ' || strchr("\"\\*", c) ? '?' : c));
-    }
-    kg_buf_char(out, '"');
-}
-
-static void add_rules(const trial *all, const kg_matrix_row *row, variation seen, kg_buf *out) {
+static void add_rules(const trial *all, const kg_matrix_row *row, variation seen, const kg_strs *names,
+                      kg_buf *out) {
     if (isfinite(seen.range))
         kg_buf_printf(out, "  # The slowest run was %.1f%% over the fastest.\n", 100 * seen.range);
     else
@@ -104,7 +96,7 @@ static void add_rules(const trial *all, const kg_matrix_row *row, variation seen
             if (kg_intern_add(&written, member->clean) < known)
                 continue;
             kg_buf_lit(out, "  - {match: ");
-            add_glob(out, member->clean);
+            kg_add_yaml_glob(out, member->clean, names);
             if (isfinite(seen.range))
                 kg_buf_printf(out, ", limit: %.0f%%, noise: %.1f%%}\n", fitted_limit(seen),
                               fitted_noise(all, row, seen.deviation));
@@ -121,8 +113,88 @@ static void add_limit(kg_buf *out, const char *key, double percent) {
         kg_buf_printf(out, "  %s: off", key);
 }
 
-/* Returns the limit on drift, which is written only when it changes. */
-static double write_fit(const trial *all, kg_buf *out) {
+typedef struct {
+    const kg_matrix_row *row;
+    variation seen;
+    double swing; /* the time that noise could add */
+} noisy_row;
+
+typedef KG_VEC(noisy_row) noisy_rows;
+
+static int widest_swing_first(const void *left, const void *right) {
+    const noisy_row *a = left, *b = right;
+    return a->swing != b->swing ? KG_ORDER(b->swing, a->swing) : KG_ORDER(a->row, b->row);
+}
+
+/* Returns the floor that stands in for the rules that do not fit, or 0. */
+static double add_noisy_rules(const trial *all, noisy_rows *noisy, kg_buf *out) {
+    kg_intern names = {0};
+    KG_EACH (pair, all->table.matrix.pairs)
+        for (int side = 0; side < KG_SIDES; side++)
+            KG_EACH (member, pair->members[side]) {
+                kg_intern_add(&names, member->clean);
+                kg_intern_add(&names, member->raw);
+            }
+    KG_SORT(*noisy, widest_swing_first);
+    double floor = 0;
+    for (size_t i = 0; i < noisy->count && floor == 0; i++) {
+        size_t before = out->len;
+        add_rules(all, noisy->items[i].row, noisy->items[i].seen, &names.keys, out);
+        if (out->len > MOST_RULE_BYTES) {
+            kg_buf_set_len(out, before);
+            floor = noisy->items[i].swing;
+        }
+    }
+    kg_intern_free(&names);
+    return floor;
+}
+
+/* Returns as add_noisy_rules does. */
+static double write_rules(const trial *all, kg_buf *out) {
+    const kg_matrix_row *hottest = NULL;
+    double hottest_time = 0, steady_deviation = 0;
+    noisy_rows noisy = {0};
+    KG_EACH (row, all->table.matrix.rows) {
+        variation seen = variation_of(all, row->values);
+        if (!row->is_work || seen.mean <= all->weighing.floor)
+            continue;
+        double swing = seen.mean * fitted_limit(seen) / 100;
+        bool is_steady = !is_noisy(seen, all->table.settings->limits.kernel);
+        /* A kernel that some runs lack can add no more than itself. */
+        if (!is_steady && swing > all->weighing.floor)
+            KG_PUSH(
+                noisy,
+                (noisy_row){row, seen,
+                            isfinite(seen.range) ? swing : seen.mean * (double)all->table.matrix.runs.count});
+        if (is_steady && swing > all->weighing.floor)
+            steady_deviation = fmax(steady_deviation, seen.deviation);
+        if (is_steady && seen.mean > hottest_time) {
+            hottest = row;
+            hottest_time = seen.mean;
+        }
+    }
+    double floor = add_noisy_rules(all, &noisy, out);
+    KG_FREE(noisy);
+    if (hottest)
+        kg_buf_printf(out,
+                      "  # All others were steady. Keep this rule last.\n  - {match: \"*\", noise: %.1f%%}\n",
+                      fmax(fitted_noise(all, hottest, variation_of(all, hottest->values).deviation),
+                           ceil(1000 * steady_deviation) / 10));
+    return floor;
+}
+
+/* The user's settings with a fit merged into them. It borrows from them, apart from the list of rules. */
+typedef struct {
+    kg_buf text;
+    double drift; /* it is written only when it changes */
+    bool raises_floor;
+    kg_policy *parsed;
+    kg_settings settings;
+} fitted_policy;
+
+static void write_fit(const trial *all, fitted_policy *fitted) {
+    kg_buf *out = &fitted->text, rules = {0};
+    double floor = write_rules(all, &rules);
     const kg_limits *limits = &all->table.settings->limits;
     variation total = variation_of(all, all->weighing.totals);
     kg_buf_lit(out, "version: 1\nlimits:\n");
@@ -133,41 +205,16 @@ static double write_fit(const trial *all, kg_buf *out) {
     bool drifts = 100 * total.range > limits->drift;
     if (drifts)
         kg_buf_printf(out, "  drift: %.0f%%\n", fitted_limit(total));
+    if (floor > 0)
+        kg_buf_printf(
+            out, "  floor: %.0fns  # in place of rules for the smallest noisy kernels, which would not fit\n",
+            ceil(floor));
     kg_buf_lit(out, "rules:  # `noise` is one standard deviation between runs\n");
-    const kg_matrix_row *hottest = NULL;
-    double hottest_time = 0, steady_deviation = 0;
-    KG_EACH (row, all->table.matrix.rows) {
-        variation seen = variation_of(all, row->values);
-        if (!row->is_work || seen.mean <= all->weighing.floor)
-            continue;
-        bool can_pass_floor = seen.mean * fitted_limit(seen) / 100 > all->weighing.floor;
-        bool noisy = is_noisy(seen, limits->kernel);
-        if (noisy && can_pass_floor)
-            add_rules(all, row, seen, out);
-        if (!noisy && can_pass_floor)
-            steady_deviation = fmax(steady_deviation, seen.deviation);
-        if (!noisy && seen.mean > hottest_time) {
-            hottest = row;
-            hottest_time = seen.mean;
-        }
-    }
-    if (hottest)
-        kg_buf_printf(out,
-                      "  # All others were steady. Keep this rule last.\n  - {match: \"*\", noise: %.1f%%}\n",
-                      fmax(fitted_noise(all, hottest, variation_of(all, hottest->values).deviation),
-                           ceil(1000 * steady_deviation) / 10));
-    else if (kg_str_ends(kg_buf_str(out), "between runs\n"))
-        kg_buf_lit(out, "  []\n");
-    return drifts ? fitted_limit(total) : limits->drift;
+    kg_buf_add(out, rules.len ? kg_buf_str(&rules) : KG_STR("  []\n"));
+    kg_buf_free(&rules);
+    fitted->drift = drifts ? fitted_limit(total) : limits->drift;
+    fitted->raises_floor = floor > 0;
 }
-
-/* The user's settings with a fit merged into them. It borrows from them, apart from the list of rules. */
-typedef struct {
-    kg_buf text;
-    double drift;
-    kg_policy *parsed;
-    kg_settings settings;
-} fitted_policy;
 
 static kg_status merge_fit(fitted_policy *fitted, const kg_settings *given, kg_error *err) {
     KG_TRY(kg_policy_parse("the calibrated policy", kg_buf_str(&fitted->text), &fitted->parsed, err));
@@ -176,6 +223,10 @@ static kg_status merge_fit(fitted_policy *fitted, const kg_settings *given, kg_e
     *merged = *given;
     merged->limits.total = own->limits.total;
     merged->limits.drift = fitted->drift;
+    if (fitted->raises_floor) {
+        merged->limits.floor_ns = own->limits.floor_ns;
+        merged->limits.floor_percent = NAN;
+    }
     merged->rules = (__typeof__(merged->rules)){0};
     KG_EACH (rule, given->rules)
         KG_PUSH(merged->rules, *rule);
@@ -196,7 +247,7 @@ static kg_status fit(kg_profile *const *profiles, size_t count, const kg_setting
     start_trial(&all, profiles, count, given);
     kg_status status = measure_trial(&all, err);
     if (status == KG_OK) {
-        fitted->drift = write_fit(&all, &fitted->text);
+        write_fit(&all, fitted);
         status = merge_fit(fitted, given, err);
     }
     end_trial(&all);

@@ -90,3 +90,11 @@ bool kg_glob_match(kg_str pattern, kg_str text) {
         text = kg_str_slice(text, at + next.len, text.len);
     }
 }
+
+bool kg_glob_is_literal(kg_str pattern, kg_buf *text) {
+    int token;
+    kg_buf_free(text);
+    while ((token = take_token(&pattern)) < ANY_BYTE)
+        kg_buf_char(text, (char)token);
+    return token == END;
+}

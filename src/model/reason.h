@@ -35,6 +35,7 @@ typedef enum {
     KG_REASON_NEW_BENCHMARK,
     KG_REASON_EMPTY_BASELINE,
     KG_REASON_MISSING_BENCHMARK,
+    KG_REASON_NOW_IGNORED,   /* -, -, the new kernel */
     KG_REASON_WORK_VANISHED, /* percent of the total */
     KG_REASON_ENDS_EARLY,    /* percent of the launches */
 

@@ -34,6 +34,13 @@ typedef struct {
     size_t rank;          /* 1 for the hottest gated row; 0 when absent or not gated */
 } kg_row_side;
 
+/* The change that a waiver of a row would record. */
+typedef struct {
+    kg_str kernel;   /* the cleaned name of the one at fault */
+    const char *sum; /* or else "total", "step" or "memory" */
+    double from, to;
+} kg_waivable;
+
 typedef struct {
     kg_str name; /* cleaned, and unique among the workload's rows of its kind and metric */
     kg_kind kind;
@@ -52,9 +59,9 @@ typedef struct {
     kg_str op;             /* the operator or range that launched most of it */
     kg_code_change code;
     KG_VEC(kg_cause) causes; /* the weightiest first */
-    /* The least `up_to` that waives this failing row, or for the total, that a waiver of all rows needs.
-     * NAN when no waiver can help. */
-    double waiver_percent;
+    double waiver_percent; /* the least `up_to` that waives this failing row; NAN when it needs none, or none
+                              helps */
+    kg_waivable waivable;
 } kg_row;
 
 #define KG_MOST_RUNS_NEEDED 100
@@ -118,6 +125,10 @@ typedef struct kg_result {
 
 static inline bool kg_compares_builds(const kg_workload *workload) {
     return workload->total.metric.varies == KG_VARIES_NEVER;
+}
+
+static inline bool kg_is_named_workload(kg_str name) {
+    return name.len && !kg_str_is(name, "default");
 }
 
 const char *kg_verdict_name(kg_verdict verdict);

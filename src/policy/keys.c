@@ -100,7 +100,7 @@ static const kg_policy_key rule_keys[] = {
      .section = &counter_section},
     {0},
 };
-static const kg_section rule_section = {"a rule", rule_keys, .add_entry = add_rule};
+const kg_section kg_rule_section = {"a rule", rule_keys, .add_entry = add_rule};
 
 static void *add_metric(void *owner) {
     kg_settings *settings = owner;
@@ -180,7 +180,7 @@ static const kg_policy_key settings_keys[] = {
      .section = &scope_section},
     {"category", KG_KEY_TEXT, offsetof(kg_settings, category),
      "In a Chrome trace, the events of this category are the kernels."},
-    {"rules", KG_KEY_LIST, 0, "Limits and budgets for some kernels.", .section = &rule_section},
+    {"rules", KG_KEY_LIST, 0, "Limits and budgets for some kernels.", .section = &kg_rule_section},
     {"metrics", KG_KEY_LIST, 0, "Which of a benchmark's metrics are gated, and how.",
      .section = &metric_section},
     {"waivers", KG_KEY_LIST, 0, "Slowdowns that were accepted.", .section = &waiver_section},

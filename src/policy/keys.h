@@ -65,6 +65,6 @@ struct kg_section {
     size_t line_offset;              /* of the field that keeps an entry's line; 0: none */
 };
 
-extern const kg_section kg_policy_section, kg_settings_section;
+extern const kg_section kg_policy_section, kg_settings_section, kg_rule_section;
 
 #endif

@@ -11,6 +11,7 @@ static void inherit_entries(kg_settings *own, const kg_settings *shared) {
     KG_EACH (rule, shared->rules) {
         KG_PUSH(own->rules, *rule);
         kg_rule *copy = &KG_LAST(own->rules);
+        copy->inherited = true;
         memset(&copy->counters, 0, sizeof copy->counters);
         KG_EACH (bound, rule->counters)
             KG_PUSH(copy->counters, *bound);
@@ -81,6 +82,7 @@ static kg_status read_policy(const kg_policy_reader *reader, kg_str yaml, kg_are
 kg_status kg_policy_parse(const char *name, kg_str yaml, kg_policy **out, kg_error *err) {
     kg_policy *policy = KG_NEW(kg_policy, 1);
     policy->path = kg_arena_copy(&policy->arena, kg_str_of(name));
+    policy->settings.file = policy->path.len ? policy->path.data : NULL;
     kg_arena scratch = {0};
     kg_status status = read_policy(&(kg_policy_reader){name, policy, err}, yaml, &scratch);
     kg_arena_free(&scratch);

@@ -39,6 +39,7 @@ typedef struct {
     double min_occupancy; /* percent */
     kg_switch required, ignore, vectorised;
     kg_str group;
+    bool inherited; /* by a workload, from the policy */
     KG_VEC(kg_counter_bound) counters;
 } kg_rule;
 
@@ -73,6 +74,7 @@ typedef struct {
 
 /* What governs one workload. */
 typedef struct {
+    const char *file; /* for messages; NULL for the built-in policy */
     kg_limits limits;
     bool noise, inconclusive_fails, allow_different_device, allow_truncated;
     int warmup;
@@ -111,6 +113,12 @@ kg_rule kg_rule_unset(void);
 bool kg_rule_covers(const kg_rule *rule, kg_str phase, kg_str module);
 /* What `metrics` says of a metric: for each key, the first matching entry that sets it. */
 kg_metric_rule kg_metric_rule_for(const kg_settings *settings, kg_str name);
+/* The keys that it sets, beside those that say where it applies: a bit for each. */
+uint32_t kg_rule_keys(const kg_rule *rule);
+/* Such as "'limit' and 'budget'". */
+const char *kg_name_rule_keys(kg_arena *arena, uint32_t keys);
+/* It can fail a row whatever its change. */
+bool kg_rule_has_bounds(const kg_rule *rule);
 /* Gives `into` each key that it lacks and `rule` sets. It borrows `counters`. */
 void kg_rule_inherit(kg_rule *into, const kg_rule *rule);
 

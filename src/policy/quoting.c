@@ -78,9 +78,13 @@ static bool find_short_glob(kg_buf *glob, kg_str name, const kg_strs *rivals) {
     return false;
 }
 
+bool kg_may_shorten_glob(kg_str name) {
+    return name.len > LONG_NAME;
+}
+
 void kg_add_yaml_glob(kg_buf *out, kg_str name, const kg_strs *rivals) {
     kg_buf glob = {0};
-    if (name.len <= LONG_NAME || !find_short_glob(&glob, name, rivals)) {
+    if (!kg_may_shorten_glob(name) || !find_short_glob(&glob, name, rivals)) {
         kg_buf_free(&glob);
         add_literal(&glob, name);
     }

@@ -10,5 +10,7 @@ void kg_add_yaml_text(kg_buf *out, kg_str text);
 /* Likewise, a glob that matches the name and none of the rivals that differ from it. It is the name itself,
  * unless that is very long and a few of its words will do. */
 void kg_add_yaml_glob(kg_buf *out, kg_str name, const kg_strs *rivals);
+/* Otherwise the rivals do not matter. */
+bool kg_may_shorten_glob(kg_str name);
 
 #endif

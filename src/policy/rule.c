@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/glob.h"
-#include "policy/policy.h"
+#include "policy/keys.h"
 
 const char *const kg_sum_names[] = {"", "total", "step", "memory"};
 
@@ -44,6 +44,47 @@ void kg_rule_inherit(kg_rule *into, const kg_rule *rule) {
         into->group = rule->group;
     if (!into->counters.count)
         into->counters = rule->counters;
+}
+
+static bool sets(const kg_rule *rule, const kg_policy_key *key) {
+    const void *field = (const char *)rule + key->offset;
+    switch (key->type) {
+    case KG_KEY_LIST:
+        return rule->counters.count > 0;
+    case KG_KEY_TEXT:
+        return ((const kg_str *)field)->len > 0;
+    case KG_KEY_SWITCH:
+        return *(const kg_switch *)field != KG_UNSET;
+    default:
+        return !isnan(*(const double *)field);
+    }
+}
+
+uint32_t kg_rule_keys(const kg_rule *rule) {
+    uint32_t keys = 0, bit = 1;
+    for (const kg_policy_key *key = kg_rule_section.keys; key->name; key++, bit <<= 1)
+        keys |= (key->flags & KG_KEY_IS_EFFECT) && sets(rule, key) ? bit : 0;
+    return keys;
+}
+
+const char *kg_name_rule_keys(kg_arena *arena, uint32_t keys) {
+    const char *names = "";
+    for (const kg_policy_key *key = kg_rule_section.keys; keys; key++, keys >>= 1)
+        if (keys & 1)
+            names = kg_arena_printf(arena, "%s%s'%s'", names,
+                                    !*names    ? ""
+                                    : keys > 1 ? ", "
+                                               : " and ",
+                                    key->name);
+    return names;
+}
+
+bool kg_rule_has_bounds(const kg_rule *rule) {
+    kg_rule bounds = *rule;
+    bounds.limit = bounds.noise = NAN;
+    bounds.ignore = bounds.required = bounds.vectorised = KG_UNSET;
+    bounds.group.len = 0;
+    return kg_rule_keys(&bounds) || rule->required == KG_ON || rule->vectorised == KG_ON;
 }
 
 static bool admits(kg_str glob, kg_str name) {

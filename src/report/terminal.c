@@ -195,10 +195,8 @@ static void write_labelled(const screen *s, const kg_block *block, const char *c
 static void write_yaml(const screen *s, const kg_block *block) {
     if (block->text.len)
         kg_buf_printf(s->out, "%.*s\n", KG_FMT(block->text));
-    for (size_t i = 0; i < KG_MIN(block->items.count, MOST_ITEMS); i++)
+    for (size_t i = 0; i < block->items.count; i++)
         kg_buf_printf(s->out, "%.*s\n", KG_FMT(block->items.items[i]));
-    if (block->items.count > MOST_ITEMS)
-        kg_buf_printf(s->out, "  # and %zu more\n", block->items.count - MOST_ITEMS);
 }
 
 static void write_block(const screen *s, const kg_block *block) {

@@ -163,7 +163,7 @@ MANY = {f"{a}{b}_kernel": 1000 + 37 * ord(a) + ord(b) for a in "abcdef" for b in
     (KERNELS | {"_Z6kernelPfS_i": 3000}, {"_Z6kernelPfS_i": 6000}, 1),
     (KERNELS | {LONG.format(op): 3000 for op in ("Add", "Mul", "AddMul")}, {LONG.format("Mul"): 6000}, 1),
     (KERNELS, {"gemm": 4190, "softmax": 2090, "norm": 1045}, 1),
-    (MANY, {name: time * (1.2 + index / 100) for index, (name, time) in enumerate(MANY.items())}, 4),
+    (MANY, {name: time * (1.2 + index / 100) for index, (name, time) in enumerate(MANY.items())}, len(MANY)),
     (MANY, {name: time * 1.049 for name, time in MANY.items()}, 1),
 ])
 def test_the_waiver_to_paste_turns_the_gate_green(kerngate, kernels, changed, lines):
@@ -210,7 +210,7 @@ def test_a_waiver_fits_the_list_however_it_is_spelled(kerngate, before, replaced
     kerngate("check", *pair)
 
 
-def test_the_waiver_for_several_kernels_names_the_heaviest(kerngate):
+def test_the_waiver_for_several_kernels_names_the_slower_one(kerngate):
     kerngate.write("policy.yml", "rules: [{regex: 'add|gemm', group: both}]\n")
     pair = write_pair(kerngate, dict(sorted(KERNELS.items())), gemm=6000)
     assert '"gemm"' in waiver_in(kerngate("check", *pair, "--policy=policy.yml", "--markdown=-", expect=1).stdout)

@@ -10,7 +10,7 @@ import zlib
 import openpyxl
 import pytest
 from ingest_fixtures import v3_counters
-from limit_fixtures import HEADER, kernels, table, word
+from limit_fixtures import kernels, table, word
 from verdict_runs import kineto
 from visual_fixtures import nvprof, stepped
 
@@ -132,11 +132,11 @@ def test_opened_rows_in_html(kerngate, count, is_cut):
     assert all(f"<dd><code>{word(n)}</code>" in page for n in (0, count // 2, count - 1))
 
 
-@pytest.mark.parametrize("failing, lines", [(12, 12), (13, 7)])
-def test_lines_of_the_waiver(kerngate, failing, lines):
-    before = table([word(n) for n in range(failing)] * 9, 10**6)
-    after = HEADER + "".join(f"{word(n)},{(n + 2) * 10**6}\n" for n in range(failing)) * 9
-    assert check(kerngate, before, after, "--markdown", "-").count("up_to:") == lines
+@AT_AND_PAST
+def test_lines_of_the_waiver(kerngate, extra):
+    names = [word(n) for n in range(200 + extra)] * 9
+    text = check(kerngate, table(names, 10**6), table(names, 3 * 10**6), "--markdown", "-")
+    assert text.count("up_to:") == 200 and ("for the other 1 row" in text) == bool(extra)
 
 
 @AT_AND_PAST

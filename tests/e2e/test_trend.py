@@ -85,6 +85,7 @@ def test_a_busy_week_is_recent(kerngate):
     ("rules: [{match: gemm, limit: 22%}], limits: {total: off, step: off}", "small"),
     ("rules: [{match: gemm, ignore: true}], limits: {step: off}", "not-judged"),
     ("waivers: [{match: gemm, up_to: 25%, reason: accuracy}]", "waived"),
+    ("waivers: [{match: gemm, up_to: 25%, from: 1ns, to: 2ns, reason: earlier}]", "fails"),
     ("waivers: [{match: gemm, up_to: 10%, reason: accuracy}]", "fails"),
     ("waivers: [{match: gemm, up_to: 25%, reason: accuracy, until: 2020-01-01}]", "fails"),
     ("limits: {floor: 1ms}", "small"),

@@ -1,4 +1,4 @@
-"""Limits, rules, waivers, and runs that cannot be compared."""
+"""Limits, rules, and runs that cannot be compared."""
 
 import pytest
 from verdict_runs import MODEL, changed, gate, google_benchmark, kineto, launches
@@ -114,11 +114,6 @@ def test_an_ignored_kernel_leaves_the_total(kerngate):
     assert (report.verdict, report.row("gemm")["verdict"], report.total["change_percent"]) == ("pass", "ignored", 0)
 
 
-def test_ignoring_everything_is_not_a_pass(kerngate):
-    report = gate(kerngate, BASE, BASE, 'rules: [{match: "*", ignore: true}]')
-    assert (report.verdict, report.warnings) == ("inconclusive", ["nothing-gated"])
-
-
 def test_a_group_is_judged_by_its_net(kerngate):
     traded = exact(add=1.5, softmax=2 / 3)
     assert gate(kerngate, BASE, traded).failing == ["add"]
@@ -134,20 +129,6 @@ def test_pairs_can_be_forced_and_forbidden(kerngate):
     moved = exact(kernels={"fresh": 240.0} | {name: time for name, time in MODEL.items() if name != "norm"})
     row = gate(kerngate, BASE, moved, 'pairs: [{baseline: "norm", candidate: "fresh"}]').row("fresh")
     assert (row["baseline_names"], row["verdict"]) == (["norm"], "pass")
-
-
-@pytest.mark.parametrize("up_to, until, verdict, warnings", [
-    ("40%", "2999-01-01", "waived", []), ("20%", "2999-01-01", "fail", []),
-    ("40%", "2020-01-01", "fail", ["expired-waiver"])])
-def test_a_waiver_covers_its_row_and_the_total(kerngate, up_to, until, verdict, warnings):
-    waiver = f'waivers: [{{match: "gemm", up_to: {up_to}, reason: fp32, until: {until}}}]'
-    report = gate(kerngate, BASE, exact(gemm=1.3), waiver)
-    assert (report.row("gemm")["verdict"], report.total["verdict"], report.warnings) == (verdict, verdict, warnings)
-
-
-def test_a_waiver_covers_no_other_row(kerngate):
-    waiver = 'waivers: [{match: "gemm", up_to: 40%, reason: fp32}]'
-    assert gate(kerngate, BASE, exact(gemm=1.3, norm=1.3), waiver).failing == ["norm"]
 
 
 @pytest.mark.parametrize("policy", ['rules: [{match: "typo", limit: 1%}]',

@@ -28,7 +28,7 @@ static kg_why check_budgets(const kg_hearing *hearing, const kg_matrix_row *from
 
 kg_why kg_check_bounds(const kg_hearing *hearing, const kg_matrix_row *from, const kg_row *row) {
     const kg_binding *binding = kg_binding_of(hearing->table, from);
-    if (binding->ignored || from->metric != hearing->table->matrix.metric)
+    if (from->metric != hearing->table->matrix.metric)
         return (kg_why){0};
     if (binding->missing)
         return (kg_why){KG_REASON_REQUIRED};

@@ -53,19 +53,17 @@ static kg_verdict worse(kg_verdict so_far, kg_verdict verdict) {
                : so_far;
 }
 
-static kg_verdict overall_verdict(kg_workload *workload, kg_notes *warnings) {
+static kg_verdict overall_verdict(kg_workload *workload) {
     kg_verdict verdict = worse(worse(KG_PASS, workload->total.verdict), workload->step.verdict);
     bool judged = false;
     KG_EACH (row, workload->rows) {
         verdict = worse(verdict, row->verdict);
-        judged |= row->verdict != KG_IGNORED && row->sides[KG_CANDIDATE].judged > 0;
+        judged |= row->sides[KG_CANDIDATE].judged > 0;
     }
     if (judged || verdict != KG_PASS)
         return verdict;
     workload->total.verdict = KG_INCONCLUSIVE;
     workload->total.why = (kg_why){KG_REASON_NOTHING_JUDGED};
-    kg_notes_add(warnings, "nothing-gated",
-                 "nothing was judged: every kernel is ignored, switched off or without a duration");
     return KG_INCONCLUSIVE;
 }
 
@@ -85,7 +83,7 @@ static kg_method method_of(const kg_check_table *table, const kg_weighing *weigh
     return method;
 }
 
-static kg_workload judge_table(const kg_check_table *table, kg_result *result) {
+static kg_status judge_table(const kg_check_table *table, kg_result *result, kg_error *err) {
     const kg_comparison *comparison = table->comparison;
     kg_workload workload = {.name = kg_arena_copy(&result->arena, comparison->name),
                             .unit = kg_reference_run(&table->matrix)->profile->origin.metric.unit,
@@ -97,26 +95,26 @@ static kg_workload judge_table(const kg_check_table *table, kg_result *result) {
     kg_weighing weighing;
     kg_weigh(table, &weighing);
     kg_evidence *evidence = kg_evidence_new(comparison->baseline, comparison->candidate);
-    kg_judge_rows(&(kg_hearing){table, &weighing, evidence, result}, &workload);
+    kg_hearing hearing = {table, &weighing, evidence, result};
+    kg_judge_rows(&hearing, &workload);
     workload.how = method_of(table, &weighing);
+    workload.verdict = overall_verdict(&workload);
+    kg_status status = kg_check_reach(&hearing, &workload, err);
     kg_evidence_free(evidence);
     kg_weighing_free(&weighing);
-    workload.verdict = overall_verdict(&workload, &result->warnings);
     KG_SORT(workload.rows, worst_first);
     for (int side = 0; side < KG_SIDES; side++)
         rank_rows(&workload, side);
-    return workload;
+    KG_PUSH(result->workloads, workload);
+    result->verdict = worse(result->verdict, workload.verdict);
+    result->inconclusive_fails |= workload.verdict == KG_INCONCLUSIVE && workload.inconclusive_fails;
+    return status;
 }
 
 kg_status kg_compare_workload(const kg_comparison *comparison, kg_result *result, kg_error *err) {
     kg_check_table table;
     kg_status status = kg_open_table(&table, comparison, result, err);
-    if (status == KG_OK) {
-        kg_workload workload = judge_table(&table, result);
-        KG_PUSH(result->workloads, workload);
-        result->verdict = worse(result->verdict, workload.verdict);
-        result->inconclusive_fails |= workload.verdict == KG_INCONCLUSIVE && workload.inconclusive_fails;
-    }
+    status = status ? status : judge_table(&table, result, err);
     kg_close_table(&table);
     return status;
 }

@@ -78,6 +78,13 @@ static kg_finding judge_addition(const row_case *c, double net) {
 }
 
 static kg_finding judge_removal(const row_case *c) {
+    const kg_pair *heir = c->binding->ignored_heir;
+    if (heir && -gain_of(c->estimate) > c->hearing->weighing->floor) {
+        kg_notes_add(&c->hearing->result->warnings, "now-ignored",
+                     "a gated kernel is gone, and an ignored one is new; say under 'pairs' whether they are "
+                     "the same work");
+        return (kg_finding){KG_INCONCLUSIVE, {KG_REASON_NOW_IGNORED, .subject = heir->name}};
+    }
     if (!c->row->metric->of_suite)
         return (kg_finding){-gain_of(c->estimate) > c->hearing->weighing->floor ? KG_IMPROVED : KG_PASS};
     kg_notes_add(
@@ -175,7 +182,9 @@ static void explain(const kg_hearing *hearing, const kg_estimate *estimate, kg_r
 /* The rows' added time that does not count against the sums. */
 typedef struct {
     double waived, ungated;
-    double widest; /* the `up_to` that a waiver of all rows needs */
+    double waivable;         /* what the waivers that the report offers would add to `waived` */
+    double waivable_in_step; /* and to `ungated` */
+    kg_waivers waivers;
 } excuses;
 
 static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, excuses *excused) {
@@ -195,15 +204,16 @@ static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, 
     if (from->impossible && row.gated && row.verdict != KG_FAIL && matters)
         record(&row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_IMPOSSIBLE_TIMES}});
     double percent = fmax(waivable_percent(c, &row), part.reason ? part.figure : -INFINITY);
-    bool waived = kg_apply_waiver(c->binding->waiver, percent, &row);
+    bool waived = kg_apply_waivers(&excused->waivers, (kg_claim){from, KG_SUM_MEMORY, percent}, &row);
     bool in_step = from->pair && from->metric == c->hearing->table->matrix.metric && row.kind != KG_KIND_API;
     double share = from->metric->of_suite ? c->estimate->change : gain;
     excused->waived += waived && from->is_work ? fmax(share, 0) : 0;
     excused->ungated += in_step && !from->is_work && (waived || !row.gated) && !kg_is_communication_row(from)
                             ? fmax(gain, 0)
                             : 0;
-    excused->widest = from->is_work && gain > floor ? fmax(excused->widest, percent) : excused->widest;
     apply_bounds(c, &row);
+    if (!isnan(row.waiver_percent) && in_step)
+        *(from->is_work ? &excused->waivable : &excused->waivable_in_step) += fmax(share, 0);
     explain(c->hearing, c->estimate, &row);
     return row;
 }
@@ -218,10 +228,30 @@ static kg_finding judge_sum(kg_change change, double waived) {
     return kg_is_alarm(finding.verdict) ? finding : (kg_finding){KG_WAIVED, {KG_REASON_WAIVED_ROWS}};
 }
 
-static kg_row judge_total(const kg_hearing *hearing, const excuses *excused) {
+/* A sum has waivers of its own, for what the rows' waivers leave. Returns the cost that one excuses.
+ * *waivable is what the offered waivers would, and grows if the sum needs one too. */
+static double waive_sum(excuses *excused, kg_claim claim, kg_change change, double waived, double *waivable,
+                        kg_row *sum) {
+    double left = gain_of(change.estimate) - change.excused - waived;
+    claim.percent = 100 * left / change.estimate->before;
+    if (kg_apply_waivers(&excused->waivers, claim, sum))
+        return left;
+    if (sum->verdict == KG_FAIL && !kg_is_alarm(judge_sum(change, waived + *waivable).verdict))
+        sum->waiver_percent = NAN;
+    else if (sum->verdict == KG_FAIL)
+        *waivable = left;
+    return 0;
+}
+
+static double cost_in_total(const kg_hearing *hearing, double excused, double rows) {
+    bool of_suite = hearing->table->matrix.metric->of_suite;
+    return of_suite ? -hearing->weighing->total.after * expm1(-excused / fmax(rows, 1)) : excused;
+}
+
+static kg_row judge_total(const kg_hearing *hearing, excuses *excused) {
     const kg_check_table *table = hearing->table;
     const kg_estimate *estimate = &hearing->weighing->total;
-    kg_matrix_row sum = {.metric = table->matrix.metric};
+    kg_matrix_row sum = {.metric = table->matrix.metric, .values = hearing->weighing->totals};
     kg_better better = sum.metric->better;
     double rows = 0, limit = table->settings->limits.total;
     KG_EACH (row, table->matrix.rows)
@@ -237,17 +267,16 @@ static kg_row judge_total(const kg_hearing *hearing, const excuses *excused) {
     total.limit_percent = total.gated ? limit : NAN;
     kg_change change = change_of(hearing, &sum, estimate, limit);
     change.inverse = better == KG_HIGHER_IS_BETTER;
-    double waived =
-        sum.metric->of_suite ? -estimate->after * expm1(-excused->waived / fmax(rows, 1)) : excused->waived;
+    double waived = cost_in_total(hearing, excused->waived, rows);
+    excused->waivable = cost_in_total(hearing, excused->waivable, rows);
     if (!total.gated)
         total.why.reason = KG_REASON_LIMIT_OFF;
     else if (estimate->before > 0)
         record(&total, judge_sum(change, waived));
-    if (total.verdict == KG_FAIL) {
-        total.waiver_percent = excused->widest;
-        total.why.reason =
-            hearing->weighing->cause == KG_SHIFT_PAST_DRIFT ? KG_REASON_PAST_DRIFT : total.why.reason;
-    }
+    if (total.verdict == KG_FAIL && hearing->weighing->cause == KG_SHIFT_PAST_DRIFT)
+        total.why.reason = KG_REASON_PAST_DRIFT;
+    excused->waived +=
+        waive_sum(excused, (kg_claim){&sum, KG_SUM_TOTAL}, change, waived, &excused->waivable, &total);
     kg_why missing = total.verdict == KG_FAIL ? (kg_why){0} : kg_find_missing_work(table);
     if (missing.reason)
         record(&total, (kg_finding){KG_INCONCLUSIVE, missing});
@@ -257,7 +286,7 @@ static kg_row judge_total(const kg_hearing *hearing, const excuses *excused) {
 
 /* Without steps there is only the span of the capture, with its start-up, so that is judged only on request.
  */
-static void judge_step(const kg_hearing *hearing, const excuses *excused, kg_workload *workload) {
+static void judge_step(const kg_hearing *hearing, excuses *excused, kg_workload *workload) {
     const kg_matrix *matrix = &hearing->table->matrix;
     const kg_limits *limits = &hearing->table->settings->limits;
     const kg_estimate *estimate = &hearing->weighing->step;
@@ -283,6 +312,9 @@ static void judge_step(const kg_hearing *hearing, const excuses *excused, kg_wor
                                    .subject = KG_STR("step")}});
     } else if (timed) {
         record(step, judge_sum(change, kernels_excused ? 0 : excused->waived / matrix->scale));
+        double waivable = (excused->waivable + excused->waivable_in_step) / matrix->scale;
+        waive_sum(excused, (kg_claim){&matrix->step, KG_SUM_STEP}, change, excused->waived / matrix->scale,
+                  &waivable, step);
     } else {
         record(step, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_NO_TIMESTAMPS}});
         kg_notes_add(&hearing->result->warnings, "unanswered-bound",
@@ -307,7 +339,7 @@ void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload) {
     for (size_t index = 0; index < table->matrix.rows.count; index++)
         if (table->matrix.rows.items[index].is_work && isnan(estimates[index].change))
             net_added += gain_of(&estimates[index]);
-    excuses excused = {.widest = NAN};
+    excuses excused = {.waivers = table->bindings.waivers};
     size_t next_part = 0;
     KG_RESERVE(workload->rows, table->matrix.rows.count);
     for (size_t index = 0; index < table->matrix.rows.count; index++) {
@@ -320,4 +352,6 @@ void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload) {
         KG_PUSH(workload->rows, absent_row(hearing, *rule));
     workload->total = judge_total(hearing, &excused);
     judge_step(hearing, &excused, workload);
+    kg_waive_with_total(workload);
+    kg_close_waivers(&excused.waivers, &hearing->result->warnings);
 }

@@ -21,8 +21,7 @@ kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_
                  kg_better better);
 /* The first bound of its rule that the row breaks, or that the files cannot answer; else KG_REASON_NONE. */
 kg_why kg_check_bounds(const kg_hearing *hearing, const kg_matrix_row *from, const kg_row *row);
-/* Waives the row, or sets its waiver_percent. `percent` is what `up_to` is held against. Returns whether the
- * row's added cost is excused in the total. */
-bool kg_apply_waiver(const kg_waiver *waiver, double percent, kg_row *row);
+/* Fails when the policy leaves nothing that could fail the judged workload. */
+kg_status kg_check_reach(const kg_hearing *hearing, const kg_workload *workload, kg_error *err);
 
 #endif

@@ -1,11 +1,15 @@
 #include "analysis/check/rules.h"
 
-#include "base/buffer.h"
+#include "analysis/check/patterns.h"
+#include "policy/rule_index.h"
 
 typedef struct {
-    bool used;
-    bool on_kernels;   /* it matches an ordinary kernel */
-    bool in_candidate; /* it matches something that the candidate ran */
+    const kg_matrix_row *first; /* that it matches; NULL for none */
+    bool on_kernels;            /* it matches an ordinary kernel */
+    bool on_judged;             /* it matches a row that is not ignored */
+    bool in_candidate;          /* it matches something that the candidate ran */
+    bool skips_api;
+    uint32_t keys_won; /* on any row */
 } rule_use;
 
 typedef struct {
@@ -13,52 +17,50 @@ typedef struct {
     const kg_settings *settings;
     kg_matrix *matrix;
     rule_use *rules;
-    bool *waivers_used, *pairs_used;
+    bool *pairs_used;
     kg_str *forced_names; /* by pair rule */
+    kg_rule_index index;
 } matcher;
 
-static bool matches(const kg_pattern *pattern, const kg_named *kernel) {
-    return kg_pattern_matches(pattern, kernel->raw, kernel->clean);
-}
-
-static bool side_matches(const kg_pattern *pattern, const kg_pair *pair, int side) {
-    KG_EACH (member, pair->members[side])
-        if (matches(pattern, member))
-            return true;
-    return false;
-}
-
-static bool pair_matches(const kg_pattern *pattern, const kg_pair *pair) {
-    return side_matches(pattern, pair, KG_BASELINE) || side_matches(pattern, pair, KG_CANDIDATE) ||
-           (pair->match != KG_MATCH_EXACT && kg_pattern_matches(pattern, pair->name, pair->name));
-}
-
-static kg_rule rule_of_kernel(const kg_settings *settings, const kg_named *kernel) {
+/* As if it were a row by itself. */
+static kg_rule rule_of_kernel(const matcher *with, const kg_named *kernel) {
     kg_rule found = kg_rule_unset();
-    KG_EACH (rule, settings->rules)
-        if ((rule->ignore != KG_UNSET || rule->group.len) && matches(&rule->pattern, kernel))
-            kg_rule_inherit(&found, rule);
+    kg_ids rules = {0};
+    kg_find_rules(&with->index, kernel->raw, kernel->clean, &rules);
+    KG_EACH (id, rules)
+        kg_rule_inherit(&found, &with->settings->rules.items[*id]);
+    KG_FREE(rules);
     return found;
+}
+
+static kg_ids rules_of_pair(const matcher *with, const kg_pair *pair) {
+    kg_ids rules = {0};
+    for (int side = 0; side < KG_SIDES; side++)
+        KG_EACH (member, pair->members[side])
+            kg_find_rules(&with->index, member->raw, member->clean, &rules);
+    if (pair->match != KG_MATCH_EXACT)
+        kg_find_rules(&with->index, pair->name, pair->name, &rules);
+    return rules;
 }
 
 static kg_pairing_hint hint(void *context, int side, const kg_named *kernel) {
     const matcher *with = context;
     const kg_settings *settings = with->settings;
-    kg_rule rule = rule_of_kernel(settings, kernel);
-    if (rule.ignore == KG_ON)
-        return (kg_pairing_hint){.alone = true};
+    kg_rule rule = rule_of_kernel(with, kernel);
     for (size_t i = 0; i < settings->pairs.count; i++) {
         const kg_pair_rule *pair = &settings->pairs.items[i];
-        if (!pair->forbid && matches(side == KG_BASELINE ? &pair->baseline : &pair->candidate, kernel))
+        if (!pair->forbid &&
+            kg_matches_kernel(side == KG_BASELINE ? &pair->baseline : &pair->candidate, kernel))
             return (kg_pairing_hint){with->forced_names[i]};
     }
-    return (kg_pairing_hint){rule.group};
+    return rule.ignore == KG_ON ? (kg_pairing_hint){.alone = true} : (kg_pairing_hint){rule.group};
 }
 
 static bool forbidden(void *context, const kg_named *baseline, const kg_named *candidate) {
     const matcher *with = context;
     KG_EACH (pair, with->settings->pairs)
-        if (pair->forbid && matches(&pair->baseline, baseline) && matches(&pair->candidate, candidate))
+        if (pair->forbid && kg_matches_kernel(&pair->baseline, baseline) &&
+            kg_matches_kernel(&pair->candidate, candidate))
             return true;
     return false;
 }
@@ -67,10 +69,10 @@ static bool is_ordinary(const kg_matrix_row *row) {
     return row->pair->kind != KG_KIND_COPY && row->pair->kind != KG_KIND_API && !kg_is_communication_row(row);
 }
 
-static bool is_ignored(const kg_settings *settings, const kg_pair *pair) {
+static bool is_ignored(const matcher *with, const kg_pair *pair) {
     for (int side = 0; side < KG_SIDES; side++)
         KG_EACH (member, pair->members[side])
-            if (rule_of_kernel(settings, member).ignore != KG_ON)
+            if (rule_of_kernel(with, member).ignore != KG_ON)
                 return false;
     return true;
 }
@@ -90,96 +92,179 @@ static kg_binding class_binding(const kg_limits *limits, const kg_matrix_row *ro
 static void note_uses(matcher *with, const kg_matrix_row *row) {
     const kg_pair *pair = row->pair;
     const kg_settings *settings = with->settings;
-    for (size_t i = 0; i < settings->rules.count; i++) {
-        const kg_pattern *pattern = &settings->rules.items[i].pattern;
-        rule_use *use = &with->rules[i];
-        if ((use->in_candidate && use->on_kernels) || !pair_matches(pattern, pair))
-            continue;
-        use->used = true;
+    bool ignored = is_ignored(with, pair);
+    kg_ids rules = rules_of_pair(with, pair);
+    KG_EACH (id, rules) {
+        rule_use *use = &with->rules[*id];
+        use->first = use->first ? use->first : row;
+        use->on_judged |= !ignored;
         use->on_kernels |= is_ordinary(row);
-        use->in_candidate |= side_matches(pattern, pair, KG_CANDIDATE);
+        use->in_candidate =
+            use->in_candidate || kg_matches_side(&settings->rules.items[*id].pattern, pair, KG_CANDIDATE);
     }
+    KG_FREE(rules);
     for (size_t i = 0; i < settings->pairs.count; i++) {
-        with->pairs_used[2 * i] |= side_matches(&settings->pairs.items[i].baseline, pair, KG_BASELINE);
-        with->pairs_used[2 * i + 1] |= side_matches(&settings->pairs.items[i].candidate, pair, KG_CANDIDATE);
+        with->pairs_used[2 * i] |= kg_matches_side(&settings->pairs.items[i].baseline, pair, KG_BASELINE);
+        with->pairs_used[2 * i + 1] |=
+            kg_matches_side(&settings->pairs.items[i].candidate, pair, KG_CANDIDATE);
     }
 }
 
-/* Copies, API calls and communication answer only to a rule that matches no ordinary kernel, so that "*"
- * neither switches them on nor holds them to a kernel's figures. */
+/* "*" is about kernels: it neither switches copies, API calls and communication on, nor holds them to a
+ * kernel's figures. API calls are named after what they launch, so a rule for kernels does not switch those
+ * on either. */
+static bool reaches(const matcher *with, size_t index, const kg_matrix_row *row) {
+    rule_use *use = &with->rules[index];
+    if (is_ordinary(row) || !use->on_kernels)
+        return true;
+    if (kg_matches_anything(&with->settings->rules.items[index].pattern))
+        return false;
+    bool is_off_api = row->pair->kind == KG_KIND_API && isnan(with->settings->limits.api);
+    use->skips_api |= is_off_api;
+    return !is_off_api;
+}
+
+static bool has_looser_limit(const void *context, const kg_named *member) {
+    const matcher *with = context;
+    return rule_of_kernel(with, member).limit > with->settings->limits.kernel;
+}
+
+static bool has_own_noise(const void *context, const kg_named *member) {
+    return !isnan(rule_of_kernel(context, member).noise);
+}
+
+/* A small kernel's lenience does not spread over the row that it was pooled into, and a kernel does not lose
+ * its limit by taking a new name. */
+static void confine(const matcher *with, const kg_pair *pair, kg_rule *rule) {
+    bool is_pooled = pair->match == KG_MATCH_RENAMED || pair->match == KG_MATCH_REPLACED;
+    bool by_member = kg_matches_side(&rule->pattern, pair, KG_BASELINE) ||
+                     kg_matches_side(&rule->pattern, pair, KG_CANDIDATE);
+    if (!is_pooled || !by_member)
+        return;
+    const kg_settings *settings = with->settings;
+    bool keeps_limit = !(rule->limit > settings->limits.kernel), keeps_noise = isnan(rule->noise);
+    for (int side = 0; side < KG_SIDES; side++) {
+        keeps_limit = keeps_limit || ((side == KG_BASELINE || isfinite(rule->limit)) &&
+                                      kg_share_of_members(with->matrix, pair, side, has_looser_limit, with) >=
+                                          KG_MOST_OF_A_ROW);
+        keeps_noise = keeps_noise ||
+                      kg_share_of_members(with->matrix, pair, side, has_own_noise, with) >= KG_MOST_OF_A_ROW;
+    }
+    rule->limit = keeps_limit ? rule->limit : NAN;
+    rule->noise = keeps_noise ? rule->noise : NAN;
+}
+
+/* `ignore` takes a row's limit away, and shields it from later rules that are about other kernels too. Any
+ * other bound holds, and `required` always does. */
 static void apply_rules(const matcher *with, const kg_matrix_row *row, kg_binding *binding) {
     const kg_pair *pair = row->pair;
-    bool ordinary = is_ordinary(row);
-    for (size_t i = 0; i < with->settings->rules.count; i++) {
-        const kg_rule *rule = &with->settings->rules.items[i];
-        if ((!ordinary && with->rules[i].on_kernels) || !pair_matches(&rule->pattern, pair))
+    bool shielded = false;
+    binding->ignored = is_ignored(with, pair);
+    kg_ids rules = rules_of_pair(with, pair);
+    KG_EACH (id, rules) {
+        const kg_rule *given = &with->settings->rules.items[*id];
+        rule_use *use = &with->rules[*id];
+        bool applies = reaches(with, *id, row) && !(shielded && use->on_judged && use->in_candidate);
+        shielded |= binding->ignored && given->ignore == KG_ON;
+        if (!applies)
             continue;
-        if (binding->rule.required == KG_UNSET && rule->required == KG_ON)
-            binding->missing = !with->rules[i].in_candidate || !pair->members[KG_CANDIDATE].count;
-        kg_rule_inherit(&binding->rule, rule);
+        kg_rule rule = *given;
+        if (binding->ignored)
+            rule.limit = rule.noise = NAN;
+        else if ((isnan(binding->rule.limit) && !isnan(rule.limit)) ||
+                 (isnan(binding->rule.noise) && !isnan(rule.noise)))
+            confine(with, pair, &rule);
+        if (binding->rule.required == KG_UNSET && rule.required == KG_ON)
+            binding->missing = !use->in_candidate ||
+                               (!pair->members[KG_CANDIDATE].count && !(binding->ignored && use->on_judged));
+        uint32_t had = kg_rule_keys(&binding->rule);
+        kg_rule_inherit(&binding->rule, &rule);
+        use->keys_won |= kg_rule_keys(&binding->rule) & ~had;
     }
-    binding->ignored = is_ignored(with->settings, pair);
+    KG_FREE(rules);
 }
 
-static bool has_expired(const matcher *with, const kg_waiver *waiver) {
-    return waiver->until && waiver->until < with->by->today;
+static bool is_forbidden_pair(const matcher *with, const kg_pair *gone, const kg_pair *added) {
+    return forbidden((void *)with, gone->members[KG_BASELINE].items, added->members[KG_CANDIDATE].items);
 }
 
-static void apply_waivers(matcher *with, const kg_pair *pair, kg_binding *binding) {
-    for (size_t i = 0; i < with->settings->waivers.count; i++) {
-        const kg_waiver *waiver = &with->settings->waivers.items[i];
-        if (!pair_matches(&waiver->pattern, pair))
+/* An ignored kernel pairs with no other, so one that was renamed into an ignored name would look like a
+ * saving. */
+static void find_ignored_heirs(const matcher *with, kg_bindings *bindings) {
+    const kg_matrix *matrix = with->matrix;
+    const kg_pair *heir = NULL;
+    double inherited = 0, most = 0;
+    for (size_t i = 0; i < matrix->pairs.count; i++) {
+        const kg_matrix_row *row = &matrix->rows.items[i];
+        if (!bindings->rows.items[i].ignored || row->pair->match != KG_MATCH_ADDED || !is_ordinary(row))
             continue;
-        with->waivers_used[i] = true;
-        if (!binding->waiver && !has_expired(with, waiver))
-            binding->waiver = waiver;
+        double time = kg_mean(kg_values_on(matrix, row->values, KG_CANDIDATE), matrix->columns.candidate);
+        inherited += time;
+        heir = time > most ? row->pair : heir;
+        most = fmax(most, time);
     }
-}
-
-static bool is_part_of_a_name(const matcher *with, const kg_pattern *pattern) {
-    if (pattern->regex)
-        return false;
-    kg_buf around = {0};
-    kg_buf_printf(&around, "*%.*s*", KG_FMT(pattern->text));
-    bool found = false;
-    KG_EACH (pair, with->matrix->pairs)
-        found = found || pair_matches(&(kg_pattern){kg_buf_str(&around)}, pair);
-    kg_buf_free(&around);
-    return found;
+    for (size_t i = 0; heir && i < matrix->pairs.count; i++) {
+        const kg_matrix_row *row = &matrix->rows.items[i];
+        double time = kg_mean(kg_values_on(matrix, row->values, KG_BASELINE), matrix->columns.baseline);
+        if (row->pair->match == KG_MATCH_REMOVED && is_ordinary(row) &&
+            kg_is_gated(&bindings->rows.items[i]) && inherited >= KG_MOST_OF_A_ROW * time &&
+            !is_forbidden_pair(with, row->pair, heir))
+            bindings->rows.items[i].ignored_heir = heir;
+    }
 }
 
 static void warn_unmatched(const matcher *with, const char *what, const kg_pattern *pattern) {
-    kg_str name = with->by->workload;
-    kg_buf text = {0};
-    kg_buf_printf(&text, "the %s for '%.*s' (line %llu) matches nothing", what, KG_FMT(pattern->text),
-                  (unsigned long long)pattern->line);
-    if (name.len && !kg_str_is(name, "default"))
-        kg_buf_printf(&text, " in %.*s", KG_FMT(name));
-    if (is_part_of_a_name(with, pattern))
-        kg_buf_printf(&text, "; a glob must match the whole name, so try '*%.*s*'", KG_FMT(pattern->text));
-    kg_notes_add(with->by->warnings, "unmatched-rule", "%s", text.data);
-    kg_buf_free(&text);
+    kg_warn_of_unmatched(with->matrix, with->by->workload, what, pattern, with->by->warnings);
+}
+
+/* The rule that takes these keys from the one at `index`, on the first row that it matches. */
+static const kg_rule *overruler(const matcher *with, size_t index, uint32_t keys) {
+    const kg_pair *pair = with->rules[index].first->pair;
+    const kg_rule *rules = with->settings->rules.items;
+    for (size_t i = 0; i < with->settings->rules.count; i++) {
+        bool wins = (i < index && (kg_rule_keys(&rules[i]) & keys)) ||
+                    (rules[i].ignore == KG_ON && !with->rules[index].on_judged);
+        if (wins && kg_matches_pair(&rules[i].pattern, pair))
+            return &rules[i];
+    }
+    return NULL;
+}
+
+/* A workload may overrule the policy, and a last "*" may find nothing left. */
+static void warn_of_lost_keys(const matcher *with, size_t index) {
+    const kg_rule *rule = &with->settings->rules.items[index];
+    uint32_t lost = kg_rule_keys(rule) & ~with->rules[index].keys_won;
+    const kg_rule *winner = lost ? overruler(with, index, lost) : NULL;
+    kg_arena arena = {0};
+    const char *subject = kg_arena_printf(&arena, "the rule for '%.*s' (line %llu)",
+                                          KG_FMT(rule->pattern.text), (unsigned long long)rule->pattern.line);
+    if (winner && winner->inherited >= rule->inherited &&
+        (!kg_matches_anything(&rule->pattern) || kg_matches_anything(&winner->pattern)))
+        kg_notes_add(with->by->warnings, "overruled-rule",
+                     "%s never gets to set %s%s: the one for '%.*s' (line %llu) %s", subject,
+                     kg_name_rule_keys(&arena, lost), kg_in_workload(&arena, with->by->workload),
+                     KG_FMT(winner->pattern.text), (unsigned long long)winner->pattern.line,
+                     winner < rule && (kg_rule_keys(winner) & lost)
+                         ? "comes first; put the narrower rule before it"
+                         : "ignores all that it matches");
+    if (with->rules[index].skips_api && (isfinite(rule->limit) || kg_rule_has_bounds(rule)))
+        kg_notes_add(
+            with->by->warnings, "rule-skips-api",
+            "%s governs kernels, and not the API calls that it also matches, since limits.api is off",
+            subject);
+    kg_arena_free(&arena);
 }
 
 static void report_unused(const matcher *with, kg_bindings *bindings) {
     const kg_settings *settings = with->settings;
     for (size_t i = 0; i < settings->rules.count; i++) {
         const kg_rule *rule = &settings->rules.items[i];
-        if (with->rules[i].used)
-            continue;
-        warn_unmatched(with, "rule", &rule->pattern);
-        if (rule->required == KG_ON)
+        if (with->rules[i].first)
+            warn_of_lost_keys(with, i);
+        else
+            warn_unmatched(with, "rule", &rule->pattern);
+        if (!with->rules[i].first && rule->required == KG_ON)
             KG_PUSH(bindings->absent, rule);
-    }
-    for (size_t i = 0; i < settings->waivers.count; i++) {
-        const kg_waiver *waiver = &settings->waivers.items[i];
-        if (has_expired(with, waiver))
-            kg_notes_add(with->by->warnings, "expired-waiver",
-                         "the waiver for '%.*s' (line %llu) expired on %04d-%02d-%02d and no longer applies",
-                         KG_FMT(waiver->pattern.text), (unsigned long long)waiver->pattern.line,
-                         waiver->until / 10000, waiver->until / 100 % 100, waiver->until % 100);
-        else if (!with->waivers_used[i])
-            warn_unmatched(with, "waiver", &waiver->pattern);
     }
     for (size_t i = 0; i < 2 * settings->pairs.count; i++)
         if (!with->pairs_used[i])
@@ -191,10 +276,8 @@ static void report_unused(const matcher *with, kg_bindings *bindings) {
 static kg_binding bind_row(matcher *with, const kg_matrix_row *row) {
     kg_binding binding = class_binding(&with->settings->limits, row);
     kg_metric_rule asked = kg_metric_rule_for(with->settings, row->metric->name);
-    if (row->pair) {
+    if (row->pair)
         apply_rules(with, row, &binding);
-        apply_waivers(with, row->pair, &binding);
-    }
     double limit = !isnan(binding.rule.limit) ? binding.rule.limit
                    : !isnan(asked.limit)      ? asked.limit
                                               : binding.limit;
@@ -241,6 +324,7 @@ static kg_status bind_and_reduce(matcher *with, kg_bindings *bindings, kg_error 
         err));
     for (size_t index = matrix->pairs.count; index < matrix->rows.count; index++)
         KG_PUSH(bindings->rows, bind_row(with, &matrix->rows.items[index]));
+    find_ignored_heirs(with, bindings);
     report_unused(with, bindings);
     return check_directions(matrix, bindings, err);
 }
@@ -253,18 +337,19 @@ kg_status kg_govern_runs(kg_alignment runs, const kg_governance *by, kg_matrix *
                     settings,
                     matrix,
                     KG_ARENA_NEW(&scratch, rule_use, settings->rules.count),
-                    KG_ARENA_NEW(&scratch, bool, settings->waivers.count),
                     KG_ARENA_NEW(&scratch, bool, 2 * settings->pairs.count),
-                    KG_ARENA_NEW(&scratch, kg_str, settings->pairs.count)};
+                    KG_ARENA_NEW(&scratch, kg_str, settings->pairs.count),
+                    kg_index_rules(settings)};
     for (size_t i = 0; i < settings->pairs.count; i++)
         with.forced_names[i] = kg_str_of(kg_arena_printf(by->names, "%.*s -> %.*s",
                                                          KG_FMT(settings->pairs.items[i].baseline.text),
                                                          KG_FMT(settings->pairs.items[i].candidate.text)));
     kg_pairing_rules wishes = {hint, settings->pairs.count ? forbidden : NULL, &with};
     runs.rules = &wishes;
-    *bindings = (kg_bindings){0};
+    *bindings = (kg_bindings){.waivers = {settings, matrix, by->workload, by->today}};
     kg_matrix_align(matrix, &runs, by->names);
     kg_status status = bind_and_reduce(&with, bindings, err);
+    kg_rule_index_free(&with.index);
     kg_arena_free(&scratch);
     return status;
 }

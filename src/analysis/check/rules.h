@@ -2,30 +2,30 @@
 #ifndef KG_ANALYSIS_CHECK_RULES_H
 #define KG_ANALYSIS_CHECK_RULES_H
 
-#include "matrix/matrix.h"
-#include "policy/policy.h"
+#include "analysis/check/waivers.h"
 
 typedef struct {
     kg_rule rule;
     double limit;          /* percent; NAN where the row is not gated */
     const char *limit_key; /* under `limits`, where the row's class has one of its own */
     kg_better better;
-    const kg_waiver *waiver;
-    bool ignored, missing; /* by a rule; though a rule requires it */
-    bool unasked;          /* of a metric that is not judged */
+    const kg_pair *ignored_heir; /* of a removed row: a new, ignored one that may be the same work */
+    bool ignored, missing;       /* by a rule; though a rule requires it */
+    bool unasked;                /* of a metric that is not judged */
 } kg_binding;
 
 typedef struct {
     KG_VEC(kg_binding) rows;
     KG_VEC(const kg_rule *) absent; /* required, and in neither side */
+    kg_waivers waivers;             /* not yet used; a verdict works on a copy */
 } kg_bindings;
 
 typedef struct {
     const kg_settings *settings;
-    kg_str workload; /* for warnings */
+    kg_str workload; /* for warnings and waivers */
     int today;
     kg_arena *names;
-    kg_notes *warnings; /* of patterns that match nothing, and expired waivers */
+    kg_notes *warnings; /* of rules that have no effect */
 } kg_governance;
 
 /* Aligns and reduces the runs under the policy's pairs, rules and warm-up, and binds it to every row.

@@ -10,8 +10,7 @@ static const kg_binding *binding_of(const kg_trend_study *s, const kg_matrix_row
 }
 
 static double waived_percent(const kg_trend_study *s, const kg_matrix_row *row) {
-    const kg_waiver *waiver = binding_of(s, row)->waiver;
-    return waiver ? waiver->up_to : 0;
+    return kg_waived_in_trend(&s->bindings->waivers, row);
 }
 
 /* What the rows' waivers let their total add. */

@@ -40,6 +40,7 @@ static const struct {
     [KG_REASON_NEW_BENCHMARK] = {"new-benchmark", "a new benchmark, with nothing to compare it to"},
     [KG_REASON_EMPTY_BASELINE] = {"empty-baseline", "the baseline took no time at all"},
     [KG_REASON_MISSING_BENCHMARK] = {"missing-benchmark", "the candidate did not run this benchmark"},
+    [KG_REASON_NOW_IGNORED] = {"now-ignored"},
     [KG_REASON_WORK_VANISHED] = {"work-vanished"},
     [KG_REASON_ENDS_EARLY] = {"ends-early"},
     [KG_REASON_NEW_SPILL] = {"new-spill", "newly spills to scratch memory"},
@@ -140,6 +141,9 @@ const char *kg_reason_text(kg_arena *arena, const kg_workload *workload, const k
                                                     "its share rose; if the functions that fell are "
                                                     "unchanged, it is %+.0f%% an iteration",
                                                     why->figure);
+    case KG_REASON_NOW_IGNORED:
+        return kg_arena_printf(arena, "gone, while %.*s is new and ignored: it may have left the gate",
+                               KG_FMT(short_name(arena, why->subject)));
     case KG_REASON_NEW_WORK:
         return kg_arena_printf(arena, "new, and adds %.1f%% to the total", why->figure);
     case KG_REASON_WORK_VANISHED:

@@ -45,6 +45,7 @@ static void built_in_policy_has_the_documented_defaults(void **state) {
     assert_true(l->memory == 5 && l->improvement == 50 && l->creep == 10);
     assert_true(s->noise && !s->inconclusive_fails && !s->allow_different_device && !s->allow_truncated);
     assert_true(s->warmup == KG_WARMUP_AUTO && s->top == 10 && policy->path.len == 0);
+    starter->settings.file = NULL;
     assert_memory_equal(s, &starter->settings, sizeof *s);
     kg_policy_free(policy);
     kg_policy_free(starter);
