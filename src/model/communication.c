@@ -10,7 +10,7 @@ static const char DEEP_EP_NAMESPACES[] = "intranode|internode|internode_ll";
 static const char FUNCTIONS[] =
     "ncclKernel|ncclDevKernel|ncclSymDevKernel|ncclSymkDevKernel|rccl_main_kernel|rcclGenericKernel|"
     "mscclKernel|"
-    "oneccl_|nvshmemi_|rocshmem_barrier|userbuffers_fp|EpDispatchIn|EpCombineIn|cross_device_reduce_|"
+    "hcom_|oneccl_|nvshmemi_|rocshmem_barrier|userbuffers_fp|EpDispatchIn|EpCombineIn|cross_device_reduce_|"
     "oneShotAllReduce|twoShotAllReduce|oneshotAllreduce|twoshotAllreduce|one_shot_all_reduce|"
     "two_shot_all_reduce|allreduce_fusion_kernel|multimem_all_reduce|multimem_all_gather|"
     "multimem_one_shot_all_reduce|barrier_on_stream_kernel";

@@ -26,6 +26,14 @@ static inline kg_str kg_cell(const kg_cells *cells, size_t index) {
                                                                                            : cell;
 }
 
+/* The cells up to the last that is not empty. */
+static inline size_t kg_filled_width(const kg_cells *cells) {
+    size_t width = cells->count;
+    while (width && !kg_cell(cells, width - 1).len)
+        width--;
+    return width;
+}
+
 /* To build a row: clear it, then add each cell, whole or as pieces that kg_cells_add ends. */
 void kg_cells_clear(kg_cells *cells);
 void kg_cells_add_piece(kg_cells *cells, kg_str piece);

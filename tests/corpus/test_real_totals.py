@@ -7,12 +7,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 CUTS = FLIPS = 20
 
 
-def test_totals(kerngate, shared):
-    done = subprocess.run([sys.executable, "-B", shared / "tools/check_corpus.py", kerngate.program],
-                          capture_output=True, text=True)
+@pytest.mark.parametrize("folder", ["corpus", "wild"])
+def test_totals(kerngate, shared, folder):
+    done = subprocess.run([sys.executable, "-B", shared / "tools/check_corpus.py", kerngate.program,
+                           "--corpus", shared / folder], capture_output=True, text=True)
     print(done.stdout)
     assert done.returncode == 0, done.stderr
 
@@ -60,3 +63,9 @@ def test_damage_is_never_a_crash_or_a_quiet_change(kerngate, corpus):
     with ThreadPoolExecutor(2) as pool:
         found = pool.map(lambda path: quiet_changes(kerngate, path), chosen.values())
     assert sum(found, []) == []
+
+
+def test_suites_that_other_tools_got_wrong(kerngate, shared):
+    done = subprocess.run([sys.executable, "-B", shared / "tools/check_cases.py", kerngate.program, "--only", "^suite"],
+                          capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -37,6 +37,8 @@ TOOLS = {
     "srun": 'for rank in 0 1; do SLURM_PROCID=$rank "$@" || exit; done',
     "man": "grep -q '^.TH KERNGATE'",
 }
+BENCHMARK = """for last; do :; done
+echo '{"benchmarks": [{"name": "sum", "real_time": 1000.'$$'}]}' > "${last#--benchmark_out=}\""""
 
 
 def blocks(language):
@@ -75,6 +77,8 @@ def write_stand_ins(kerngate):
     for sample, names in copies.items():
         for name in names:
             kerngate.write(name, (SAMPLES / sample).read_bytes())
+    for side in "old", "new":
+        kerngate.write(f"{side}/bench", f"#!/bin/sh\n{BENCHMARK}\n").chmod(0o755)
     kerngate.write("summary.md", "### PASS\n")
     (kerngate.folder / "examples").symlink_to(ROOT / "examples")
     kerngate("snapshot", "base.json", "--output", "main.kgs")

@@ -16,8 +16,9 @@ kg_metric_rule kg_rule_of_metric(const kg_settings *settings, const kg_metric *m
     bool has_titles = metric->of_suite && kg_is_time(metric);
     kg_buf title = {0};
     KG_EACH (entry, settings->metrics) {
-        bool matches = kg_pattern_matches(&entry->pattern, metric->name, metric->name) ||
-                       (has_titles && kg_str_is(metric->name, "time") && kg_str_is(entry->pattern.text, "real_time"));
+        bool matches =
+            kg_pattern_matches(&entry->pattern, metric->name, metric->name) ||
+            (has_titles && kg_str_is(metric->name, "time") && kg_str_is(entry->pattern.text, "real_time"));
         for (size_t i = 0; has_titles && !matches && i < KG_COUNT(endings); i++) {
             title.len = 0;
             kg_buf_printf(&title, "%.*s%s", KG_FMT(metric->name), endings[i]);
@@ -28,7 +29,10 @@ kg_metric_rule kg_rule_of_metric(const kg_settings *settings, const kg_metric *m
     }
     kg_buf_free(&title);
     if (found.judge == KG_UNSET)
-        found.judge = !metric->on_request || !isnan(found.limit) || found.better != KG_BETTER_UNKNOWN ? KG_ON : KG_OFF;
+        found.judge = !metric->on_request || !isnan(found.limit) ||
+                              (found.better != KG_BETTER_UNKNOWN && metric->better == KG_BETTER_UNKNOWN)
+                          ? KG_ON
+                          : KG_OFF;
     return found;
 }
 
@@ -48,10 +52,10 @@ static bool has_side(const kg_matrix_row *row, int side) {
 static kg_status check_sign(const kg_matrix *matrix, const kg_matrix_row *row, kg_error *err) {
     KG_EACH_COMPARED (at, matrix)
         if (row->values[at] < 0)
-            return kg_fail(err, KG_ERR_MALFORMED, matrix->runs.items[at].profile->origin.path.data, KG_NOWHERE,
-                           "give the metric 'judge: false' under 'metrics' in the policy",
-                           "the %.*s of %.*s is negative, so it has no change in percent", KG_FMT(row->metric->name),
-                           KG_FMT(row->pair->name));
+            return kg_fail(err, KG_ERR_MALFORMED, matrix->runs.items[at].profile->origin.path.data,
+                           KG_NOWHERE, "give the metric 'judge: false' under 'metrics' in the policy",
+                           "the %.*s of %.*s is negative, so it has no change in percent",
+                           KG_FMT(row->metric->name), KG_FMT(row->pair->name));
     return KG_OK;
 }
 
@@ -76,7 +80,8 @@ kg_status kg_bind_benchmarks(kg_matrix *matrix, kg_bindings *bindings, kg_error 
         *is_listed |= !binding->unasked;
         if (binding->unasked)
             binding->limit = NAN;
-        if (binding->unasked || (matrix->columns.baseline && !(has_side(row, KG_BASELINE) && has_side(row, KG_CANDIDATE))))
+        if (binding->unasked ||
+            (matrix->columns.baseline && !(has_side(row, KG_BASELINE) && has_side(row, KG_CANDIDATE))))
             row->is_work = false;
         KG_TRY(kg_is_gated(binding) ? check_sign(matrix, row, err) : KG_OK);
     }
@@ -106,20 +111,24 @@ kg_status kg_check_benchmarks(const kg_check_table *table, kg_error *err) {
         if (failed)
             return kg_fail(err, KG_ERR_NO_KERNELS, (*run)->origin.path.data, KG_NOWHERE,
                            "make it run, or give it a rule with 'ignore: true'",
-                           "the benchmark %.*s failed or was skipped, though the baseline ran it", KG_FMT(failed->raw));
+                           "the benchmark %.*s failed or was skipped, though the baseline ran it",
+                           KG_FMT(failed->raw));
     }
     bool any_judged = false;
     KG_EACH (row, table->matrix.rows) {
         const kg_binding *binding = kg_binding_of(table, row);
-        if (!binding->unasked && !binding->ignored && has_side(row, KG_BASELINE) && has_side(row, KG_CANDIDATE))
+        if (!binding->unasked && !binding->ignored && has_side(row, KG_BASELINE) &&
+            has_side(row, KG_CANDIDATE))
             return KG_OK;
         any_judged |= kg_is_gated(binding);
     }
     if (!any_judged)
         return KG_OK;
-    return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, comparison->candidate->profiles.items[0]->origin.path.data, KG_NOWHERE,
-                   "run the same benchmarks on both sides, under the same names; `pairs` in the policy joins two names",
-                   "it has no benchmark in common with %s", comparison->baseline->profiles.items[0]->origin.path.data);
+    return kg_fail(
+        err, KG_ERR_DIFFERENT_MEASUREMENT, comparison->candidate->profiles.items[0]->origin.path.data,
+        KG_NOWHERE,
+        "run the same benchmarks on both sides, under the same names; `pairs` in the policy joins two names",
+        "it has no benchmark in common with %s", comparison->baseline->profiles.items[0]->origin.path.data);
 }
 
 bool kg_judge_without_change(const kg_check_table *table, const kg_matrix_row *row, kg_notes *warnings,
@@ -127,9 +136,10 @@ bool kg_judge_without_change(const kg_check_table *table, const kg_matrix_row *r
     const kg_matrix *matrix = &table->matrix;
     double after = kg_side_mean(matrix, row, KG_CANDIDATE);
     if (!has_side(row, KG_CANDIDATE)) {
-        kg_notes_add(warnings, "missing-benchmark",
-                     "benchmarks of the baseline are missing from the candidate; if that is meant, give them a rule "
-                     "with 'ignore: true'");
+        kg_notes_add(
+            warnings, "missing-benchmark",
+            "benchmarks of the baseline are missing from the candidate; if that is meant, give them a rule "
+            "with 'ignore: true'");
         *finding = (kg_finding){KG_INCONCLUSIVE, {KG_REASON_MISSING_BENCHMARK}};
     } else if (!has_side(row, KG_BASELINE)) {
         *finding = (kg_finding){KG_PASS, {KG_REASON_NEW_BENCHMARK}};

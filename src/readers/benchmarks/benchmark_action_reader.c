@@ -1,4 +1,5 @@
-/* github-action-benchmark: the JSON of its custom tools, and data.js, in which it keeps a run for each commit. */
+/* github-action-benchmark: the JSON of its custom tools, and data.js, in which it keeps a run for each
+ * commit. */
 #include <math.h>
 #include <time.h>
 
@@ -8,7 +9,8 @@
 #define PRODUCER "github-action-benchmark"
 
 static bool is_history(kg_str document) {
-    return kg_str_starts(document, "{") && kg_has_key(document, "entries") && kg_has_key(document, "lastUpdate");
+    return kg_str_starts(document, "{") && kg_has_key(document, "entries") &&
+           kg_has_key(document, "lastUpdate");
 }
 
 static kg_score sniff(kg_str head) {
@@ -17,25 +19,37 @@ static kg_score sniff(kg_str head) {
         return KG_SURE;
     kg_str first = kg_after_opening(head, "[{");
     first = kg_str_slice(first, 0, 4096);
-    return kg_has_key(first, "name") && kg_has_key(first, "unit") && kg_has_key(first, "value") && !kg_has_key(first, "ph")
-               ? KG_LIKELY : KG_NO;
+    return kg_has_key(first, "name") && kg_has_key(first, "unit") && kg_has_key(first, "value") &&
+                   !kg_has_key(first, "ph")
+               ? KG_LIKELY
+               : KG_NO;
 }
 
 /* A bench has a unit, but no name for its metric. Only the custom tools state a direction of their own. */
 static kg_status read_benches(kg_suite *suite, json_object *benches, kg_str prefix, kg_str tool) {
-    unsigned flags = kg_str_is(tool, "customBiggerIsBetter") ? KG_HIGHER : kg_str_is(tool, "customSmallerIsBetter") ? KG_LOWER : 0;
+    unsigned flags = kg_str_is(tool, "customBiggerIsBetter")    ? KG_HIGHER
+                     : kg_str_is(tool, "customSmallerIsBetter") ? KG_LOWER
+                                                                : 0;
     kg_intern seen = {0};
     kg_ids counts = {0};
     kg_status status = KG_OK;
     for (size_t i = 0; !status && i < kg_item_count(benches); i++) {
         json_object *bench = json_object_array_get_idx(benches, i);
-        kg_str unit = kg_str_trim(kg_member_text(bench, "unit")), name = kg_spelling_of(kg_member(bench, "name"));
+        kg_str unit = kg_str_trim(kg_member_text(bench, "unit")),
+               name = kg_str_trim(kg_spelling_of(kg_member(bench, "name")));
         bool is_time = kg_nanoseconds_in(unit) > 0;
-        kg_value value = {{is_time ? KG_STR("time") : unit.len ? unit : KG_STR("value"), unit}, kg_member_number(bench, "value"), flags};
+        kg_value value = {{is_time    ? KG_STR("time")
+                           : unit.len ? unit
+                                      : KG_STR("value"),
+                           unit},
+                          kg_member_number(bench, "value"),
+                          flags};
         if (prefix.len && name.len)
             name = kg_str_of(kg_arena_printf(&suite->arena, "%.*s/%.*s", KG_FMT(prefix), KG_FMT(name)));
         /* One name in two units is one benchmark with two metrics. */
-        uint32_t id = kg_intern_add(&seen, kg_str_of(kg_arena_printf(&suite->arena, "%.*s\n%.*s", KG_FMT(name), KG_FMT(value.title.name))));
+        uint32_t id = kg_intern_add(
+            &seen,
+            kg_str_of(kg_arena_printf(&suite->arena, "%.*s\n%.*s", KG_FMT(name), KG_FMT(value.title.name))));
         while (id >= counts.count)
             KG_PUSH(counts, 0);
         status = kg_suite_record_as(suite, name, counts.items[id]++);
@@ -78,7 +92,8 @@ static results results_by_run(json_object *entries) {
             uint32_t run = kg_intern_add(&commits, commit.len ? commit : KG_BYTES_OF(all.count));
             while (run >= recorded.count)
                 KG_PUSH(recorded, fmax(kg_member_number(entry, "date"), 0));
-            KG_PUSH(all, (result){entry, several ? kg_key_of(suite) : KG_STR(""), run, all.count, recorded.items[run]});
+            KG_PUSH(all, (result){entry, several ? kg_key_of(suite) : KG_STR(""), run, all.count,
+                                  recorded.items[run]});
         }
     }
     KG_SORT(all, by_run);
@@ -105,7 +120,8 @@ static kg_status read_run(kg_trace *to, const result *first, const result *end, 
     to->origin.date = date_of(first);
     for (const result *each = first; !status && each < end; each++) {
         kg_suite_next_run(&suite);
-        status = read_benches(&suite, kg_member(each->entry, "benches"), each->suite, kg_member_text(each->entry, "tool"));
+        status = read_benches(&suite, kg_member(each->entry, "benches"), each->suite,
+                              kg_member_text(each->entry, "tool"));
     }
     status = kg_suite_close(&suite, status);
     return status ? status : kg_trace_check(to, KG_NOWHERE, err);
@@ -145,4 +161,5 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     return kg_suite_close(&suite, kg_read_documents(in, read_custom, &suite, err));
 }
 
-const kg_reader kg_reader_benchmark_action = {"benchmark-action", sniff, read_file, .extensions = ".json|.js"};
+const kg_reader kg_reader_benchmark_action = {"benchmark-action", sniff, read_file,
+                                              .extensions = ".json|.js"};

@@ -8,10 +8,14 @@
 enum { PROVIDER, KIND, OPERATION, DISPOSITION, STATUS, BYTES, RUNTIME, BANDWIDTH, GFLOPS };
 
 static const kg_column_role fields[] = {
-    [PROVIDER] = {"provider", KG_NEEDED},       [KIND] = {"operationkind", KG_NEEDED},
-    [OPERATION] = {"operation", KG_NEEDED},     [DISPOSITION] = {"disposition", KG_NEEDED},
-    [STATUS] = {"status", KG_NEEDED},           [BYTES] = {"bytes"},
-    [RUNTIME] = {"runtime"},                    [BANDWIDTH] = {"gbs"},
+    [PROVIDER] = {"provider", KG_NEEDED},
+    [KIND] = {"operationkind", KG_NEEDED},
+    [OPERATION] = {"operation", KG_NEEDED},
+    [DISPOSITION] = {"disposition", KG_NEEDED},
+    [STATUS] = {"status", KG_NEEDED},
+    [BYTES] = {"bytes"},
+    [RUNTIME] = {"runtime"},
+    [BANDWIDTH] = {"gbs"},
     [GFLOPS] = {"gflops"},
 };
 
@@ -20,13 +24,19 @@ typedef struct {
     kg_buf name;
 } profile;
 
-/* The arguments lie between the status and the figures. Their titles differ by case: c is a size, C a type. */
-static bool is_argument(const kg_tabular *table, size_t column) {
-    return column > table->column_of[STATUS] && column < KG_MIN(table->column_of[BYTES], table->column_of[RUNTIME]);
+static bool is_argument(const kg_titled_column *column) {
+    return !column->wanted && !kg_is_one_of(column->key, "problem|flops|flopsbyte");
 }
 
-static bool is_size(const kg_titled_column *column) {
-    return kg_is_one_of(column->title, "m|n|k|d|h|w|c|t|r|s");
+/* The problem's sizes are always in the name. C is a tensor's type, and c a count of channels. */
+static void add_sizes(kg_tabular *table, kg_buf *name) {
+    for (const char *letter = "mnkdhwctrs"; *letter; letter++)
+        for (size_t i = 0; i < table->columns.count; i++) {
+            double size = 0;
+            if (kg_str_equal(table->columns.items[i].key, (kg_str){letter, 1}) &&
+                kg_table_number(table, kg_cell(&table->cells, i), &size))
+                kg_buf_printf(name, " %c=%.15g", *letter, size);
+        }
 }
 
 static kg_status begin_record(kg_tabular *table) {
@@ -36,13 +46,11 @@ static kg_status begin_record(kg_tabular *table) {
     if (!kg_str_is_any_case(provider, "cutlass"))
         kg_buf_printf(&self->name, "%.*s for ", KG_FMT(provider));
     kg_buf_add(&self->name, kg_table_text(table, OPERATION));
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (is_argument(table, i) && is_size(&table->columns.items[i]))
-            kg_buf_printf(&self->name, " %.*s=%.*s", KG_FMT(table->columns.items[i].title), KG_FMT(kg_cell(&table->cells, i)));
+    add_sizes(table, &self->name);
     self->suite.at = KG_AT_LINE(table->lines.number);
     KG_TRY(kg_suite_record(&self->suite, kg_buf_str(&self->name)));
     for (size_t i = 0; i < table->columns.count; i++)
-        if (is_argument(table, i))
+        if (is_argument(&table->columns.items[i]))
             kg_suite_label(&self->suite, table->columns.items[i].title, kg_cell(&table->cells, i));
     return KG_OK;
 }
@@ -64,12 +72,14 @@ static kg_status read_row(kg_tabular *table, kg_error *err) {
     double runtime = NAN;
     KG_TRY(kg_table_real(table, table->column_of[RUNTIME], &runtime, NULL, err));
     if (wrong || !kg_str_is_any_case(status, "success") || !(runtime > 0)) {
-        bool skipped = kg_str_has_any_case(disposition, "supported") || kg_str_has_any_case(status, "supported");
+        bool skipped =
+            kg_str_has_any_case(disposition, "supported") || kg_str_has_any_case(status, "supported");
         kg_suite_lacks(&self->suite, skipped ? KG_SKIPPED : KG_FAILED, wrong ? disposition : status);
         return KG_OK;
     }
     KG_TRY(kg_suite_add(&self->suite, (kg_value){KG_TITLE("time", "ms"), runtime}));
-    KG_TRY(add_figure(table, BANDWIDTH, (kg_value){KG_TITLE("bandwidth", "GiB/s"), .flags = KG_ON_REQUEST}, err));
+    KG_TRY(add_figure(table, BANDWIDTH, (kg_value){KG_TITLE("bandwidth", "GiB/s"), .flags = KG_ON_REQUEST},
+                      err));
     return add_figure(table, GFLOPS, (kg_value){KG_TITLE("GFLOPs", "GFLOP/s"), .flags = KG_ON_REQUEST}, err);
 }
 
@@ -79,7 +89,8 @@ static const kg_table_format format = {KG_FIELDS(layouts)};
 static kg_score sniff(kg_str head) {
     kg_score score = kg_table_sniff(&format, head);
     /* Each result is first printed at length, which may fill the head. */
-    return !score && kg_str_has(head, "Problem ID: ") && kg_str_has(head, "OperationKind: ") ? KG_LIKELY : score;
+    return !score && kg_str_has(head, "Problem ID: ") && kg_str_has(head, "OperationKind: ") ? KG_LIKELY
+                                                                                             : score;
 }
 
 static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {

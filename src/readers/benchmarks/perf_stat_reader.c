@@ -144,25 +144,32 @@ static kg_status take_text(stats *self, kg_str line) {
     return add_event(self, found);
 }
 
+static kg_str take_field(kg_str *line, char separator) {
+    kg_str field = kg_str_trim(kg_str_split(line, separator));
+    if (kg_str_take_prefix(&field, "\""))
+        kg_str_take_suffix(&field, "\"");
+    return field;
+}
+
 /* The value, its unit, the event, with -r its error, the time it was counted for, and that as a share. */
 static bool split_fields(kg_str line, char separator, event *found) {
-    kg_str value = kg_str_split(&line, separator);
-    found->unit = kg_str_split(&line, separator);
-    found->name = kg_str_split(&line, separator);
+    kg_str value = take_field(&line, separator);
+    found->unit = take_field(&line, separator);
+    found->name = take_field(&line, separator);
     /* The terms of a raw event, as in cpu/event=1,umask=2/, may hold the separator. */
     if (kg_str_has(found->name, "/") && kg_str_has(found->name, "=") && !kg_str_ends(found->name, "/")) {
-        kg_str terms = kg_str_split(&line, '/');
+        kg_str_split(&line, '/');
         kg_str modifiers = kg_str_split(&line, separator);
-        found->name.len += terms.len + modifiers.len + 2;
         if (!line.len)
             return false;
+        found->name = kg_str_between(found->name.data, modifiers.data + modifiers.len);
     }
-    kg_str counted = kg_str_split(&line, separator);
+    kg_str counted = take_field(&line, separator);
     if (kg_str_take_suffix(&counted, "%")) {
         found->error = kg_printed_number(counted, KG_MARKS_FRACTION, NULL) / 100;
-        counted = kg_str_split(&line, separator);
+        counted = take_field(&line, separator);
     }
-    double share = kg_printed_number(kg_str_split(&line, separator), KG_MARKS_FRACTION, NULL);
+    double share = kg_printed_number(take_field(&line, separator), KG_MARKS_FRACTION, NULL);
     found->value = kg_printed_number(value, KG_MARKS_FRACTION, NULL);
     return (!isnan(found->value) || is_uncounted(value)) && found->name.len &&
            kg_is_alpha(found->name.data[0]) &&

@@ -160,14 +160,12 @@ static kg_status take_printed_line(void *context, const kg_printed_line *line) {
 static kg_status take_saved_line(void *context, const kg_printed_line *line) {
     report *self = context;
     frame *table = &self->frame;
-    size_t filled = 0;
     kg_csv_split(line->text, self->separator, &self->cells);
-    for (size_t i = 0; i < self->cells.count; i++)
-        filled += kg_cell(&self->cells, i).len > 0;
-    if (!filled)
+    size_t filled = kg_filled_width(&self->cells);
+    if (!filled || line->at.line < table->first_line)
         return KG_OK;
-    table->width = table->width ? table->width : self->cells.count;
-    if (self->cells.count != table->width)
+    table->width = table->width ? table->width : filled;
+    if (self->cells.count < table->width || filled > table->width)
         return kg_fail(self->suite.err, line->unended ? KG_ERR_TRUNCATED : KG_ERR_MALFORMED,
                        self->suite.to->origin.path.data, line->at, "use the file as Triton wrote it",
                        "this row has %zu columns, but the header has %zu", self->cells.count, table->width);
@@ -195,14 +193,15 @@ static bool has_decimals(kg_str cell, size_t count) {
 }
 
 /* The CSV has no mark of its own but its numbers, which all have six decimals, or one before Triton 3. */
-static char saved_separator(kg_str head) {
-    kg_str header = kg_take_line(&head), row = kg_take_line(&head);
+static char separator_of(kg_str header, kg_str row) {
     char separator = kg_str_has(header, ";") ? ';' : kg_str_has(header, "\t") ? '\t' : ',';
     kg_cells titles = {0}, cells = {0};
     kg_csv_split(header, separator, &titles);
     kg_csv_split(row, separator, &cells);
-    kg_str last = kg_cell(&cells, cells.count - 1), first = kg_cell(&cells, 0);
-    bool saved = titles.count >= 2 && titles.count == cells.count && !isnan(number_in(first)) &&
+    titles.count = kg_filled_width(&titles);
+    kg_str last = kg_cell(&cells, titles.count - 1), first = kg_cell(&cells, 0);
+    bool saved = titles.count >= 2 && titles.count <= cells.count &&
+                 kg_filled_width(&cells) <= titles.count && !isnan(number_in(first)) &&
                  (has_decimals(last, 6) || has_decimals(first, 6) ||
                   (has_decimals(last, 1) && has_decimals(first, 1)));
     for (size_t i = 0; saved && i < titles.count; i++)
@@ -214,16 +213,28 @@ static char saved_separator(kg_str head) {
     return (char)(saved ? separator : 0);
 }
 
+/* The header's line, from 1, after any title; 0 for a file that is no such CSV. */
+static uint64_t find_saved_header(kg_str head, char *separator) {
+    enum { MOST_TITLE_LINES = 8 };
+    kg_str header = kg_take_line(&head);
+    for (uint64_t line = 1; line <= MOST_TITLE_LINES && head.len; line++) {
+        kg_str row = kg_take_line(&head);
+        if ((*separator = separator_of(header, row)))
+            return line;
+        header = row;
+    }
+    return 0;
+}
+
 static kg_score sniff(kg_str head) {
-    return is_printed(head) || saved_separator(head) ? KG_MAYBE : KG_NO;
+    char separator = 0;
+    return is_printed(head) || find_saved_header(head, &separator) ? KG_MAYBE : KG_NO;
 }
 
 static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
     (void)options;
-    report self = {kg_suite_open(to, "Triton's perf_report", &kg_mean_time, err),
-                   {KG_STR("")},
-                   .separator = saved_separator(kg_source_head(in))};
-    self.frame.first_line = 1;
+    report self = {kg_suite_open(to, "Triton's perf_report", &kg_mean_time, err), {KG_STR("")}};
+    self.frame.first_line = find_saved_header(kg_source_head(in), &self.separator);
     kg_status status = kg_read_printout(in, self.separator ? take_saved_line : take_printed_line, &self, err);
     status = status ? status : self.separator ? add_frame(&self) : end_printed(&self);
     KG_FREE(self.frame.cells);

@@ -108,13 +108,6 @@ static size_t count_numbers(const kg_cells *cells, size_t enough) {
     return count;
 }
 
-static size_t filled_width(const kg_cells *cells) {
-    size_t width = cells->count;
-    while (width && !kg_cell(cells, width - 1).len)
-        width--;
-    return width;
-}
-
 /* Splits the line into `cells`, and says whether they could be titles. */
 static bool split_titles(kg_str line, char separator, kg_cells *cells) {
     if (!line.len || !memchr(line.data, separator, line.len))
@@ -140,7 +133,7 @@ static bool may_be_header(kg_str line) {
 
 static bool take_titles(kg_tabular *table, char separator) {
     kg_tabular trial = {.format = table->format, .separator = separator};
-    for (size_t i = 0, width = filled_width(&table->cells); i < width; i++)
+    for (size_t i = 0, width = kg_filled_width(&table->cells); i < width; i++)
         KG_PUSH(trial.columns, column_of_title(&trial.titles, kg_cell(&table->cells, i)));
     for (size_t i = 0; i < table->format->layout_count; i++) {
         if (!take_layout(&trial, &table->format->layouts[i]))
@@ -187,7 +180,7 @@ bool kg_is_other_header(kg_tabular *table, kg_str line) {
 bool kg_take_units(kg_tabular *table) {
     const kg_cells *cells = &table->cells;
     bool has_time_unit = false;
-    if (cells->count < 2 || count_numbers(cells, 1) || filled_width(cells) > table->columns.count)
+    if (cells->count < 2 || count_numbers(cells, 1) || kg_filled_width(cells) > table->columns.count)
         return false;
     for (size_t i = 0; i < cells->count; i++) {
         int shift;
@@ -195,7 +188,7 @@ bool kg_take_units(kg_tabular *table) {
     }
     if (!has_time_unit && (cells->count < table->columns.count || kg_cell(cells, 0).len))
         return false;
-    for (size_t i = 0; i < filled_width(cells); i++)
+    for (size_t i = 0; i < kg_filled_width(cells); i++)
         if (kg_cell(cells, i).len && !kg_str_is(kg_cell(cells, i), "-"))
             table->columns.items[i].unit =
                 kg_arena_copy(&table->titles, kg_str_slice(kg_cell(cells, i), 0, LONGEST_UNIT));
@@ -217,7 +210,7 @@ bool kg_is_whole_row(const kg_tabular *table) {
         table->layout->is_row_without_numbers(table))
         return true;
     if (cells->count < table->least_cells || cells->open_quote ||
-        (cells->count > table->columns.count && filled_width(cells) > table->columns.count))
+        (cells->count > table->columns.count && kg_filled_width(cells) > table->columns.count))
         return false;
     if (table->separator == KG_ALIGNED)
         return count_numbers(cells, 1);
@@ -239,14 +232,14 @@ bool kg_is_broken_row(const kg_tabular *table) {
     if (table->separator == KG_ALIGNED)
         return cells->count >= 3 && count_numbers(cells, 2) == 2;
     if (!count_numbers(cells, 1))
-        return filled_width(cells) == table->columns.count;
+        return kg_filled_width(cells) == table->columns.count;
     /* "N = 1,048,576" is program output. */
     bool starts_as_prose = !kg_str_starts(line, "\"") && memchr(first.data, ' ', first.len);
     return cells->count >= 2 && (!starts_as_prose || cells->count * 4 >= table->columns.count * 3);
 }
 
 bool kg_is_blank_row(const kg_cells *cells) {
-    return !filled_width(cells);
+    return !kg_filled_width(cells);
 }
 
 bool kg_is_totals_row(const kg_cells *cells) {

@@ -55,6 +55,7 @@ static void samples_have_their_totals(void **state) {
         const char *first;
     } samples[] = {
         {"ascend/op_summary.csv", 3, 200500, 2, "aclnnMatmul_MatMulV2"},
+        {"ascend/trace_view.json", 1, 40500, 1, "aclnnMatmul_MatMulV2"},
         {"proton/profile.hatchet", 4, 8000, 1, "matmul_kernel"},
         {"trtexec/profile.json", 20, 2000000, 2, "Conv_0 + Relu_1"},
         {"trtexec/profile.log", 20, 2000000, 2, "Conv_0 + Relu_1"},

@@ -245,6 +245,18 @@ static void plain_suites_take_units_from_cells_and_rows(void **state) {
     kg_buf_free(&wide);
 }
 
+static void files_read_the_same_as_people_save_them(void **state) {
+    (void)state;
+    assert_text_is("Vector add\n\nsize;Triton (GB/s);\n4096,000000;8,500000;\n",
+                   "size=4096: Triton^ 8.5 GB/s;\n");
+    assert_text_is("\"1.5\", \"msec\", \"task-clock\", \"1500000\", \"100.00\"\n",
+                   "program: task-clock 1.5e+06 ns;\n");
+    assert_text_is("7,,cpu/event=1,umask=2/u,1500000,100.00,,\n", "program: cpu/event=1,umask=2/u 7 ;\n");
+    assert_text_is("Runtime,K,Status,Disposition,Operation,OperationKind,Provider,M\n2,8.0,success,passed,op,"
+                   "gemm,CUTLASS,4\n",
+                   "op m=4 k=8: time 2e+06 ns;\n");
+}
+
 static void cut_files_are_refused(void **state) {
     (void)state;
     static const char *const cuts[][2] = {
@@ -270,6 +282,7 @@ int main(void) {
         cmocka_unit_test(every_output_names_the_same_processor),
         cmocka_unit_test(a_history_has_a_run_for_each_commit),
         cmocka_unit_test(plain_suites_take_units_from_cells_and_rows),
+        cmocka_unit_test(files_read_the_same_as_people_save_them),
         cmocka_unit_test(cut_files_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

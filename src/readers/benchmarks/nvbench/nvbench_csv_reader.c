@@ -20,19 +20,24 @@ typedef struct {
     size_t first_end; /* past the last column that the first measured state filled */
 } nvbench_table;
 
-/* A column is added where a row first needs it. So the first benchmark's axes precede "Skipped", its
- * summaries follow, and those of later benchmarks are mixed. */
-static bool is_axis(const kg_tabular *table, size_t column) {
+/* A column is added where a row first needs it. So the first benchmark's axes precede "Skipped", its own
+ * summaries follow, and those of later benchmarks are mixed with their axes. */
+static bool is_axis(kg_tabular *table, size_t column) {
+    static const char summaries[] =
+        "samples|cputime|gputime|batchgpu|noise|elems|globalmembw|bwutil|hbwpeak|loadeff|"
+        "storeeff|l1hitrate|l2hitrate";
     const nvbench_table *self = table->state;
     const kg_titled_column *title = &table->columns.items[column];
-    if (title->wanted || column < table->column_of[SKIPPED])
-        return !title->wanted;
-    return column >= self->first_end && !kg_is_one_of(title->unit, "sec|bytes|elem/sec|bytes/sec") &&
-           !kg_is_one_of(title->key, "samples|noise|bwutil|hbwpeak|loadeff|storeeff|l1hitrate|l2hitrate");
+    double number = 0;
+    if (title->wanted || kg_is_one_of(title->key, summaries) ||
+        kg_is_one_of(title->unit, "sec|bytes|elem/sec|bytes/sec"))
+        return false;
+    return column < table->column_of[SKIPPED] || column >= self->first_end ||
+           !kg_table_number(table, kg_cell(&table->cells, column), &number);
 }
 
 /* A power of two has two columns, of which the first is spelled as in the JSON. */
-static kg_str axes_of(const kg_tabular *table) {
+static kg_str axes_of(kg_tabular *table) {
     nvbench_table *self = table->state;
     self->axes.len = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
@@ -41,7 +46,7 @@ static kg_str axes_of(const kg_tabular *table) {
         if (cell.len && is_axis(table, i))
             kg_buf_printf(&self->axes, "%s%.*s=%.*s", self->axes.len ? " " : "", KG_FMT(column->title),
                           KG_FMT(cell));
-        i += kg_str_is(column->unit, "pow2");
+        i += kg_str_is_any_case(column->unit, "pow2");
     }
     return kg_buf_str(&self->axes);
 }
