@@ -5,6 +5,7 @@
 #include "analysis/benchmarks.h"
 #include "analysis/runs.h"
 #include "base/buffer.h"
+#include "ingest/comparable.h"
 #include "match/pairing.h"
 
 /* Candidates may pair the baseline's kernels in different groups. Kernels that any of them groups share a
@@ -222,7 +223,6 @@ static double steps_a_run(const kg_runs *runs) {
 }
 
 static kg_status check_input(kg_diff *diff, const kg_runs *runs, kg_error *err) {
-    const kg_origin *own = kg_origin_of(runs), *baseline = kg_origin_of(diff->inputs);
     const char *path = runs->paths.items[0].data;
     kg_notes *warnings = &diff->warnings;
     if (!kg_runs_have(runs, diff->kind) &&
@@ -230,24 +230,11 @@ static kg_status check_input(kg_diff *diff, const kg_runs *runs, kg_error *err) 
         return kg_fail(err, KG_ERR_NO_KERNELS, path, KG_NOWHERE,
                        "record every input with the same profiler settings, or choose another --kind",
                        "it has nothing of the kind '%s'", kg_kind_name(diff->kind));
-    bool shares_a_metric =
-        own->metric.of_suite && kg_share_a_metric(runs->profiles.items[0], diff->inputs->profiles.items[0]);
-    if ((!shares_a_metric && !kg_str_equal(own->metric.unit, baseline->metric.unit)) ||
-        own->metric.relative != baseline->metric.relative)
-        return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path, KG_NOWHERE,
-                       "record every input in the same way", "it counts %s, and the baseline %s",
-                       own->metric.relative ? "shares" : own->metric.unit.data,
-                       baseline->metric.relative ? "shares" : baseline->metric.unit.data);
     kg_gather_notes(warnings, runs, runs == diff->inputs ? "baseline: " : "candidate: ");
-    if (diff->kind != KG_KIND_HOST &&
-        (!kg_same_method(&own->metric, &baseline->metric) || !kg_str_equal(own->event, baseline->event)))
-        kg_notes_add(warnings, "different-measurement", "%s was measured in another way than the baseline",
-                     path);
-    kg_str device = kg_device_models(&diff->arena, runs),
-           first = kg_device_models(&diff->arena, diff->inputs);
-    if (device.len && first.len && !kg_str_equal(device, first))
-        kg_notes_add(warnings, "different-device", "%s ran on %s, and the baseline on %s", path, device.data,
-                     first.data);
+    kg_allowances allow = {
+        .different_device = true, .different_method = true, .truncated = true, .shares = true};
+    KG_TRY(
+        kg_check_comparable(diff->inputs->profiles.items[0], runs->profiles.items[0], allow, warnings, err));
     double steps = steps_a_run(runs), first_steps = steps_a_run(diff->inputs);
     if (steps > 0 && first_steps > 0 && steps != first_steps)
         kg_notes_add(

@@ -1,5 +1,6 @@
 #include "ingest/comparable.h"
 
+#include "ingest/losses.h"
 #include "ingest/work.h"
 #include "model/device_model.h"
 #include "model/suite.h"
@@ -142,11 +143,7 @@ static kg_status check_devices(const kg_profile *first, const kg_profile *other,
 }
 
 static kg_status check_alone(const kg_profile *run, kg_allowances allow, kg_error *err) {
-    if (run->origin.truncated && !allow.truncated)
-        return kg_fail(
-            err, KG_ERR_TRUNCATED, path_of(run), KG_NOWHERE,
-            "record it again, or put 'allow: [truncated]' in the policy",
-            "it was made from a recording that is cut off, and lost work would pass as a speed-up");
+    KG_TRY(allow.truncated ? KG_OK : kg_check_losses(run, err));
     if (run->origin.metric.relative && !allow.shares)
         return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(run), KG_NOWHERE,
                        "keep the 'Event count' line of perf report, or give the policy a max_share rule",
@@ -165,6 +162,7 @@ static kg_status unless_allowed(kg_status status, bool allowed, kg_notes *warnin
 kg_status kg_check_comparable(const kg_profile *first, const kg_profile *other, kg_allowances allow,
                               kg_notes *warnings, kg_error *err) {
     KG_TRY(check_alone(other, allow, err));
+    KG_TRY(allow.truncated ? KG_OK : kg_check_same_gaps(first, other, err));
     KG_TRY(unless_allowed(check_method(first, other, err), allow.different_method, warnings, err));
     if (allow.different_method || !differ_in_count_only(&first->origin.metric, &other->origin.metric))
         KG_TRY(check_unit(first, other, err));
@@ -197,6 +195,27 @@ kg_status kg_check_repeat(const kg_profile *first, const kg_profile *other, bool
     KG_TRY(check_unit(first, other, err));
     KG_TRY(check_same_ranks(first, other, err));
     return allow_different_device ? KG_OK : check_devices(first, other, err);
+}
+
+static bool share_most_names(const kg_catalog *a, const kg_catalog *b) {
+    kg_kind kind = kg_work_totals(a).kind;
+    size_t shared = 0;
+    KG_EACH (name, a->kernel_names[kind].keys)
+        shared += kg_catalog_find_kernel(b, kind, *name) != KG_NO_ID;
+    return 2 * shared >= KG_MAX(a->kernel_ids[kind].count, b->kernel_ids[kind].count);
+}
+
+/* An autotuner or a JIT may name other kernels in each run, but launches as many. */
+kg_status kg_check_one_workload(const kg_profile *first, const kg_profile *other, kg_error *err) {
+    const kg_catalog *a = &first->catalog, *b = &other->catalog;
+    if (first == other || !kg_times_launches(&first->origin.metric) ||
+        !kg_str_equal(first->origin.format, other->origin.format) ||
+        kg_work_totals(a).calls == kg_work_totals(b).calls || kg_shared_work(a, b) >= KG_LEAST_SHARED_WORK ||
+        kg_shared_work(b, a) >= KG_LEAST_SHARED_WORK || share_most_names(a, b))
+        return KG_OK;
+    return kg_fail(err, KG_ERR_DIFFERENT_MEASUREMENT, path_of(other), KG_NOWHERE,
+                   "give each side the runs of one workload, or add --pair-by-name",
+                   "it was read as a repeat of %s, but they share few kernels", path_of(first));
 }
 
 kg_status kg_check_same_job(const kg_profile *first, const kg_profile *other, kg_error *err) {

@@ -4,6 +4,9 @@
 
 #include "model/profile.h"
 
+/* Of a run's time, in kernels that its repeat has too. */
+#define KG_LEAST_SHARED_WORK 0.25
+
 /* What is let through. Zeroed is the gate's default. */
 typedef struct {
     bool different_device; /* with a warning */
@@ -19,6 +22,9 @@ kg_status kg_check_comparable(const kg_profile *first, const kg_profile *other, 
 /* The same for two repeat runs, which also need the same unit and the same ranks. */
 kg_status kg_check_repeat(const kg_profile *first, const kg_profile *other, bool allow_different_device,
                           kg_error *err);
+/* Fails when two runs that were given as repeats are plainly different programs. Their differences would
+ * count as noise, and a regression in one as a fraction of itself. */
+kg_status kg_check_one_workload(const kg_profile *first, const kg_profile *other, kg_error *err);
 /* For two processes of one run. */
 kg_status kg_check_same_job(const kg_profile *first, const kg_profile *other, kg_error *err);
 

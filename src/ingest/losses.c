@@ -36,8 +36,7 @@ static const struct {
         {"launch-times-only",
          "%s of its %s operators ran on a GPU, and their times are only those of the launches", 0,
          "record with GPU profiling on (ONNX Runtime: --enable_cuda_profiling)"},
-    [KG_LOST_PLACE] = {"unread-work",
-                       "%s of its %s records may be device work, and could not be read as that", 0,
+    [KG_LOST_PLACE] = {"unread-work", "%s of its %s records may be work, and could not be read as that", 0,
                        "use the file as the profiler wrote it; in a Chrome trace, name the kernels' category "
                        "with --category"},
     [KG_LOST_AT_EDGES] = {"missing-kernels",
@@ -47,6 +46,14 @@ static const struct {
                          "record with a lower -F or a larger -m"},
     [KG_LOST_BESIDE_VIEW] = {"missing-kernels", "it lacks %s of the %s launches that a file beside it has",
                              0.01, "copy the profiler's whole folder again, with one run in it"},
+    [KG_LOST_NUMBERS] = {"skipped-dispatches", "%s of its %s dispatch numbers are skipped", ANY_SHARE,
+                         "record every run whole, or each with the same filter"},
+    [KG_LOST_TABLES] = {"several-tables",
+                        "%s of its %s rows of kernels are in further tables that differ from the first", 0,
+                        "give each run a file of its own"},
+    [KG_LOST_DURATIONS] = {"impossible-duration",
+                           "%s of a kernel's %s launches have a duration that cannot be true", 0.25,
+                           "record again, with a newer driver or profiler if it recurs"},
 };
 
 typedef struct {
@@ -67,20 +74,29 @@ void kg_note_losses(const kg_ledger *ledger, kg_str path, kg_notes *notes) {
                          words_for(kind, ledger->losses[kind]).text);
 }
 
+static kg_status refuse(const kg_profile *run, kg_loss_kind kind, const char *more, kg_error *err) {
+    char fix[sizeof err->fix];
+    snprintf(fix, sizeof fix, "%s" OR_ALLOW, kinds[kind].fix);
+    return kg_fail(err, KG_ERR_TRUNCATED, run->origin.path.data, KG_NOWHERE, fix,
+                   "work is missing, and could hide a regression: %s%s",
+                   words_for(kind, run->ledger.losses[kind]).text, more);
+}
+
 kg_status kg_check_losses(const kg_profile *run, kg_error *err) {
-    const char *path = run->origin.path.data;
     if (run->origin.truncated)
         return kg_fail(
-            err, KG_ERR_TRUNCATED, path, KG_NOWHERE, "record it again" OR_ALLOW,
+            err, KG_ERR_TRUNCATED, run->origin.path.data, KG_NOWHERE, "record it again" OR_ALLOW,
             "it was made from a recording that is cut off, and lost work would pass as a speed-up");
-    for (kg_loss_kind kind = 0; kind < KG_LOSS_KINDS; kind++) {
-        if (kg_lost_share(run->ledger.losses[kind]) <= kinds[kind].tolerated)
-            continue;
-        char fix[sizeof err->fix];
-        snprintf(fix, sizeof fix, "%s" OR_ALLOW, kinds[kind].fix);
-        return kg_fail(err, KG_ERR_TRUNCATED, path, KG_NOWHERE, fix,
-                       "work is missing, and could hide a regression: %s",
-                       words_for(kind, run->ledger.losses[kind]).text);
-    }
+    for (kg_loss_kind kind = 0; kind < KG_LOSS_KINDS; kind++)
+        if (kg_lost_share(run->ledger.losses[kind]) > kinds[kind].tolerated)
+            return refuse(run, kind, "", err);
     return KG_OK;
+}
+
+kg_status kg_check_same_gaps(const kg_profile *first, const kg_profile *other, kg_error *err) {
+    kg_loss ours = first->ledger.losses[KG_LOST_NUMBERS], theirs = other->ledger.losses[KG_LOST_NUMBERS];
+    if (!ours.of || !theirs.of || (ours.lost && theirs.lost) ||
+        kg_lost_share(ours) + kg_lost_share(theirs) <= kinds[KG_LOST_KERNELS].tolerated)
+        return KG_OK;
+    return refuse(ours.lost ? first : other, KG_LOST_NUMBERS, ", and another run skips none", err);
 }

@@ -19,6 +19,7 @@ bool kg_needs_ties(const kg_load_options *options) {
 static kg_status order_and_tie(kg_trace *trace, kg_timed *order, const kg_load_options *options,
                                kg_error *err) {
     kg_mark_impossible(trace, order);
+    kg_audit_durations(trace);
     kg_status status = KG_OK;
     if (kg_needs_ties(options)) {
         kg_order_by_issue(trace, order);

@@ -6,7 +6,6 @@
 #include "ingest/work.h"
 
 #define LAG_FACTOR 1.1
-#define LEAST_SHARED_WORK 0.25
 
 /* Large jobs often record the first few ranks, or every n-th. A hole in the pattern is a lost file. */
 static kg_status check_for_holes(const kg_profile *run, kg_notes *notes, kg_error *err) {
@@ -73,7 +72,7 @@ kg_status kg_check_side(kg_runs *runs, const kg_load_options *options, kg_error 
         else if (names_a_model(run))
             with_model = run;
         if (!stranger && kg_str_equal(run->origin.format, first->origin.format) &&
-            kg_shared_work(&run->catalog, &first->catalog) < LEAST_SHARED_WORK)
+            kg_shared_work(&run->catalog, &first->catalog) < KG_LEAST_SHARED_WORK)
             stranger = run;
     }
     if (stranger)

@@ -112,6 +112,7 @@ static kg_status load_apart(const kg_check *check, const kg_load_options *option
             KG_PUSH(all->profiles, *profile);
         KG_LAST(*check->runs)->profiles.count = 0;
     }
+    kg_order_by_date(all);
     return KG_OK;
 }
 
@@ -120,7 +121,7 @@ kg_status kg_check_load_history(const kg_check *check, const kg_settings *settin
     kg_load_options options = reading_under(check, settings);
     options.keep_traces = false;
     options.read.listing_count = 0;
-    options.allow_different_device = true; /* the comparison leaves out each run that does not fit */
+    options.over_time = options.drop_copies = true; /* the comparison leaves out each run that does not fit */
     kg_status status = load_runs(check, &options, paths, runs, err);
     return may_skip(check, status) ? load_apart(check, &options, paths, runs, err) : status;
 }

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/quantity.h"
 #include "forge/git.h"
+#include "ingest/losses.h"
 #include "ingest/snapshot/snapshot.h"
 #include "io/folder.h"
 #include "io/output.h"
@@ -20,7 +21,11 @@ static kg_status load(const kg_snapshot_request *request, const kg_strs *paths, 
     reading.allow_missing_ranks = true;
     /* One rank's snapshot serves any rank restriction, so every rank's step can succeed. */
     reading.scope.has_rank &= !request->has_rank;
-    return kg_load_runs(paths->items, paths->count, &reading, runs, err);
+    KG_TRY(kg_load_runs(paths->items, paths->count, &reading, runs, err));
+    /* As a baseline, a broken recording would stop every later change. */
+    KG_EACH (run, runs->profiles)
+        KG_TRY(reading.read.allow_truncated ? KG_OK : kg_check_losses(*run, err));
+    return KG_OK;
 }
 
 /* Fills in the date where git knows the commit, and without a commit takes the one that is checked out. */

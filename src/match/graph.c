@@ -124,7 +124,7 @@ bool kg_is_free(const kg_graph *graph, uint32_t node) {
 }
 
 uint32_t kg_node_class(const kg_node *node) {
-    return node->named.kind * 2 + kg_is_communication(node->named.clean);
+    return node->named.kind * 2 + kg_is_communication(node->named.raw);
 }
 
 /* A function's split-off parts are that function. */

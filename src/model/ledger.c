@@ -16,7 +16,8 @@ void kg_ledger_add(kg_ledger *ledger, const kg_ledger *more) {
 
 void kg_ledger_keep_worst(kg_ledger *ledger, const kg_ledger *other) {
     for (kg_loss_kind kind = 0; kind < KG_LOSS_KINDS; kind++)
-        if (kg_lost_share(other->losses[kind]) > kg_lost_share(ledger->losses[kind]))
+        if (kg_lost_share(other->losses[kind]) > kg_lost_share(ledger->losses[kind]) ||
+            (!ledger->losses[kind].lost && !ledger->losses[kind].of))
             ledger->losses[kind] = other->losses[kind];
 }
 

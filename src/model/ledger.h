@@ -15,10 +15,13 @@ typedef enum {
     KG_LOST_ROWS,         /* percentage points that a table's rows lack, of 100 */
     KG_LOST_WEIGHTS,      /* samples whose weight cannot be true, of all samples */
     KG_LOST_DEVICE_TIMES, /* operators that ran on a GPU and have only the time of their launch, of all */
-    KG_LOST_PLACE,        /* records that may be device work, and that the reader could not use, of all */
+    KG_LOST_PLACE,        /* records that may be work, and that the reader could not use, of all */
     KG_LOST_AT_EDGES,     /* launch calls with no kernel where the recording starts or stops, of all */
     KG_LOST_SAMPLES,      /* of all samples */
     KG_LOST_BESIDE_VIEW,  /* launches that another view of the run has, of all */
+    KG_LOST_NUMBERS,      /* dispatch numbers that are skipped, of all; a filter skips them too */
+    KG_LOST_TABLES,       /* rows in further tables of kernels, which differ from the first, of all */
+    KG_LOST_DURATIONS,    /* launches whose duration cannot be true, of those of the kernel that has most */
     KG_LOSS_KINDS
 } kg_loss_kind;
 

@@ -246,6 +246,7 @@ void kg_trace_append(kg_trace *trace, kg_trace *part) {
     append_spans(&trace->steps, &part->steps, &map);
     append_spans(&trace->ranges, &part->ranges, &map);
     kg_notes_add_all(&trace->notes, &part->notes);
+    kg_numbering_add(&trace->numbering, part->numbering);
     kg_ledger_add(&trace->ledger, &part->ledger);
     trace->gpu_launch_calls += part->gpu_launch_calls;
     kg_id_map_free(&map);

@@ -61,6 +61,18 @@ typedef struct {
 
 typedef KG_VEC(kg_span) kg_spans;
 
+/* Where a profiler numbers its dispatches. Zeroed means none. */
+typedef struct {
+    uint64_t count, lowest, highest;
+} kg_numbering;
+
+static inline void kg_numbering_add(kg_numbering *to, kg_numbering more) {
+    if (more.count)
+        *to =
+            (kg_numbering){to->count + more.count, to->count ? KG_MIN(to->lowest, more.lowest) : more.lowest,
+                           KG_MAX(to->highest, more.highest)};
+}
+
 typedef struct kg_trace {
     kg_origin origin;
     kg_catalog catalog;
@@ -75,6 +87,7 @@ typedef struct kg_trace {
     uint32_t last_lane; /* the next launch is mostly on it too */
     kg_notes notes;
     kg_ledger ledger;
+    kg_numbering numbering;
     uint64_t launch_count;     /* kept or not */
     uint64_t launch_limit;     /* past this many, `launches` and `calls` are dropped and only totals go on */
     uint64_t gpu_launch_calls; /* host calls that launch a kernel: with no kernels, the capture is broken */

@@ -19,9 +19,11 @@ static kg_status admit_sides(const kg_comparison *comparison, kg_notes *warnings
             return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give at least one run for each side",
                            "the %s has no runs", side == KG_CANDIDATE ? "candidate" : "baseline");
     for (int side = 0; side < KG_SIDES; side++)
-        KG_EACH (run, sides[side]->profiles)
+        KG_EACH (run, sides[side]->profiles) {
             KG_TRY(kg_check_comparable(sides[0]->profiles.items[0], *run, allowances_of(comparison->settings),
                                        warnings, err));
+            KG_TRY(kg_check_one_workload(sides[side]->profiles.items[0], *run, err));
+        }
     return KG_OK;
 }
 

@@ -20,7 +20,7 @@ static const kg_option options[] = {
     {"workload", "NAME", KG_OPTION_TEXT, offsetof(arguments, workload), NULL,
      "Take the scope from this workload of the policy."},
     {"commit", "SHA", KG_OPTION_TEXT, offsetof(arguments, commit), NULL,
-     "The commit that was measured. Default: that of the CI job."},
+     "The commit that was measured. Default: that of the CI job, or else git's HEAD."},
     {"rank", "N", KG_OPTION_TEXT, offsetof(arguments, rank), NULL,
      "The rank of its job that the trace is, where the file does not say."},
     {0},

@@ -189,10 +189,18 @@ static void audit_times(kg_trace *trace) {
     free(kernels);
 }
 
+static void audit_numbers(kg_trace *trace) {
+    kg_numbering seen = trace->numbering;
+    uint64_t expected = KG_MAX(seen.highest - seen.lowest + 1, seen.count);
+    if (seen.count)
+        kg_ledger_record(&trace->ledger, KG_LOST_NUMBERS, expected - seen.count, expected);
+}
+
 void kg_audit_launches(kg_trace *trace, bool ids_skipped) {
     if (!kg_times_launches(&trace->origin.metric))
         return;
     audit_times(trace);
+    audit_numbers(trace);
     /* Counters are mostly read for chosen kernels only. */
     if (trace->origin.metric.disturbance != KG_UNDISTURBED || !kg_has_device_work(&trace->catalog))
         return;
@@ -202,4 +210,19 @@ void kg_audit_launches(kg_trace *trace, bool ids_skipped) {
     if (!audit_single_calls(trace, functions))
         audit_call_counts(trace, functions, ids_skipped);
     free(functions);
+}
+
+/* The verdict takes such launches for usual ones. Where they are common, they may be the slow ones. */
+void kg_audit_durations(kg_trace *trace) {
+    enum { MOST_FLUKES = 2 };
+    uint64_t *marked = KG_NEW(uint64_t, trace->catalog.kernels.count);
+    KG_EACH (launch, trace->launches)
+        marked[launch->kernel] += launch->flags && launch->duration;
+    for (size_t id = 0; id < trace->catalog.kernels.count; id++) {
+        const kg_kernel *kernel = &trace->catalog.kernels.items[id];
+        kg_ledger own = {.losses[KG_LOST_DURATIONS] = {marked[id], kernel->calls}};
+        if (marked[id] > MOST_FLUKES && kernel->kind <= KG_KIND_GRAPH)
+            kg_ledger_keep_worst(&trace->ledger, &own);
+    }
+    free(marked);
 }

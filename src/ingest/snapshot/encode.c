@@ -201,7 +201,7 @@ static void put_faults(kg_arena *arena, Kgs__Run *run, const kg_profile *profile
     RESERVE(run, losses, KG_LOSS_KINDS);
     for (kg_loss_kind kind = 0; kind < KG_LOSS_KINDS; kind++) {
         kg_loss loss = profile->ledger.losses[kind];
-        if (!loss.lost)
+        if (!loss.lost && !loss.of)
             continue;
         Kgs__Loss *to = ADD(run, losses, kgs__loss__descriptor);
         to->kind = kind, to->lost = loss.lost, to->of = loss.of;

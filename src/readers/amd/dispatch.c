@@ -115,6 +115,10 @@ kg_status kg_read_dispatch(kg_tabular *table, bool is_new, kg_launch *launch, bo
     launch->kernel = kg_trace_kernel(table->to, KG_KIND_KERNEL, name);
     if (!*timed || !is_new)
         return KG_OK;
+    uint64_t number;
+    if (table->column_of[KG_AMD_DISPATCH] != table->column_of[KG_AMD_CORRELATION] &&
+        kg_table_integer(table, KG_AMD_DISPATCH, &number))
+        kg_numbering_add(&table->to->numbering, (kg_numbering){1, number, number});
     launch->lane = read_lane(table);
     kg_table_integer(table, KG_AMD_CORRELATION, &launch->correlation);
     if (!table->options->totals_only)

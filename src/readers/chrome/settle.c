@@ -142,7 +142,10 @@ static void add_host_operators(settlement *self) {
                              .stream = kg_held_text(self->harvest, span->tid)};
         add_launch(self, &view, KG_KIND_HOST);
     }
-    self->harvest->skipped += self->harvest->untimed_operators;
+    uint64_t untimed = self->harvest->untimed_operators;
+    if (untimed && !kg_catalog_has(&self->harvest->trace->catalog, KG_KIND_KERNEL))
+        kg_ledger_record(&self->harvest->trace->ledger, KG_LOST_PLACE, untimed, untimed + self->host.count);
+    self->harvest->skipped += untimed;
 }
 
 static size_t count_device_work(const settlement *self, const kg_held_spans *spans) {

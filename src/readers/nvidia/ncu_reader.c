@@ -81,6 +81,7 @@ static kg_status find_launch(kg_tabular *table, kg_ncu_launch **found, kg_error 
     if (id == KG_NO_ID) {
         kg_ncu_launch launch;
         KG_TRY(begin_launch(table, &launch, err));
+        kg_numbering_add(&table->to->numbering, (kg_numbering){kg_table_has(table, ID), key[2], key[2]});
         id = kg_intern_add(&file->keys, KG_BYTES_OF(key));
     }
     *found = &file->launches.items[id];

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct kg_slice_stack {
     open_slice *items;
     size_t count, capacity;
+    bool has_device_work, has_unbegun;
 } slice_stack;
 
 typedef struct kg_host_slice {
@@ -157,12 +158,15 @@ void kg_slices_add(kg_slices *slices) {
     while (slices->stacks.count <= event->track)
         KG_PUSH(slices->stacks, (slice_stack){0});
     slice_stack *stack = &slices->stacks.items[event->track];
-    if (event->type == KG_TRACK_BEGIN)
+    if (event->type == KG_TRACK_BEGIN) {
         KG_PUSH(*stack, begin(slices));
-    else if (stack->count)
+        stack->has_device_work |= KG_LAST(*stack).role == KERNEL;
+    } else if (stack->count) {
         end(slices, stack);
-    else
+    } else {
+        stack->has_unbegun = true;
         slices->unbegun++;
+    }
 }
 
 static void record_host_functions(kg_slices *slices) {
@@ -189,6 +193,8 @@ static kg_status check_losses(kg_slices *slices, kg_error *err) {
     KG_EACH (stack, slices->stacks)
         KG_EACH (slice, *stack)
             unended += slice->role == KERNEL || slice->role == COPY;
+    KG_EACH (stack, slices->stacks)
+        kg_ledger_record(&to->ledger, KG_LOST_RECORDS, stack->has_device_work && stack->has_unbegun, 0);
     if (slices->unbegun)
         kg_notes_add(&to->notes, "lost-events",
                      "%s: slices that end and never began were left out (%" PRIu64 "); %s", file,

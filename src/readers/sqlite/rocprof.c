@@ -44,6 +44,7 @@ static void read_dispatches(kg_db *db) {
                                          "pid",
                                          "gpu-id",
                                          "queue-id",
+                                         [KG_COL_EXTRA] = "Index",
                                          [KG_COL_DETAIL] = "DispatchNs",
                                          [KG_COL_GRID] = "grd",
                                          [KG_COL_BLOCK] = "wgr",
@@ -60,6 +61,8 @@ static void read_dispatches(kg_db *db) {
                 issued = kg_cell_integer(&rows, KG_COL_DETAIL);
         kg_shape shape = kg_activity_shape(&rows, true);
         kg_record_process(&db->recorder, process);
+        uint64_t number = (uint64_t)kg_cell_integer(&rows, KG_COL_EXTRA);
+        kg_numbering_add(&to->numbering, (kg_numbering){kg_rows_have(&rows, KG_COL_EXTRA), number, number});
         launch.kernel = dispatched_kernel(&rows, KG_COL_NAME);
         launch.shape = kg_catalog_shape(&to->catalog, &shape);
         launch.lane = kg_activity_lane(&rows, process);

@@ -62,23 +62,32 @@ void kg_hold_summary(kg_tabular *table, const kg_held_summary *row) {
     KG_LAST(table->held).name = kg_trace_keep(table->to, row->name);
 }
 
+/* A later table is another view of the same work if its times add up alike. Else it is another run's. */
 static void add_kind(kg_tabular *table, kg_kind kind) {
-    const kg_held_summary *first = NULL;
-    bool several = false;
-    KG_EACH (row, table->held) {
-        if (row->kind != kind)
+    const kg_held_summary *first = NULL, *latest = NULL;
+    double time = 0, other_time = 0;
+    uint64_t rows = 0, other_rows = 0, unread = 0;
+    for (size_t i = 0; i <= table->held.count; i++) {
+        kg_held_summary *row = i < table->held.count ? &table->held.items[i] : NULL;
+        if (row && row->kind != kind)
             continue;
-        first = first ? first : row;
-        several |= row->view != first->view;
-        if (row->view == first->view) {
-            row->summary.kernel = kg_trace_kernel(table->to, kind, row->name);
-            kg_trace_add_summary(table->to, &row->summary);
+        if (other_rows && (!row || row->view != latest->view)) {
+            unread += fabs(other_time - time) > NEGLIGIBLE_PERCENT / 100 * time ? other_rows : 0;
+            other_time = 0, other_rows = 0;
         }
+        if (!row)
+            break;
+        first = first ? first : row, latest = row, rows++;
+        if (row->view != first->view) {
+            other_time += (double)row->summary.total, other_rows++;
+            continue;
+        }
+        time += (double)row->summary.total;
+        row->summary.kernel = kg_trace_kernel(table->to, kind, row->name);
+        kg_trace_add_summary(table->to, &row->summary);
     }
-    if (several && kind == KG_KIND_KERNEL)
-        kg_notes_add(&table->to->notes, "several-tables",
-                     "%s: several tables sum up kernels, and only the first was read; give each run a file",
-                     kg_source_name(table->in));
+    if (kind == KG_KIND_KERNEL)
+        kg_ledger_record(&table->to->ledger, KG_LOST_TABLES, unread, rows);
 }
 
 void kg_add_held_summaries(kg_tabular *table) {
