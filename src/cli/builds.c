@@ -100,8 +100,9 @@ kg_status kg_build_in(kg_builds *builds, size_t which, const char *commit, const
                        builds->repository.prefix);
     if (builds->command) {
         kg_say("building %s, in %s", what, *directory);
-        KG_TRY(kg_run_user_command(
-            &(kg_user_command){builds->command, "the build", TEXT("for %s", what), *directory}, err));
+        KG_TRY(kg_run_user_command(&(kg_user_command){builds->command, "the build", TEXT("for %s", what),
+                                                      *directory, .log = TEXT("%s.log", worktree->folder)},
+                                   err));
     }
     return kg_write_file(built, content, err);
 }

@@ -68,9 +68,9 @@ static void describe_stop(kg_judge *judge, size_t rounds, const char *reason) {
     const kg_row *unsettled = kg_unsettled_row(result->workloads.items, &judge->policy->settings, 1);
     if (unsettled && result->verdict == KG_PASS)
         kg_notes_add(&result->warnings, "unsettled",
-                     "the runs ended while %.*s could still be up to %.0f%% slower; a larger --max-runs "
+                     "the runs ended while %.*s could still be up to %.0f%% worse; a larger --max-runs "
                      "would narrow that",
-                     KG_FMT(unsettled->name), unsettled->high_percent);
+                     KG_FMT(unsettled->name), kg_worsening_of(unsettled).high);
     if (judge->policy->workloads.count)
         kg_notes_add(&result->warnings, "unused-workload",
                      "the policy's workloads were not checked, since commands were given");

@@ -30,7 +30,8 @@ static kg_status run_line(const kg_user_command *command, const char *out, kg_pr
     else
         kg_buf_printf(&line, "%s", command->line);
     const char *argv[] = {"/bin/sh", "-c", line.data, NULL};
-    kg_process process = {argv, .timeout_seconds = command->timeout_seconds, .own_group = true};
+    kg_process process = {argv, .timeout_seconds = command->timeout_seconds, .own_group = true,
+                          .log_path = command->log};
     kg_status status = kg_process_run(&process, end, err);
     kg_buf_free(&line);
     KG_TRY(status);
@@ -40,8 +41,10 @@ static kg_status run_line(const kg_user_command *command, const char *out, kg_pr
         return fail_command(command, how, "shorten the benchmark, or raise --timeout", end, err);
     }
     snprintf(how, sizeof how, "failed with exit code %d", end->exit_code);
-    return end->exit_code ? fail_command(command, how, "make the command work by itself first", end, err)
-                          : KG_OK;
+    char fix[sizeof err->fix] = "make the command work by itself first";
+    if (command->log)
+        snprintf(fix, sizeof fix, "read its whole output, in %s", command->log);
+    return end->exit_code ? fail_command(command, how, fix, end, err) : KG_OK;
 }
 
 kg_status kg_run_user_command(const kg_user_command *command, kg_error *err) {

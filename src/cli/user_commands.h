@@ -13,6 +13,7 @@ typedef struct {
     const char *when;       /* such as "in round 3" */
     const char *directory;  /* NULL: the current one */
     double timeout_seconds; /* 0: none */
+    const char *log;        /* a file for all that it prints; or NULL */
 } kg_user_command;
 
 /* KG_ERR_COMMAND, with the end of its output, unless it exits with 0 in time. */

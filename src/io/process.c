@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -24,6 +25,7 @@ typedef struct {
     kg_process_end *end;
     pid_t pid;
     struct pollfd pipes[PIPES];
+    FILE *log;
 } child;
 
 bool kg_program_exists(const char *name) {
@@ -138,6 +140,12 @@ static void add_to_tail(kg_process_end *end, kg_str text) {
     end->tail[kept] = '\0';
 }
 
+static void take_messages(child *self, kg_str text) {
+    add_to_tail(self->end, text);
+    if (self->log && fwrite(text.data, 1, text.len, self->log))
+        fflush(self->log);
+}
+
 static void close_pipe(struct pollfd *end) {
     if (end->fd >= 0)
         close(end->fd);
@@ -157,7 +165,7 @@ static bool drain(child *self, int wait_ms) {
         if (count > 0 && i == OUTPUT && self->process->output)
             kg_buf_add(self->process->output, (kg_str){bytes, (size_t)count});
         else if (count > 0)
-            add_to_tail(self->end, (kg_str){bytes, (size_t)count});
+            take_messages(self, (kg_str){bytes, (size_t)count});
         else if (count == 0 || errno != EINTR)
             close_pipe(&self->pipes[i]);
     }
@@ -203,12 +211,14 @@ static void watch(child *self) {
 
 kg_status kg_process_run(const kg_process *process, kg_process_end *end, kg_error *err) {
     *end = (kg_process_end){0};
-    child self = {process, end};
+    child self = {process, end, .log = process->log_path ? fopen(process->log_path, "we") : NULL};
     int cause = start(&self);
     if (!cause)
         watch(&self);
     for (int i = 0; i < PIPES; i++)
         close_pipe(&self.pipes[i]);
+    if (self.log)
+        fclose(self.log);
     if (cause)
         return kg_fail(err, KG_ERR_COMMAND, NULL, KG_NOWHERE, "install it, or add its folder to PATH",
                        "cannot start %s: %s", process->argv[0], strerror(cause));

@@ -12,6 +12,7 @@ typedef struct {
     double timeout_seconds;         /* 0: none */
     bool own_group;                 /* an interrupt stops its children too; a timeout implies it */
     const char *const *environment; /* NAME=VALUE, each in place of ours; NULL, or it ends with NULL */
+    const char *log_path;           /* takes, whole, what `tail` has the end of; or NULL */
 } kg_process;
 
 typedef struct {

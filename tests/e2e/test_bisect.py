@@ -105,6 +105,15 @@ def test_it_follows_the_kernel_that_is_named_and_through_a_rename(project):
     assert bisect(project, commits[0], "main", "--kernel", "scale*", command=command)["first_bad"] == commits[3]
 
 
+@pytest.mark.parametrize("columns, row", [("tokens_per_second", "$((2000000 / $(cat built)))"),
+                                          ("time_us,tokens_per_second", "700,$((2000000 / $(cat built)))")])
+def test_it_finds_where_a_throughput_fell(project, columns, row):
+    commits = [project.commit(1000 if number < 2 else 1300) for number in range(5)]
+    command = f'printf "benchmark,{columns}\\ndecode,{row}\\n" > {{out}}'
+    report = bisect(project, commits[0], "main", command=command)
+    assert report["first_bad"] == commits[2] and round(report["change_percent"]) == -23
+
+
 def test_it_finds_the_commit_that_added_a_kernel(project):
     commits = [project.commit(1000, added="spill,500" * (number >= 2)) for number in range(5)]
     assert bisect(project, commits[0], "main", command=RECORD + "; cat added >> {out}")["first_bad"] == commits[2]

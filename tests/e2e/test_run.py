@@ -88,6 +88,15 @@ def test_a_noisy_row_does_not_hold_the_same_builds_to_the_last_round(run):
     assert done.report["verdict"] == "pass" and len(done.log) <= 2 * 40 and "would not change" in done.stderr
 
 
+def test_a_noisy_throughput_is_not_passed_at_the_first_look(run, kerngate):
+    command = """awk -v n=$(wc -l < log) 'BEGIN { print "benchmark,tokens_per_second"
+        print "decode," 1000 * %s * exp((n * 7 %% 11 - 5) / 25) }' > {out}; echo >> log"""
+    assert run(command % 1, command % 0.8, expect=1).report["verdict"] == "fail"
+    kerngate.write("log", "")
+    same = run(command % 1, command % 1, "--max-runs", "2").report
+    assert "unsettled" in [warning["code"] for warning in same["warnings"]]
+
+
 def test_the_verdicts_of_many_rounds_cost_linear_time(run):
     done = run("cp fast.csv {out}", "cp fast.csv {out}", "--min-runs", "100", "--max-runs", "300")
     assert re.findall(r"round (\d+) of .* total", done.stderr) == ["1", "100"]

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from ref_fixtures import BUILD, RECORD, Project
@@ -105,6 +106,12 @@ def test_an_interrupted_build_is_made_again(project):
 def test_mistakes_are_named(project, ref, options, words):
     project.commit(1000)
     assert words in project(*RUN, ref, expect=2, **options).stderr
+
+
+def test_a_failed_build_names_its_whole_output(project):
+    project.commit(1000)
+    said = project(*RUN, "main", build="echo the cause >&2; seq 9999; false", expect=2).stderr
+    assert "the cause" not in said and Path(said.split("output, in ")[1].strip()).read_text().startswith("the cause")
 
 
 def test_a_shallow_clone_and_no_repository_are_named(project):

@@ -14,7 +14,11 @@ static bool fits(const kg_row *row, const char *glob) {
 }
 
 static bool is_slower(const kg_row *row) {
-    return row->match == KG_MATCH_ADDED ? row->verdict == KG_FAIL : row->low_percent > 0;
+    kg_worsening by = kg_worsening_of(row);
+    if (row->match == KG_MATCH_ADDED)
+        return row->verdict == KG_FAIL;
+    return isnan(by.low) ? row->verdict == KG_FAIL && by.change > 0
+                         : by.low > 0; /* a policy may turn noise off */
 }
 
 static const kg_row *worst_failure(const kg_workload *workload) {
@@ -41,9 +45,13 @@ kg_ends kg_judge_ends(const kg_result *result, const kg_settings *settings, cons
         ends.matched = true;
         if (is_slower(row))
             return (kg_ends){row, true, true};
-        ends.settled &= !(row->high_percent > settings->limits.kernel);
+        ends.settled &= !(kg_worsening_of(row).high > settings->limits.kernel);
     }
     return ends;
+}
+
+static bool is_same_kind(const kg_row *a, const kg_row *b) {
+    return a->kind == b->kind && kg_str_equal(a->metric.name, b->metric.name);
 }
 
 static bool share_a_name(const kg_row_side *a, const kg_row_side *b) {
@@ -60,11 +68,11 @@ const kg_row *kg_same_row(const kg_workload *ends, const kg_row *row, const kg_w
     if (row == &ends->step)
         return workload->has_step ? &workload->step : NULL;
     KG_EACH (other, workload->rows)
-        if (other->kind == row->kind && kg_str_equal(other->name, row->name))
+        if (is_same_kind(row, other) && kg_str_equal(other->name, row->name))
             return other;
     KG_EACH (other, workload->rows)
         for (int side = 0; side < KG_SIDES; side++)
-            if (other->kind == row->kind && share_a_name(&row->sides[side], &other->sides[side]))
+            if (is_same_kind(row, other) && share_a_name(&row->sides[side], &other->sides[side]))
                 return other;
     return NULL;
 }

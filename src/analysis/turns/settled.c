@@ -10,15 +10,27 @@
 /* On a shared processor, a neighbour slows all four runs of one side and none of the other's too often. */
 enum { LEAST_ROUNDS_ON_A_HOST = 12 };
 
+kg_worsening kg_worsening_of(const kg_row *row) {
+    return row->metric.better == KG_HIGHER_IS_BETTER
+               ? (kg_worsening){-row->change_percent, -row->high_percent, -row->low_percent}
+               : (kg_worsening){row->change_percent, row->low_percent, row->high_percent};
+}
+
 static bool may_be_slower(const kg_row *row, double least_limit, double done) {
+    kg_worsening by = kg_worsening_of(row);
     return row->gated && row->verdict == KG_PASS &&
-           row->high_percent > RULED_OUT_LIMITS * fmax(row->limit_percent, least_limit) &&
-           (done >= 1 || kg_may_yet_exceed(row->change_percent, row->high_percent, row->limit_percent, done));
+           by.high > RULED_OUT_LIMITS * fmax(row->limit_percent, least_limit) &&
+           (done >= 1 || kg_may_yet_exceed(by.change, by.high, row->limit_percent, done));
+}
+
+/* A benchmark, or a further metric, has no share. */
+static bool is_notable(const kg_row *row) {
+    return !(row->sides[KG_CANDIDATE].share_percent < NOTABLE_SHARE);
 }
 
 const kg_row *kg_unsettled_row(const kg_workload *workload, const kg_settings *settings, double done) {
     KG_EACH (row, workload->rows)
-        if (row->sides[KG_CANDIDATE].share_percent >= NOTABLE_SHARE && may_be_slower(row, 1, done))
+        if (is_notable(row) && may_be_slower(row, 1, done))
             return row;
     if (workload->has_step && may_be_slower(&workload->step, 1, done))
         return &workload->step;
@@ -28,8 +40,8 @@ const kg_row *kg_unsettled_row(const kg_workload *workload, const kg_settings *s
 kg_progress kg_progress_of(const kg_result *result, const kg_settings *settings, size_t rounds,
                            size_t most_rounds) {
     const kg_workload *workload = result->workloads.items;
-    bool on_host = workload->total.kind == KG_KIND_HOST ||
-                   kg_counts_samples(&workload->runs[KG_BASELINE]->profiles.items[0]->origin.metric);
+    kg_variation varies = workload->total.metric.varies;
+    bool on_host = varies == KG_VARIES_HOST || varies == KG_VARIES_SAMPLES || varies == KG_VARIES_HARNESS;
     bool enough = !on_host || rounds >= LEAST_ROUNDS_ON_A_HOST;
     if (result->verdict != KG_PASS)
         return result->verdict == KG_FAIL && enough ? KG_CLEAR : KG_OPEN;

@@ -5,6 +5,13 @@
 #include "model/result.h"
 #include "policy/policy.h"
 
+/* A row's change and its interval in percent, with the sign turned where more is better. */
+typedef struct {
+    double change, low, high;
+} kg_worsening;
+
+kg_worsening kg_worsening_of(const kg_row *row);
+
 typedef enum {
     KG_OPEN,
     KG_CLEAR,  /* a failure, or a pass that rules out a slowdown */

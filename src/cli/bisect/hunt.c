@@ -4,6 +4,7 @@
 
 #include "analysis/bisect/followed_row.h"
 #include "analysis/bisect/search.h"
+#include "analysis/turns/settled.h"
 #include "cli/console.h"
 #include "stats/stopping.h"
 
@@ -169,7 +170,8 @@ static kg_status report_on(hunt *self, kg_error *err) {
     for (;;) {
         KG_TRY(compare_turns(self, 1, result, err));
         const kg_row *row = kg_same_row(self->ends.workloads.items, self->row, result->workloads.items);
-        bool may_fail = row && self->row->verdict == KG_FAIL && row->high_percent > row->limit_percent;
+        bool may_fail =
+            row && self->row->verdict == KG_FAIL && kg_worsening_of(row).high > row->limit_percent;
         if (!may_fail || row->verdict == KG_FAIL || self->rounds >= most)
             return KG_OK;
         for (size_t look = kg_next_look(self->rounds, 0, most); self->rounds < look;)
