@@ -1,10 +1,13 @@
 """bisect, on small histories. tests/unit/analysis/search_test.c has the trials under noise."""
 
 import json
+from pathlib import Path
 
+import jsonschema
 import pytest
 from ref_fixtures import BUILD, RECORD, Project
 
+SCHEMA = json.loads((Path(__file__).resolve().parents[2] / "config/bisect.schema.json").read_text())
 BROKEN = '[ "$(cat broken 2>/dev/null)" != yes ] && ' + BUILD
 
 
@@ -15,6 +18,8 @@ def project(kerngate):
 
 def bisect(project, *words, **options):
     done = project("bisect", *words, "--json", "-", **options)
+    if done.returncode != 2:
+        jsonschema.validate(json.loads(done.stdout), SCHEMA)
     return json.loads(done.stdout) | {"stderr": done.stderr}
 
 

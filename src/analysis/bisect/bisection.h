@@ -36,10 +36,9 @@ typedef struct {
     const kg_result *check; /* of the last two commits that were compared */
 } kg_bisection;
 
-static inline const kg_suspect *kg_first_bad(const kg_bisection *bisection) {
-    return bisection->outcome == KG_NARROWED && bisection->candidates.count == 1
-               ? bisection->candidates.items[0]
-               : NULL;
+/* It is then the one candidate. */
+static inline bool kg_found_first_bad(const kg_bisection *bisection) {
+    return bisection->outcome == KG_NARROWED && bisection->candidates.count == 1;
 }
 
 #endif

@@ -225,7 +225,7 @@ kg_status kg_hunt(kg_lab *lab, const char *pattern, size_t most_runs, kg_error *
     kg_status status = confirm_ends(&self, pattern, err);
     if (!status && self.row)
         status = search_between_ends(&self, err);
-    if (!status && bisection->outcome == KG_NARROWED) {
+    if (!status && self.row && bisection->outcome == KG_NARROWED) {
         status = report_on(&self, err);
     } else if (!status) {
         lab->judge->result = self.ends;

@@ -86,7 +86,7 @@ static int run(const void *parsed, const kg_strs *operands, kg_error *err) {
     kg_lab lab = {&judge, given->build, given->command, given->timeout_seconds};
     judge.subject = &lab.bisection;
     kg_judge_finish(&judge, bisect(given, operands, &lab, err), err);
-    int code = kg_first_bad(&lab.bisection) ? EXIT_FOUND : EXIT_NOT_FOUND;
+    int code = kg_found_first_bad(&lab.bisection) ? EXIT_FOUND : EXIT_NOT_FOUND;
     kg_lab_close(&lab, !err->code);
     return err->code ? KG_EXIT_ERROR : code;
 }

@@ -19,9 +19,8 @@ static size_t count_runs(const kg_bisection *bisection) {
 }
 
 static const char *sentence_of(kg_arena *arena, const kg_bisection *bisection) {
-    const kg_suspect *first_bad = kg_first_bad(bisection);
-    if (first_bad)
-        return kg_arena_printf(arena, "the first bad commit is %s", first_bad->title);
+    if (kg_found_first_bad(bisection))
+        return kg_arena_printf(arena, "the first bad commit is %s", bisection->candidates.items[0]->title);
     size_t count = bisection->candidates.count;
     switch (bisection->outcome) {
     case KG_ENDS_ALIKE:
@@ -58,8 +57,8 @@ static void summarise(const void *subject, kg_document *document) {
     const kg_bisection *bisection = subject;
     kg_block *headline =
         kg_add_block(document, KG_BLOCK_HEADLINE, "%s", sentence_of(&document->arena, bisection));
-    headline->label = kg_first_bad(bisection) ? "FOUND" : "NOT FOUND";
-    headline->tone = kg_first_bad(bisection) ? KG_TONE_BAD : KG_TONE_DOUBT;
+    headline->label = kg_found_first_bad(bisection) ? "FOUND" : "NOT FOUND";
+    headline->tone = kg_found_first_bad(bisection) ? KG_TONE_BAD : KG_TONE_DOUBT;
     if (bisection->outcome != KG_ENDS_ALIKE) {
         const char *change =
             isnan(bisection->ends_percent)
@@ -81,18 +80,18 @@ static void summarise(const void *subject, kg_document *document) {
 
 static void write_json(const void *subject, kg_buf *out) {
     const kg_bisection *bisection = subject;
-    const kg_suspect *first_bad = kg_first_bad(bisection);
+    bool found = kg_found_first_bad(bisection);
     kg_arena arena = {0};
     json_object *report = kg_report_object();
-    kg_set_text(report, "first_bad", kg_str_of(first_bad ? first_bad->id : NULL));
-    kg_set_word(report, "outcome", first_bad ? "found" : outcome_names[bisection->outcome]);
+    kg_set_text(report, "first_bad", kg_str_of(found ? bisection->candidates.items[0]->id : NULL));
+    kg_set_word(report, "outcome", found ? "found" : outcome_names[bisection->outcome]);
     kg_set_word(report, "summary", sentence_of(&arena, bisection));
     kg_set_text(report, "kernel", bisection->row);
     kg_set_number(report, "change_percent", bisection->ends_percent);
     kg_set_number(report, "runs", (double)count_runs(bisection));
     json_object *candidates = kg_set(report, "candidates", kg_new_array());
-    KG_EACH (commit, bisection->candidates)
-        kg_append(candidates, kg_new_text(kg_str_of((*commit)->id)));
+    for (size_t i = 0; i < bisection->candidates.count; i++)
+        kg_append(candidates, kg_new_text(kg_str_of(bisection->candidates.items[i]->id)));
     json_object *tried = kg_set(report, "tried", kg_new_array());
     KG_EACH (commit, bisection->tried) {
         json_object *entry = kg_append(tried, kg_new_object());
