@@ -39,9 +39,7 @@ static bool is_plain_file(const char *path) {
 }
 
 static const char *folder_of(kg_arena *arena, const char *path) {
-    kg_str whole = kg_str_of(path);
-    return kg_arena_printf(arena, "%.*s.",
-                           KG_FMT(kg_str_slice(whole, 0, whole.len - kg_file_name(whole).len)));
+    return kg_arena_printf(arena, "%.*s.", KG_FMT(kg_folder_prefix(kg_str_of(path))));
 }
 
 bool kg_holds_report(const char *path) {

@@ -1,6 +1,5 @@
 #include "ingest/builds.h"
 
-#include <glob.h>
 #include <math.h>
 
 #include "io/folder.h"
@@ -110,19 +109,14 @@ kg_status kg_load_build(const kg_str *paths, size_t count, const kg_load_options
 static bool is_of_a_build_tool(kg_str folder) {
     static const char *const signs[] = {"CMakeCache.txt", "build.ninja", "__grp__*.json", "*/__grp__*.json",
                                         "triton/*/*/__grp__*.json"};
-    kg_buf pattern = {0};
-    for (size_t i = 0; i < folder.len; i++)
-        kg_buf_printf(&pattern, "%s%c", strchr("*?[\\", folder.data[i]) ? "\\" : "", folder.data[i]);
-    size_t length = pattern.len;
+    kg_arena arena = {0};
+    kg_strs matches = {0};
+    kg_str prefix = kg_str_of(kg_arena_printf(&arena, "%.*s/", KG_FMT(folder)));
     bool found = false;
-    for (size_t i = 0; !found && i < KG_COUNT(signs); i++) {
-        glob_t matches = {0};
-        kg_buf_set_len(&pattern, length);
-        kg_buf_printf(&pattern, "/%s", signs[i]);
-        found = !glob(pattern.data, GLOB_NOSORT, NULL, &matches);
-        globfree(&matches);
-    }
-    kg_buf_free(&pattern);
+    for (size_t i = 0; !found && i < KG_COUNT(signs); i++)
+        found = kg_find_files(prefix, kg_str_of(signs[i]), &arena, &matches);
+    KG_FREE(matches);
+    kg_arena_free(&arena);
     return found;
 }
 

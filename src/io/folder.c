@@ -3,10 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/buffer.h"
 #include "io/interrupt.h"
 
 enum { OPEN_FOLDERS = 16 };
@@ -21,17 +23,33 @@ kg_str kg_file_name(kg_str path) {
     return slash ? kg_str_between(slash + 1, path.data + path.len) : path;
 }
 
-static size_t digit_run(const char *text) {
-    return strspn(text, "0123456789");
+kg_str kg_folder_prefix(kg_str path) {
+    return kg_str_slice(path, 0, path.len - kg_file_name(path).len);
 }
 
 int kg_by_name_and_number(const void *left, const void *right) {
-    const char *a = ((const kg_str *)left)->data, *b = ((const kg_str *)right)->data;
-    for (; *a && *a == *b && digit_run(a) == digit_run(b); a++, b++)
-        continue;
-    if (digit_run(a) && digit_run(b) && digit_run(a) != digit_run(b))
-        return KG_ORDER(digit_run(a), digit_run(b));
-    return KG_ORDER((unsigned char)*a, (unsigned char)*b);
+    return strverscmp(((const kg_str *)left)->data, ((const kg_str *)right)->data);
+}
+
+static void add_quoted(kg_buf *out, kg_str text, const char *special) {
+    for (size_t i = 0; i < text.len; i++)
+        kg_buf_printf(out, "%s%c", strchr(special, text.data[i]) ? "\\" : "", text.data[i]);
+}
+
+bool kg_find_files(kg_str prefix, kg_str pattern, kg_arena *arena, kg_strs *paths) {
+    kg_buf quoted = {0};
+    add_quoted(&quoted, prefix, "[\\*?");
+    add_quoted(&quoted, pattern, "[\\");
+    glob_t found = {0};
+    size_t first = paths->count;
+    if (quoted.len && glob(quoted.data, GLOB_NOSORT, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            KG_PUSH(*paths, kg_arena_copy(arena, kg_str_of(found.gl_pathv[i])));
+    globfree(&found);
+    kg_buf_free(&quoted);
+    if (paths->count > first)
+        kg_sort(paths->items + first, paths->count - first, sizeof *paths->items, kg_by_name_and_number);
+    return paths->count > first;
 }
 
 kg_status kg_list_folder(const char *path, kg_arena *arena, kg_strs *paths, kg_error *err) {

@@ -44,7 +44,7 @@ static bool write_and_close(int descriptor, kg_str content) {
 
 static bool replace(const char *path, const struct stat *earlier, kg_str content) {
     kg_str whole = kg_str_of(path);
-    kg_str folder = kg_str_slice(whole, 0, whole.len - kg_file_name(whole).len);
+    kg_str folder = kg_folder_prefix(whole);
     char temporary[2 * PATH_MAX];
     int descriptor = -1;
     kg_hold_interrupts();

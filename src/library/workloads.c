@@ -1,7 +1,6 @@
 #include "library/workloads.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -15,23 +14,9 @@ const kg_workload_policy *kg_find_workload(const kg_policy *policy, kg_str name)
     return NULL;
 }
 
-/* As everywhere in a policy, only * and ? are special. Returns whether anything matched. */
+/* Returns whether anything matched. */
 static bool expand(kg_plan *plan, kg_str folder, kg_str pattern, kg_strs *paths) {
-    kg_buf quoted = {0};
-    for (size_t i = 0; i < folder.len && !kg_str_starts(pattern, "/"); i++)
-        kg_buf_printf(&quoted, "%s%c", strchr("[\\*?", folder.data[i]) ? "\\" : "", folder.data[i]);
-    for (size_t i = 0; i < pattern.len; i++)
-        kg_buf_printf(&quoted, "%s%c", strchr("[\\", pattern.data[i]) ? "\\" : "", pattern.data[i]);
-    glob_t found = {0};
-    size_t first = paths->count;
-    if (quoted.len && glob(quoted.data, GLOB_NOSORT, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            KG_PUSH(*paths, kg_arena_copy(&plan->arena, kg_str_of(found.gl_pathv[i])));
-    globfree(&found);
-    kg_buf_free(&quoted);
-    if (paths->count > first)
-        kg_sort(paths->items + first, paths->count - first, sizeof(kg_str), kg_by_name_and_number);
-    return paths->count > first;
+    return kg_find_files(kg_str_starts(pattern, "/") ? KG_STR("") : folder, pattern, &plan->arena, paths);
 }
 
 static const kg_strs *patterns_of(const kg_workload_policy *workload, int role) {
@@ -47,7 +32,7 @@ static kg_str starting_folder(kg_plan *plan, const kg_policy *policy, kg_str pol
         for (int role = first_role; role < KG_SIDES; role++)
             KG_EACH (pattern, *patterns_of(workload, role))
                 expand(plan, KG_STR(""), *pattern, &found);
-    size_t length = found.count ? 0 : policy_path.len - kg_file_name(policy_path).len;
+    size_t length = found.count ? 0 : kg_folder_prefix(policy_path).len;
     KG_FREE(found);
     return kg_str_slice(policy_path, 0, length);
 }

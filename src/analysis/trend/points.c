@@ -5,14 +5,10 @@
 
 enum { RECENT_POINTS = 20, RECENT_SECONDS = 7 * 24 * 3600 };
 
-static kg_str folder_of(kg_str path) {
-    return kg_str_slice(path, 0, path.len - kg_file_name(path).len);
-}
-
 static size_t count_folders(const kg_runs *runs) {
     kg_intern folders = {0};
     KG_EACH (run, runs->profiles)
-        kg_intern_add(&folders, folder_of((*run)->origin.path));
+        kg_intern_add(&folders, kg_folder_prefix((*run)->origin.path));
     size_t count = folders.keys.count;
     kg_intern_free(&folders);
     return count;
@@ -25,7 +21,7 @@ static bool is_same_job(const kg_point *point, const kg_origin *run, size_t fold
         return false;
     return kg_str_equal(point->path, run->path) ||
            (folders >= (run->commit.len ? 2u : 3u) &&
-            kg_str_equal(folder_of(point->path), folder_of(run->path)));
+            kg_str_equal(kg_folder_prefix(point->path), kg_folder_prefix(run->path)));
 }
 
 static kg_str profiler_of(kg_arena *arena, const kg_origin *origin) {

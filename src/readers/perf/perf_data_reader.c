@@ -58,8 +58,7 @@ static kg_status find_recording(reading *self) {
                        "record it again, and let perf finish", "the recording is cut off");
     kg_str path = kg_str_of(self->path);
     if (!self->piped && header_word(head, FEATURES) >> FEATURE_FOLDER & 1) /* perf record --threads */
-        self->path =
-            kg_arena_printf(&self->arena, "%.*s.", (int)(path.len - kg_file_name(path).len), path.data);
+        self->path = kg_arena_printf(&self->arena, "%.*s.", KG_FMT(kg_folder_prefix(path)));
     return KG_OK;
 }
 
