@@ -13,6 +13,7 @@ const kg_option kg_judge_options[] = {
      "Earlier runs of the baseline's branch. They show how noisy each kernel is."},
     {"skip-bad-history", NULL, KG_OPTION_FLAG, AT(skip_bad_history), NULL,
      "Leave out an earlier run that cannot be read, with a warning."},
+    {"by", KG_ROW_KEYS, KG_OPTION_CHOICE, AT(by), "kernel", "What a row is."},
     {"policy", "FILE", KG_OPTION_PATH, AT(policy), NULL,
      "The policy. Default: .kerngate.yml if there is one, else the built-in policy."},
     {"policy-name", "TEXT", KG_OPTION_TEXT, AT(policy_name), NULL,
@@ -54,6 +55,7 @@ kg_check kg_judge_check(kg_judge *judge) {
     kg_check check = {.policy = judge->policy,
                       .reading = kg_input_load_options(&judge->arguments->input),
                       .skip_bad_history = judge->arguments->skip_bad_history,
+                      .by = (kg_row_key)judge->arguments->by,
                       .runs = &judge->runs,
                       .arena = &judge->arena,
                       .result = &judge->result};

@@ -10,6 +10,7 @@ typedef struct {
     const char *policy, *policy_name;
     kg_strs history, notes;
     bool annotations, skip_bad_history;
+    int by; /* a kg_row_key */
     kg_output_arguments outputs;
     kg_input_arguments input;
 } kg_judge_arguments;

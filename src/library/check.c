@@ -197,6 +197,7 @@ static kg_status judge_workload(const kg_check *check, const kg_planned *workloa
     const kg_workload_policy *listed = kg_find_workload(check->policy, workload->name);
     kg_comparison comparison = {.name = workload->name,
                                 .settings = listed ? &listed->settings : &check->policy->settings,
+                                .by = check->by,
                                 .looks = check->looks,
                                 .binaries = {check->binaries[KG_BASELINE], check->binaries[KG_CANDIDATE]}};
     if (!workload->paths[KG_BASELINE].count)

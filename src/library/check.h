@@ -25,6 +25,7 @@ typedef struct {
     kg_load_options reading; /* each workload's settings are added to it */
     bool skip_bad_history;
     unsigned looks;
+    kg_row_key by;
     const kg_runs *binaries[KG_SIDES];
     kg_loaded_runs *runs;
     kg_arena *arena;

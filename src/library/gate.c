@@ -1,5 +1,6 @@
 #include "library/gate.h"
 
+#include "analysis/check/phases.h"
 #include "base/day.h"
 #include "library/exit_codes.h"
 #include "report/check/words.h"
@@ -25,9 +26,12 @@ kg_status kg_gate_workload(kg_comparison comparison, kg_result *result, kg_error
     comparison.today = kg_today();
     if (!comparison.name.len)
         comparison.name = KG_STR("default");
-    KG_TRY(kg_compare_workload(&comparison, result, err));
-    KG_LAST(result->workloads).top = comparison.settings->top;
-    kg_word_workload(arena, &KG_LAST(result->workloads));
+    size_t next = result->workloads.count;
+    KG_TRY(kg_compare_phases(&comparison, result, err));
+    for (; next < result->workloads.count; next++) {
+        result->workloads.items[next].top = comparison.settings->top;
+        kg_word_workload(arena, &result->workloads.items[next]);
+    }
     return KG_OK;
 }
 

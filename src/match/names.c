@@ -106,7 +106,8 @@ static kg_str with_plain_spaces(kg_str name, kg_buf *room) {
 kg_str kg_clean_name(kg_arena *arena, kg_str raw) {
     kg_buf spaced = {0}, demangled = {0}, plain = {0};
     kg_str arch = kg_take_arch_tag(&raw);
-    kg_str name = without_descriptor_mark(without_launch_mark(kg_str_trim(with_plain_spaces(raw, &spaced))));
+    kg_str name = kg_without_place(raw), place = kg_after(raw, name.len);
+    name = without_descriptor_mark(without_launch_mark(kg_str_trim(with_plain_spaces(name, &spaced))));
     if (demangle_keeping_files(name, &demangled))
         name = kg_buf_str(&demangled);
     kg_str_take_prefix(&name, "typeinfo name for "); /* SYCL names a kernel by a type */
@@ -117,6 +118,7 @@ kg_str kg_clean_name(kg_arena *arena, kg_str raw) {
         add_with_plain_namespaces(&plain, name);
     if (arch.len)
         kg_buf_printf(&plain, " [%.*s]", KG_FMT(arch));
+    kg_buf_add(&plain, place);
     kg_str clean = kg_arena_copy(arena, kg_buf_str(&plain));
     kg_buf_free(&spaced);
     kg_buf_free(&demangled);

@@ -4,6 +4,13 @@
 
 #include "base/arena.h"
 
+/* A part of a kernel's launches has its name, and then marks such as " [in backward]". */
+#define KG_PLACE_MARK " [in "
+
+static inline kg_str kg_without_place(kg_str name) {
+    return kg_str_ends(name, "]") ? kg_str_slice(name, 0, kg_str_find(name, KG_PLACE_MARK)) : name;
+}
+
 /* Demangled, and without marks that carry no identity, such as ".kd". Nothing that tells kernels apart goes.
  */
 kg_str kg_clean_name(kg_arena *arena, kg_str raw);

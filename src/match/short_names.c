@@ -197,9 +197,10 @@ void kg_shorten_names(kg_arena *arena, const kg_str *names, size_t count, size_t
         size_t known = distinct.keys.count;
         if (kg_intern_add(&distinct, names[i]) < known)
             continue;
-        kg_str brief = fits(names[i], width) ? names[i] : brief_form(&scratch, names[i]);
-        kg_str tile = tile_hint(&scratch, brief, width);
-        entries[known] = (entry){names[i], brief, tile, compose(&scratch, brief, tile, width)};
+        kg_str name = kg_without_place(names[i]), place = kg_after(names[i], name.len);
+        kg_str brief = fits(names[i], width) ? name : brief_form(&scratch, name);
+        kg_str kept = place.len ? place : tile_hint(&scratch, brief, width);
+        entries[known] = (entry){names[i], brief, kept, compose(&scratch, brief, kept, width)};
     }
     int round = 0;
     while (round < ROUNDS && tell_apart(&scratch, entries, distinct.keys.count, width))

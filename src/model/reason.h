@@ -12,7 +12,10 @@ typedef enum {
     KG_REASON_OVER_LIMIT,
     KG_REASON_OVER_LIMIT_UNWEIGHED,
     KG_REASON_PAST_DRIFT,
-    KG_REASON_SLOWER_PART, /* percent, -, the kernel */
+    KG_REASON_SLOWER_PART,  /* percent, -, the kernel */
+    KG_REASON_SLOWER_SLICE, /* percent, -, the module or phase */
+    KG_REASON_GRAPHS_LOST,
+    KG_REASON_MAY_BE_WAITING,
     KG_REASON_WITHIN_NOISE,
     KG_REASON_MACHINE_DRIFT,
     KG_REASON_CAPTURE_ENDS,
@@ -37,6 +40,7 @@ typedef enum {
     KG_REASON_MISSING_BENCHMARK,
     KG_REASON_NOW_IGNORED,   /* -, -, the new kernel */
     KG_REASON_WORK_VANISHED, /* percent of the total */
+    KG_REASON_UNLIKE_STEPS,  /* -, -, the phase */
     KG_REASON_ENDS_EARLY,    /* percent of the launches */
 
     /* Compiled kernels: the percentage that a waiver is held against, -, the architecture. */

@@ -28,6 +28,9 @@ void kg_result_clear(kg_result *result) {
         KG_FREE(workload->creep);
     }
     KG_FREE(result->workloads);
+    KG_EACH (part, result->parts_of_runs)
+        kg_profile_free(*part);
+    KG_FREE(result->parts_of_runs);
     kg_notes_free(&result->warnings);
     kg_arena_free(&result->arena);
     *result = (kg_result){0};

@@ -58,6 +58,7 @@ typedef struct {
     unsigned runs_needed;  /* a side, to settle an inconclusive row; else 0 */
     kg_str op;             /* the operator or range that launched most of it */
     kg_code_change code;
+    kg_str swap;             /* "old -> new", in short names, where its main kernel was replaced */
     KG_VEC(kg_cause) causes; /* the weightiest first */
     double waiver_percent; /* the least `up_to` that waives this failing row; NAN when it needs none, or none
                               helps */
@@ -95,7 +96,10 @@ typedef struct {
 
 typedef struct {
     kg_str name, unit;
-    const char *per; /* "step" or "run": what `judged` is the time of */
+    kg_str phase;         /* of a server's steps, or empty */
+    kg_str whole_name;    /* as the policy knows it, where `name` tells phases apart; else empty */
+    const char *row_noun; /* what a row is, where it is no kernel */
+    const char *per;      /* "step" or "run": what `judged` is the time of */
     kg_verdict verdict;
     bool inconclusive_fails;
     const char *advice; /* what to do next, or NULL */
@@ -117,6 +121,7 @@ typedef struct kg_result {
     bool inconclusive_fails;
     kg_error error; /* under KG_ERROR */
     KG_VEC(kg_workload) workloads;
+    KG_VEC(kg_profile *) parts_of_runs; /* phases and regroupings, which workloads borrow */
     kg_notes warnings;
     kg_str policy_path; /* empty for the built-in policy */
     kg_waiver_list waiver_list;

@@ -6,6 +6,7 @@
 #include <pcre2.h>
 
 #include "base/glob.h"
+#include "match/names.h"
 
 #define MAX_REGEX_BYTES 4096
 
@@ -93,5 +94,10 @@ static bool matches(const kg_pattern *pattern, kg_str name) {
 }
 
 bool kg_pattern_matches(const kg_pattern *pattern, kg_str raw, kg_str clean) {
+    if (pattern->mark.len && !kg_str_has(raw, pattern->mark.data))
+        return false;
+    kg_str unmarked = kg_without_place(raw);
+    if (unmarked.len < raw.len && (matches(pattern, kg_without_place(clean)) || matches(pattern, unmarked)))
+        return true;
     return matches(pattern, clean) || (!kg_str_equal(raw, clean) && matches(pattern, raw));
 }

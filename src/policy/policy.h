@@ -12,14 +12,17 @@ typedef struct {
     kg_str text;
     void *regex; /* compiled; NULL for a glob */
     uint64_t line;
+    kg_str mark; /* where it is set, only names that have this mark of a place match */
 } kg_pattern;
 
 typedef struct {
-    double kernel, total, added /* the key `new` */, drift, api, copies, communication; /* percent */
-    double improvement, creep, memory;                                                  /* percent */
-    double floor_percent, floor_ns;                                                     /* one is set */
-    double step;                                                                        /* percent */
-    bool step_is_set; /* by the policy, which asks for it also where there are no steps */
+    double kernel, total, added /* the key `new` */, drift, api, copies; /* percent */
+    double improvement, creep, memory;                                   /* percent */
+    double floor_percent, floor_ns;                                      /* one is set */
+    double step;                                                         /* percent */
+    bool step_is_set;          /* by the policy, which asks for it also where there are no steps */
+    double communication;      /* percent */
+    bool communication_is_set; /* by the policy, which asks for it also where the times may hold waits */
 } kg_limits;
 
 typedef enum { KG_UNSET, KG_OFF, KG_ON } kg_switch;

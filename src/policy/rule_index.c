@@ -1,13 +1,14 @@
 #include "policy/rule_index.h"
 
 #include "base/glob.h"
+#include "match/names.h"
 
 kg_rule_index kg_index_rules(const kg_settings *settings) {
     kg_rule_index index = {settings};
     kg_buf name = {0};
     for (uint32_t i = 0; i < settings->rules.count; i++) {
         const kg_pattern *pattern = &settings->rules.items[i].pattern;
-        if (pattern->regex || !kg_glob_is_literal(pattern->text, &name)) {
+        if (pattern->regex || pattern->mark.len || !kg_glob_is_literal(pattern->text, &name)) {
             KG_PUSH(index.others, i);
             continue;
         }
@@ -44,6 +45,10 @@ void kg_find_rules(const kg_rule_index *index, kg_str raw, kg_str clean, kg_ids 
             insert(found, *rule);
     add_named(index, raw, found);
     add_named(index, clean, found);
+    if (kg_without_place(raw).len < raw.len) {
+        add_named(index, kg_without_place(raw), found);
+        add_named(index, kg_without_place(clean), found);
+    }
 }
 
 void kg_rule_index_free(kg_rule_index *index) {

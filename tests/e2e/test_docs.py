@@ -11,6 +11,7 @@ import pytest
 import yaml
 from forge_mock import sha
 from ingest_fixtures import span
+from llm_fixtures import DECODES, PREFILL, serving, sglang_step
 from report_fixtures import KERNELS, trace
 
 pytest_plugins = ["forge_fixtures"]
@@ -33,6 +34,8 @@ TOOLS = {
             '[ ! -e slow ] || cp "$SAMPLES/perf/annotate-scalar.txt" "$out"',
     "rocprofv3": 'while [ "$1" != -d ]; do shift; done; mkdir -p "$2"; cp "$SAMPLES"/rocprofv3-csv/77_*trace.csv "$2"',
     "cc": "true",
+    "vllm": 'cp -r recorded-vllm vllm-new',
+    "python3": 'cp -r recorded-sglang sglang-new',
     "python": 'cp base.json "$2"',
     "srun": 'for rank in 0 1; do SLURM_PROCID=$rank "$@" || exit; done',
     "man": "grep -q '^.TH KERNGATE'",
@@ -84,6 +87,15 @@ def write_stand_ins(kerngate):
     kerngate("snapshot", "base.json", "--output", "main.kgs")
 
 
+def write_served_runs(kerngate):
+    """The run that is recorded has slower attention in its decode steps."""
+    for name, factor in (("{}-base", 1), ("recorded-{}", 1.5)):
+        how = {"slow": lambda kernel, layer, decodes: factor if decodes and kernel == "attention" else 1, "seed": name}
+        kerngate.write(f"{name.format('vllm')}/rank0.17.pt.trace.json", serving(**how))
+        for stage, steps in (("EXTEND", PREFILL), ("DECODE", DECODES)):
+            kerngate.write(f"{name.format('sglang')}/17.5-TP-0-{stage}.trace.json", serving(steps, sglang_step, **how))
+
+
 def job_environment(kerngate, github):
     github.store(sha("tip"), {"baseline.kgs": (kerngate.folder / "main.kgs").read_bytes()})
     for name, script in TOOLS.items():
@@ -113,6 +125,8 @@ def test_the_commands_run(kerngate, github, script):
     environment = job_environment(kerngate, github)
     if "--output-dir base" in script:
         shutil.rmtree(kerngate.folder / "base")
+    if "--profile" in script.split():
+        write_served_runs(kerngate)
     if "srun" in script:
         kerngate("snapshot", "prof", "--output", "main.kgs")
     if "--baseline-ref" in script or "bisect" in script:

@@ -13,6 +13,9 @@ void kg_evidence_free(kg_evidence *evidence);
 
 /* Sets the row's `op`, and adds its causes. Its names, judged times and verdict are already settled. */
 void kg_explain_row(const kg_evidence *evidence, kg_row *row, kg_arena *arena);
+/* Adds why a step got longer: lost graphs, a new synchronisation, a slow host or lost overlap. */
+void kg_explain_step(const kg_runs *baseline, const kg_runs *candidate, kg_row *step, kg_arena *arena);
+bool kg_graphs_were_lost(const kg_runs *baseline, const kg_runs *candidate);
 /* Adds the cause of a row that moved with the others. */
 void kg_explain_drift(size_t controls, double shift_percent, kg_row *row, kg_arena *arena);
 /* Checks max_registers, max_scratch, counters and vectorised. Returns the first that the row breaks, else

@@ -19,7 +19,7 @@ typedef struct {
 
 struct kg_evidence {
     side_evidence sides[KG_SIDES];
-    bool stepped, same_length;
+    bool stepped, marked, same_length;
     kg_arena arena;
 };
 
@@ -35,7 +35,8 @@ static series_range *index_series(kg_arena *arena, const kg_profile *profile) {
 
 kg_evidence *kg_evidence_new(const kg_runs *baseline, const kg_runs *candidate) {
     kg_evidence *evidence = KG_NEW(kg_evidence, 1);
-    *evidence = (kg_evidence){{{baseline}, {candidate}}, .stepped = true, .same_length = true};
+    *evidence =
+        (kg_evidence){{{baseline}, {candidate}}, .stepped = true, .marked = true, .same_length = true};
     double first_steps = -1;
     for (side_evidence *side = evidence->sides; side < evidence->sides + KG_SIDES; side++) {
         side->counters = kg_counter_index_new(side->runs);
@@ -49,6 +50,7 @@ kg_evidence *kg_evidence_new(const kg_runs *baseline, const kg_runs *candidate) 
             side->steps += steps;
             first_steps = first_steps < 0 ? steps : first_steps;
             evidence->stepped &= steps > 0;
+            evidence->marked &= profile->step_source == KG_STEPS_MARKED;
             evidence->same_length &= steps == first_steps;
         }
     }
@@ -182,6 +184,7 @@ static void add_loads(const kg_evidence *evidence, const parts *found, kg_facts 
     KG_EACH (one, *found)
         in_steps |= evidence->stepped && one->in_steps.calls > 0;
     facts->per = in_steps ? "step" : "run";
+    facts->as_judged = in_steps == evidence->marked;
     kg_intern keys = {0}, names = {0}, places = {0};
     KG_EACH (one, *found) {
         const side_evidence *side = &evidence->sides[one->side];

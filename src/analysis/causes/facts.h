@@ -43,6 +43,7 @@ typedef struct {
     const kg_origin *origin; /* the baseline's */
     const char *per;         /* "step" or "run" */
     bool same_length;        /* every run has as many steps */
+    bool as_judged;          /* `per` is also what the row's judged times are of */
     bool same_format;
     kg_side_facts sides[KG_SIDES];
     KG_VEC(kg_shape_load) shapes;

@@ -8,7 +8,7 @@
 /* Among several, a second kernel is named when it moved this share of what the first did. */
 #define WORTH_NAMING 0.2
 
-enum { NAME_WIDTH = 40, MOST_NAMED = 2 };
+enum { NAME_WIDTH = 40, SWAP_WIDTH = 30, MOST_NAMED = 2 };
 
 /* The kernels that lost launches, or those that gained some. */
 typedef struct {
@@ -71,9 +71,15 @@ bool kg_explain_replacement(kg_cause_list *list, const kg_facts *facts) {
                                     : " was replaced by ");
     add_names(&text, come, shown + MOST_NAMED);
     double net = facts->sides[KG_CANDIDATE].load.time - facts->sides[KG_BASELINE].load.time;
+    if (facts->as_judged && list->row->sides[KG_BASELINE].judged > 0)
+        net = list->row->sides[KG_CANDIDATE].judged - list->row->sides[KG_BASELINE].judged;
     if (kg_times_launches(&facts->origin->metric))
         kg_buf_printf(&text, ": %c%s a %s", net < 0 ? '-' : '+', kg_show_time(fabs(net)).text, facts->per);
     kg_add_cause(list, "replaced", "%s", text.data);
     kg_buf_free(&text);
+    kg_shorten_names(list->arena, (kg_str[]){names[0], names[MOST_NAMED]}, 2, SWAP_WIDTH, shown);
+    if (!gone->remain)
+        list->row->swap =
+            kg_str_of(kg_arena_printf(list->arena, "%.*s -> %.*s", KG_FMT(shown[0]), KG_FMT(shown[1])));
     return true;
 }

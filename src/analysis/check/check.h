@@ -2,6 +2,7 @@
 #ifndef KG_ANALYSIS_CHECK_CHECK_H
 #define KG_ANALYSIS_CHECK_CHECK_H
 
+#include "matrix/regroup.h"
 #include "model/result.h"
 #include "policy/policy.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     unsigned looks; /* how often a growing set of runs may be judged; 0 means once */
     bool in_turns;  /* the sides' runs alternated on one machine, and pair up in their order */
     const kg_runs *binaries[KG_SIDES]; /* the builds that were traced, or NULL */
+    kg_row_key by;                     /* for kg_compare_phases */
 } kg_comparison;
 
 /* Adds a workload to the result, which borrows the runs, and updates the result's verdict and warnings.

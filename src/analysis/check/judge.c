@@ -1,6 +1,8 @@
 /* Gives each row its verdict: by its change, or as new or removed work; then its waiver and its bounds. */
 #include "analysis/check/judge.h"
 
+#include "analysis/check/collectives.h"
+
 /* One row of the matrix, with all that is known of it. */
 typedef struct {
     const kg_hearing *hearing;
@@ -109,11 +111,21 @@ static bool is_added(const row_case *c) {
     return c->estimate->before <= 0 && c->estimate->after > 0;
 }
 
+/* Its own cost may have risen, or another rank may have been late. */
+static bool waits_longer(const row_case *c) {
+    const kg_check_table *table = c->hearing->table;
+    kg_change change = change_of(c->hearing, c->row, c->estimate, table->settings->limits.communication);
+    return kg_may_hold_waits(table, c->row) && c->estimate->before > 0 &&
+           kg_decide(&change).verdict == KG_FAIL;
+}
+
 static kg_finding judge_time(const row_case *c, double net_added) {
     const kg_matrix_row *row = c->row;
     bool gated = kg_is_gated(c->binding);
     bool has_new_limit =
         is_added(c) && row->is_work && !isinf(c->binding->rule.limit) && !row->metric->relative;
+    if (waits_longer(c))
+        return (kg_finding){KG_INCONCLUSIVE, {KG_REASON_MAY_BE_WAITING}};
     if (row->warmup_only || !(gated || has_new_limit))
         return (kg_finding){row->is_work && !row->warmup_only ? KG_PASS : KG_IGNORED, why_not_gated(c)};
     if (row->pair ? row->pair->match == KG_MATCH_REMOVED : row->calls[KG_CANDIDATE] == 0)
@@ -284,6 +296,16 @@ static kg_row judge_total(const kg_hearing *hearing, excuses *excused) {
     return total;
 }
 
+/* A host's noise does not undo a graph, so that settles a step which is over its limit. */
+static void explain_step(const kg_hearing *hearing, kg_row *step) {
+    const kg_comparison *comparison = hearing->table->comparison;
+    if (!kg_is_alarm(step->verdict))
+        return;
+    if (kg_graphs_were_lost(comparison->baseline, comparison->candidate))
+        record(step, (kg_finding){KG_FAIL, {KG_REASON_GRAPHS_LOST}});
+    kg_explain_step(comparison->baseline, comparison->candidate, step, &hearing->result->arena);
+}
+
 /* Without steps there is only the span of the capture, with its start-up, so that is judged only on request.
  */
 static void judge_step(const kg_hearing *hearing, excuses *excused, kg_workload *workload) {
@@ -312,6 +334,7 @@ static void judge_step(const kg_hearing *hearing, excuses *excused, kg_workload 
                                    .subject = KG_STR("step")}});
     } else if (timed) {
         record(step, judge_sum(change, kernels_excused ? 0 : excused->waived / matrix->scale));
+        explain_step(hearing, step);
         double waivable = (excused->waivable + excused->waivable_in_step) / matrix->scale;
         waive_sum(excused, (kg_claim){&matrix->step, KG_SUM_STEP}, change, excused->waived / matrix->scale,
                   &waivable, step);
@@ -352,6 +375,7 @@ void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload) {
         KG_PUSH(workload->rows, absent_row(hearing, *rule));
     workload->total = judge_total(hearing, &excused);
     judge_step(hearing, &excused, workload);
+    kg_warn_of_late_rank(table->comparison, &hearing->result->warnings);
     kg_waive_with_total(workload);
     kg_close_waivers(&excused.waivers, &hearing->result->warnings);
 }

@@ -56,10 +56,11 @@ void kg_warn_of_unmatched(const kg_matrix *matrix, kg_str workload, const char *
     kg_pattern around = {kg_str_of(kg_arena_printf(&arena, "*%.*s*", KG_FMT(pattern->text)))};
     bool is_part = false;
     KG_EACH (pair, matrix->pairs)
-        is_part = is_part || (!pattern->regex && kg_matches_pair(&around, pair));
+        is_part = is_part || (!pattern->regex && !pattern->mark.len && kg_matches_pair(&around, pair));
     kg_notes_add(
-        warnings, "unmatched-rule", "the %s for '%.*s' (line %llu) matches nothing%s%s", what,
-        KG_FMT(pattern->text), (unsigned long long)pattern->line, kg_in_workload(&arena, workload),
+        warnings, "unmatched-rule", "the %s for '%.*s%.*s' (line %llu) matches nothing%s%s", what,
+        KG_FMT(pattern->text), KG_FMT(pattern->mark), (unsigned long long)pattern->line,
+        kg_in_workload(&arena, workload),
         is_part ? kg_arena_printf(&arena, "; a glob must match the whole name, so try '%s'", around.text.data)
                 : "");
     kg_arena_free(&arena);

@@ -1,5 +1,7 @@
 #include "analysis/check/rules.h"
 
+#include "analysis/check/collectives.h"
+
 #include "analysis/check/patterns.h"
 #include "policy/rule_index.h"
 
@@ -77,7 +79,7 @@ static bool is_ignored(const matcher *with, const kg_pair *pair) {
     return true;
 }
 
-static kg_binding class_binding(const kg_limits *limits, const kg_matrix_row *row) {
+static kg_binding class_binding(const kg_limits *limits, const kg_matrix *matrix, const kg_matrix_row *row) {
     if (!row->pair)
         return (kg_binding){kg_rule_unset(), limits->memory, "memory"};
     if (is_ordinary(row))
@@ -86,7 +88,7 @@ static kg_binding class_binding(const kg_limits *limits, const kg_matrix_row *ro
         return (kg_binding){kg_rule_unset(), limits->copies, "copies"};
     if (row->pair->kind == KG_KIND_API)
         return (kg_binding){kg_rule_unset(), limits->api, "api"};
-    return (kg_binding){kg_rule_unset(), limits->communication, "communication"};
+    return (kg_binding){kg_rule_unset(), kg_communication_limit(limits, matrix), "communication"};
 }
 
 static void note_uses(matcher *with, const kg_matrix_row *row) {
@@ -274,7 +276,7 @@ static void report_unused(const matcher *with, kg_bindings *bindings) {
 }
 
 static kg_binding bind_row(matcher *with, const kg_matrix_row *row) {
-    kg_binding binding = class_binding(&with->settings->limits, row);
+    kg_binding binding = class_binding(&with->settings->limits, with->matrix, row);
     kg_metric_rule asked = kg_metric_rule_for(with->settings, row->metric->name);
     if (row->pair)
         apply_rules(with, row, &binding);

@@ -2,6 +2,9 @@
 
 #include "ingest/digest/step_pools.h"
 
+/* From the start of a launch call until the device can begin. */
+#define LAUNCH_LATENCY_NS 15000
+
 typedef enum { COMPUTE, COMMUNICATION, COPY, ON_HOST } activity;
 
 /* Launches arrive by start, so a union of their spans needs only the time up to which it reaches. */
@@ -195,7 +198,7 @@ void kg_add_step_figures(kg_profile *profile, const kg_trace *trace, const kg_ti
         if (issued && device->any != KG_NO_TIME)
             kg_add_time(&step->starved,
                         length_before((extent){device->any, KG_MAX(launch->start, device->any)},
-                                      issued[by_start[i].index].time));
+                                      issued[by_start[i].index].time + LAUNCH_LATENCY_NS));
         add_span(step, device, its.does, launch->start, end);
     }
     KG_EACH (step, profile->steps) {

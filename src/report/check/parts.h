@@ -59,5 +59,7 @@ const char *kg_result_sentence(kg_arena *arena, const kg_result *result);
 const char *kg_row_figures(kg_arena *arena, const kg_workload *workload, const kg_row *row);
 /* One line: the reason, how the row was paired, and at most `most_causes` causes. It may be empty. */
 kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes);
+/* What the workload's rows of this kind are, such as "kernel" or "module". */
+const char *kg_noun_in(const kg_workload *workload, kg_kind kind);
 
 #endif

@@ -17,6 +17,11 @@ static const struct {
         {"past-drift",
          "all kernels are slower, by more than limits.drift and the history put down to the machine"},
     [KG_REASON_SLOWER_PART] = {"slower-part"},
+    [KG_REASON_SLOWER_SLICE] = {"slower-slice"},
+    [KG_REASON_GRAPHS_LOST] = {"graphs-lost", "over its limit, and graphs were lost"},
+    [KG_REASON_MAY_BE_WAITING] =
+        {"may-be-waiting", "slower, or waiting longer for another rank; the traces of all ranks would tell"},
+    [KG_REASON_UNLIKE_STEPS] = {"unlike-steps"},
     [KG_REASON_WITHIN_NOISE] = {"within-noise", "over its limit, but within the noise"},
     [KG_REASON_MACHINE_DRIFT] = {"machine-drift", "over its limit, but the machine may have changed speed"},
     [KG_REASON_CAPTURE_ENDS] = {"capture-ends", "over its limit, but the captures end at different places"},
@@ -125,6 +130,11 @@ const char *kg_reason_text(kg_arena *arena, const kg_workload *workload, const k
     case KG_REASON_SLOWER_PART:
         return kg_arena_printf(arena, "%s is %.1f%% slower in the launches that did not change",
                                kg_arena_copy(arena, short_name(arena, why->subject)).data, why->figure);
+    case KG_REASON_SLOWER_SLICE:
+        return kg_arena_printf(arena, "%.1f%% slower in %.*s", why->figure, KG_FMT(why->subject));
+    case KG_REASON_UNLIKE_STEPS:
+        return kg_arena_printf(arena, "the runs have no %.*s steps of one size in common",
+                               KG_FMT(why->subject));
     case KG_REASON_STALL_MAY_RECUR:
         return kg_arena_printf(
             arena, "a few slow launches make it %+.1f%%, and one run cannot tell a stall from work",

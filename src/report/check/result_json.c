@@ -101,6 +101,7 @@ static json_object *new_row(const kg_workload *workload, const kg_row *row) {
 static json_object *new_workload(const kg_workload *workload) {
     json_object *object = kg_new_object();
     kg_set(object, "name", kg_new_text(workload->name));
+    kg_set_text(object, "phase", workload->phase);
     kg_set_word(object, "verdict", kg_verdict_name(workload->verdict));
     kg_set_text(object, "unit", workload->unit);
     kg_set_word(object, "per", workload->per);

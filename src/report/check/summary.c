@@ -24,8 +24,7 @@ static kg_table *add_table(const writer *w, unsigned with) {
     const kg_runs *baseline = w->workload->runs[KG_BASELINE];
     bool by_step = strcmp(w->workload->per, "step") == 0;
     const kg_column columns[] = {
-        {kg_capitalised(
-            arena, with & WITH_KIND ? "name" : kg_row_noun(kg_origin_of(baseline), kg_main_kind(baseline)))},
+        {kg_capitalised(arena, with & WITH_KIND ? "name" : kg_noun_in(w->workload, kg_main_kind(baseline)))},
         {kg_shows_metrics(w->workload) ? "Metric" : NULL},
         {by_step ? "Before/step" : "Before", NULL, 2},
         {by_step ? "After/step" : "After", NULL, 1},
@@ -82,7 +81,7 @@ static void put_row(const writer *w, kg_table *table, const kg_row *row, unsigne
     if (is_sum)
         kg_put_text(table, row == &w->workload->total ? kg_total_title(w->workload) : "Step wall time");
     else
-        kg_put_name(table, row->name);
+        kg_put_name(table, row->swap.len ? row->swap : row->name);
     kg_put_code(table, row->metric.name);
     for (int side = 0; side < KG_SIDES; side++)
         kg_put_quantity(table, &row->metric, kg_judged_on(w->workload, row, side));

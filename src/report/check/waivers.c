@@ -65,8 +65,11 @@ static void add_line(offer *to, const kg_workload *workload, const kg_row *row, 
         kg_buf_lit(&line, "match: ");
         kg_add_yaml_glob(&line, change->kernel, rivals);
     }
-    if (kg_is_named_workload(workload->name))
-        add_text(&line, "workload", workload->name);
+    kg_str whole_name = workload->whole_name.len ? workload->whole_name : workload->name;
+    if (kg_is_named_workload(whole_name))
+        add_text(&line, "workload", whole_name);
+    if (workload->whole_name.len)
+        add_text(&line, "phase", workload->phase);
     if (!change->sum && !kg_str_equal(row->metric.name, workload->total.metric.name))
         add_text(&line, "metric", row->metric.name);
     kg_buf_printf(&line, ", up_to: %.0f%%", with_margin(row->waiver_percent));

@@ -77,7 +77,8 @@ bool kg_is_sum(const kg_workload *workload, const kg_row *row) {
 }
 
 double kg_judged_on(const kg_workload *workload, const kg_row *row, int side) {
-    return kg_is_sum(workload, row) || row->sides[side].names.count ? row->sides[side].judged : NAN;
+    bool has_value = row->sides[side].names.count || row->sides[side].calls; /* peak memory has no names */
+    return kg_is_sum(workload, row) || has_value ? row->sides[side].judged : NAN;
 }
 
 double kg_added_by(const kg_row *row) {
@@ -108,7 +109,7 @@ int kg_hottest_row_first(const void *left, const void *right) {
 }
 
 /* What a headline says of a row. The first that any row has is said. */
-typedef enum { SAYS_MISSING, SAYS_OVER_LIMIT, SAYS_RULE, SAYS_UNCHECKED, SAYS_ANY } row_topic;
+typedef enum { SAYS_MISSING, SAYS_OVER_LIMIT, SAYS_MEMORY, SAYS_RULE, SAYS_UNCHECKED, SAYS_ANY } row_topic;
 
 static row_topic topic_of(const kg_row *row) {
     kg_reason reason = row->why.reason;
@@ -116,6 +117,8 @@ static row_topic topic_of(const kg_row *row) {
         return SAYS_MISSING;
     if (reason == KG_REASON_UNANSWERED_BOUND || reason == KG_REASON_IMPOSSIBLE_TIMES)
         return SAYS_UNCHECKED;
+    if (kg_str_equal(row->metric.name, kg_peak_memory.name) && !row->metric.of_suite)
+        return SAYS_MEMORY;
     return kg_is_broken_bound(reason) ? SAYS_RULE : SAYS_OVER_LIMIT;
 }
 
@@ -123,15 +126,19 @@ static bool is_meant(const kg_row *row, kg_verdict verdict, row_topic topic) {
     return row->verdict == verdict && (topic == SAYS_ANY || topic_of(row) == topic);
 }
 
+const char *kg_noun_in(const kg_workload *workload, kg_kind kind) {
+    bool regrouped = workload->row_noun && kind != KG_KIND_COPY && kind != KG_KIND_API;
+    return regrouped ? workload->row_noun : kg_row_noun(kg_origin_of(workload->runs[KG_BASELINE]), kind);
+}
+
 /* Such as "3 kernels"; NULL for none. */
 static const char *counted_rows(kg_arena *arena, const kg_workload *workload, kg_verdict verdict,
                                 row_topic topic) {
-    const kg_origin *origin = kg_origin_of(workload->runs[KG_BASELINE]);
     const char *noun = NULL;
     size_t count = 0;
     KG_EACH (row, workload->rows)
         if (is_meant(row, verdict, topic)) {
-            const char *own = kg_row_noun(origin, row->kind);
+            const char *own = kg_noun_in(workload, row->kind);
             own = row->metric.of_suite && !kg_same_metric(&row->metric, &workload->total.metric) ? "result"
                                                                                                  : own;
             noun = !noun || noun == own ? own : row->metric.of_suite ? "result" : "row";
@@ -150,7 +157,7 @@ static const char *steepest_change(kg_arena *arena, const kg_workload *workload)
         count++;
         if (fabs(row->change_percent) > row->limit_percent &&
             (!steepest || fabs(row->change_percent) > fabs(steepest->change_percent)) &&
-            row->why.reason != KG_REASON_SLOWER_PART)
+            row->why.reason != KG_REASON_SLOWER_PART && row->why.reason != KG_REASON_SLOWER_SLICE)
             steepest = row;
     }
     return !steepest
@@ -168,6 +175,12 @@ static const char *alarm(kg_arena *arena, const kg_workload *workload) {
         return "work is missing from the candidate";
     if (!sure && workload->total.why.reason == KG_REASON_TIME_BOXED)
         return "the total is pinned while the shares moved, so the work was not the same";
+    if (!sure && workload->total.why.reason == KG_REASON_UNLIKE_STEPS)
+        return workload->total.reason;
+    if (workload->step.why.reason == KG_REASON_GRAPHS_LOST)
+        return kg_arena_printf(
+            arena, "graph replays became single launches, and the step time is over its limit (%s)",
+            change_words(arena, &workload->step));
     if (rows[SAYS_MISSING] && !rows[SAYS_OVER_LIMIT])
         return NULL;
     if (rows[SAYS_OVER_LIMIT])
@@ -175,6 +188,10 @@ static const char *alarm(kg_arena *arena, const kg_workload *workload) {
                                sure ? "" : "may be ", steepest_change(arena, workload),
                                rows[SAYS_RULE] ? ", and a rule of the policy fails " : "",
                                rows[SAYS_RULE] ? rows[SAYS_RULE] : "");
+    KG_EACH (row, workload->rows)
+        if (is_meant(row, workload->verdict, SAYS_MEMORY))
+            return kg_arena_printf(arena, "peak memory %s over its limit (%s)", sure ? "is" : "may be",
+                                   change_words(arena, row));
     if (rows[SAYS_RULE])
         return kg_arena_printf(arena, "a rule of the policy fails %s", rows[SAYS_RULE]);
     if (rows[SAYS_UNCHECKED])
@@ -233,10 +250,17 @@ static const char *verdict_sentence(kg_arena *arena, const kg_result *result) {
                                                         : "; total ",
                                change, is_chance ? ", within the noise" : "");
     }
+    const kg_workload *worst = result->workloads.items;
     size_t alike = 0;
-    KG_EACH (workload, result->workloads)
+    bool phases = true; /* of one workload */
+    KG_EACH (workload, result->workloads) {
         alike += workload->verdict == result->verdict;
-    const char *all = kg_counted(arena, result->workloads.count, "workload");
+        phases &= workload->whole_name.len && kg_str_equal(workload->whole_name, worst->whole_name);
+    }
+    if (worst && phases && alike == 1 && result->verdict != KG_PASS &&
+        worst->total.why.reason != KG_REASON_UNLIKE_STEPS)
+        return kg_arena_printf(arena, "in %.*s, %s", KG_FMT(worst->phase), finding(arena, worst));
+    const char *all = kg_counted(arena, result->workloads.count, phases ? "phase" : "workload");
     if (result->verdict == KG_FAIL)
         return kg_arena_printf(arena, "%zu of %s regressed", alike, all);
     if (result->verdict == KG_INCONCLUSIVE)
@@ -274,7 +298,8 @@ kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes
     kg_strs parts = {0};
     /* The figures beside the line already say that much. */
     bool is_evident = row->verdict == KG_FAIL && (row->why.reason == KG_REASON_OVER_LIMIT ||
-                                                  row->why.reason == KG_REASON_OVER_LIMIT_UNWEIGHED);
+                                                  row->why.reason == KG_REASON_OVER_LIMIT_UNWEIGHED ||
+                                                  row->why.reason == KG_REASON_GRAPHS_LOST);
     if (row->reason && !is_evident)
         KG_PUSH(parts, kg_str_of(row->reason));
     if (row->runs_needed)
@@ -283,9 +308,12 @@ kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes
         most_causes && row->causes.count && strcmp(row->causes.items[0].kind, "replaced") == 0;
     if ((row->match == KG_MATCH_RENAMED || row->match == KG_MATCH_REPLACED) && !cause_says_it)
         KG_PUSH(parts, kg_str_of(kg_match_name(row->match)));
-    for (size_t i = 0; i < KG_MIN(row->causes.count, most_causes); i++)
+    bool placed = false;
+    for (size_t i = 0; i < KG_MIN(row->causes.count, most_causes); i++) {
         KG_PUSH(parts, kg_str_of(row->causes.items[i].message));
-    if (row->op.len)
+        placed |= strcmp(row->causes.items[i].kind, "place") == 0;
+    }
+    if (row->op.len && !placed)
         KG_PUSH(parts,
                 kg_str_of(kg_arena_printf(arena, "from %.*s", KG_FMT(kg_abridge(arena, row->op, 60)))));
     kg_str line = kg_join_texts(arena, &parts, "; ");
