@@ -54,6 +54,8 @@ static const struct {
     [KG_LOST_DURATIONS] = {"impossible-duration",
                            "%s of a kernel's %s launches have a duration that cannot be true", 0.25,
                            "record again, with a newer driver or profiler if it recurs"},
+    [KG_LOST_STEPS] = {"empty-steps", "%s of its %s steps took their time, and show no launch or kernel", 0,
+                       "record fewer steps, and look in the profiler's log for full buffers"},
 };
 
 typedef struct {

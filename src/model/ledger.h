@@ -22,6 +22,7 @@ typedef enum {
     KG_LOST_NUMBERS,      /* dispatch numbers that are skipped, of all; a filter skips them too */
     KG_LOST_TABLES,       /* rows in further tables of kernels, which differ from the first, of all */
     KG_LOST_DURATIONS,    /* launches whose duration cannot be true, of those of the kernel that has most */
+    KG_LOST_STEPS,        /* marked steps of a usual length in which the device has nothing, of all */
     KG_LOSS_KINDS
 } kg_loss_kind;
 

@@ -50,8 +50,10 @@ NVPROF = """==7== NVPROF is profiling process 7, command: ./app
 NCU = "ID,Process ID,Kernel Name,Metric Name,Metric Unit,Metric Value,Rule Description\n"
 CAPTURE = [span("cuda_runtime", f"cudaStream{edge}Capture", 10**7 + at, 1, correlation=9000 + at)
            for edge, at in (("Begin", 99_500), ("End", 199_500))]
+STEPS = [span("user_annotation", f"ProfilerStep#{at}", 10**7 + 10_000 * at - 1, 9999) for at in range(10)]
 
 LOST = {
+    "a full buffer": (launches(50, more=STEPS), "4 of its 10 steps"),
     "a hole": (launches(kernel=without({200})), "1 of its 400 launch calls have no kernel"),
     "a tail": (launches(kernel=without(range(300, 400))), "launch calls have no kernel"),
     "graphs": (launches(call="hipGraphLaunch", kernel=without({200})), "graph launches have no kernels"),
@@ -78,6 +80,7 @@ LOST = {
     "an accelerator": (launches(0, more=[span("cpu_op", "mm", 1, 5), span("npu", "mm", 9, 500, 1)]), "may be work"),
 }
 WHOLE = {
+    "an idle last step": launches(90, more=STEPS),
     "edges": launches(kernel=without({0, 398, 399})),
     "a capture": launches(kernel=without(range(100, 200)), more=CAPTURE),
     "a wrapper": launches(more=[span("cuda_driver", "cuLaunchKernel", 10**7 + 1000 * at, 1, correlation=5000 + at)
@@ -207,3 +210,15 @@ def test_gaps_in_dispatch_numbers_are_a_filter_only_when_every_run_has_them(kern
     kerngate("snapshot", "whole.csv", "--output", "whole.kgs")
     assert "19 of its 39 dispatch numbers" in kerngate("check", "whole.kgs", "thin.csv", expect=2).stderr
     kerngate("check", "thin.csv", "thin.csv")
+
+
+@pytest.mark.parametrize("kept, verdict", [(range(0, 12, 2), "inconclusive"), (range(7), "inconclusive"),
+                                           ([0], "pass"), ([], "pass")])
+def test_launches_that_only_some_steps_lack(kerngate, kept, verdict):
+    def table(steps):
+        return "name,duration_us,step\n" + "".join(
+            f"gemm,900,{step}\n" + f"cast,200,{step}\n" * (step in steps) for step in range(12))
+
+    write_all(kerngate, {"a.csv": table(range(12)), "b.csv": table(kept)})
+    report = kerngate.json("check", "a.csv", "b.csv")
+    assert report["verdict"] == verdict and ("work is missing" in report["summary"]) == (verdict != "pass")

@@ -119,5 +119,6 @@ kg_why kg_find_missing_work(const kg_check_table *table) {
         !isfinite(table->settings->limits.improvement))
         return (kg_why){0};
     kg_why why = early_end(&table->matrix);
-    return why.reason ? why : vanished_work(table);
+    why = why.reason ? why : vanished_work(table);
+    return why.reason ? why : kg_find_uneven_loss(table);
 }

@@ -23,6 +23,7 @@ void kg_close_table(kg_check_table *table);
 kg_status kg_check_same_program(const kg_check_table *table, kg_notes *warnings, kg_error *err);
 /* Why a fall in the total may be a broken capture; KG_REASON_NONE when nothing says so. */
 kg_why kg_find_missing_work(const kg_check_table *table);
+kg_why kg_find_uneven_loss(const kg_check_table *table);
 
 static inline const kg_binding *kg_binding_of(const kg_check_table *table, const kg_matrix_row *row) {
     return &table->bindings.rows.items[row - table->matrix.rows.items];

@@ -1,5 +1,9 @@
 #include "ingest/launches/audit.h"
 
+#include <math.h>
+
+#include "base/limits.h"
+#include "base/select.h"
 #include "ingest/launches/order.h"
 #include "ingest/work.h"
 #include "readers/descriptors.h"
@@ -36,16 +40,22 @@ typedef struct {
 
 typedef KG_VEC(request) requests;
 
-static bool has_work_of(const kg_timed *ids, size_t count, uint64_t correlation) {
+/* The index of the first that is not below the key. */
+static size_t lower_bound(const kg_timed *ids, size_t count, int64_t key) {
     size_t low = 0, high = count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (ids[middle].time < (int64_t)correlation)
+        if (ids[middle].time < key)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < count && ids[low].time == (int64_t)correlation;
+    return low;
+}
+
+static bool has_work_of(const kg_timed *ids, size_t count, uint64_t correlation) {
+    size_t at = lower_bound(ids, count, (int64_t)correlation);
+    return at < count && ids[at].time == (int64_t)correlation;
 }
 
 /* The calls that should have run work, in the order in which the host made them. */
@@ -189,6 +199,53 @@ static void audit_times(kg_trace *trace) {
     free(kernels);
 }
 
+/* By step: whether a call was made in it, or the device started or still ran something. */
+static bool *find_active_steps(const kg_trace *trace, const kg_timed *steps) {
+    size_t count = trace->steps.count, launches = trace->launches.count;
+    bool *active = KG_NEW(bool, count);
+    for (size_t i = 0; i < launches + trace->calls.count; i++) {
+        const kg_launch *launch = i < launches ? &trace->launches.items[i] : NULL;
+        int64_t time = launch ? launch->start : trace->calls.items[i - launches].start;
+        if (time == KG_NO_TIME || time > KG_MAX_TIME_NS ||
+            (launch && trace->catalog.kernels.items[launch->kernel].kind == KG_KIND_HOST))
+            continue;
+        size_t after = lower_bound(steps, count, time + 1);
+        if (after && time <= trace->steps.items[steps[after - 1].index].end)
+            active[after - 1] = true;
+        if (launch && after < count && steps[after].time - time < launch->duration)
+            active[after] = true;
+    }
+    return active;
+}
+
+/* A full buffer loses the calls with their kernels, while the host goes on marking steps. The recording may
+ * start and stop in an idle one. */
+static void audit_steps(kg_trace *trace) {
+    size_t count = trace->steps.count;
+    if (count < 3 || trace->steps.items[0].start == KG_NO_TIME || !trace->calls.count)
+        return;
+    kg_timed *steps = KG_NEW(kg_timed, count);
+    for (uint32_t i = 0; i < count; i++)
+        steps[i] = (kg_timed){trace->steps.items[i].start, i};
+    kg_sort_timed(steps, count);
+    bool *active = find_active_steps(trace, steps);
+    kg_doubles lengths = {0};
+    for (size_t i = 0; i < count; i++)
+        if (active[i])
+            KG_PUSH(lengths, (double)trace->steps.items[steps[i].index].end - (double)steps[i].time);
+    double usual = lengths.count ? kg_median(lengths.items, lengths.count) : INFINITY;
+    uint64_t empty = 0;
+    for (size_t i = 1; i + 1 < count; i++) {
+        /* Ranks of a merged trace mark their steps side by side, and only the last to start gets the work. */
+        int64_t end = trace->steps.items[steps[i].index].end;
+        empty += !active[i] && end <= steps[i + 1].time && 2 * ((double)end - (double)steps[i].time) >= usual;
+    }
+    kg_ledger_record(&trace->ledger, KG_LOST_STEPS, empty, count);
+    KG_FREE(lengths);
+    free(active);
+    free(steps);
+}
+
 static void audit_numbers(kg_trace *trace) {
     kg_numbering seen = trace->numbering;
     uint64_t expected = KG_MAX(seen.highest - seen.lowest + 1, seen.count);
@@ -204,6 +261,7 @@ void kg_audit_launches(kg_trace *trace, bool ids_skipped) {
     /* Counters are mostly read for chosen kernels only. */
     if (trace->origin.metric.disturbance != KG_UNDISTURBED || !kg_has_device_work(&trace->catalog))
         return;
+    audit_steps(trace);
     function *functions = KG_NEW(function, trace->catalog.kernels.count);
     for (size_t id = 0; id < trace->catalog.kernels.count; id++)
         functions[id].role = role_of(&trace->catalog.kernels.items[id]);
