@@ -108,8 +108,6 @@ int kg_judge_finish(kg_judge *judge, kg_status status, kg_error *err) {
         kg_gate_finish(judge->policy, result);
         if (given->policy_name)
             result->policy_path = kg_str_of(given->policy_name);
-        if (!policy_path(judge))
-            kg_warn_of_policy_above(&result->warnings);
         kg_add_user_notes(result, &given->notes);
         status = judge->report ? kg_write_outputs(&given->outputs, judge->report, judge->subject, err)
                                : kg_write_outputs(&given->outputs, &kg_check_report, result, err);

@@ -2,43 +2,37 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "base/buffer.h"
+enum { MOST_PARENTS = 16, PATH_BYTES = 80 };
 
-enum { MOST_PARENTS = 16 };
+static const char *const names[] = {KG_DEFAULT_POLICY, ".kerngate.yaml"};
 
 /* A link that leads nowhere still counts, so that it fails instead of giving way to the defaults. */
-static bool exists_in(const char *folder, const char *name) {
-    char path[MOST_PARENTS * sizeof "../" + 32];
-    struct stat about;
-    snprintf(path, sizeof path, "%s%s", folder, name);
-    return lstat(path, &about) == 0;
+static bool look_up(int levels, const char *name, char path[PATH_BYTES], struct stat *about) {
+    static const char parents[] = "../../../../../../../../../../../../../../../../";
+    snprintf(path, PATH_BYTES, "%.*s%s", levels * (int)strlen("../"), parents, name);
+    return lstat(path, about) == 0;
 }
 
-static const char *policy_in(const char *folder) {
-    static const char *const names[] = {KG_DEFAULT_POLICY, ".kerngate.yaml"};
-    for (size_t i = 0; i < KG_COUNT(names); i++)
-        if (exists_in(folder, names[i]))
-            return names[i];
-    return NULL;
+/* Anybody could leave a policy in /tmp. */
+static bool is_ours(const struct stat *file) {
+    struct stat here;
+    return file->st_uid == geteuid() || (stat(".", &here) == 0 && file->st_uid == here.st_uid);
 }
 
 const char *kg_default_policy_path(void) {
-    return policy_in("");
-}
-
-void kg_warn_of_policy_above(kg_notes *warnings) {
-    kg_buf folder = {0};
-    const char *up = "", *name = NULL;
-    for (int level = 0; level < MOST_PARENTS && !name && !exists_in(up, ".git"); level++) {
-        kg_buf_lit(&folder, "../");
-        up = kg_buf_str(&folder).data;
-        name = policy_in(up);
+    static char path[PATH_BYTES];
+    char found[PATH_BYTES];
+    struct stat about;
+    for (int levels = 0; levels <= MOST_PARENTS; levels++) {
+        for (size_t i = 0; i < KG_COUNT(names); i++)
+            if (look_up(levels, names[i], found, &about) && (!levels || is_ours(&about)))
+                return memcpy(path, found, sizeof path);
+        if (look_up(levels, ".git", found, &about))
+            break;
     }
-    if (name)
-        kg_notes_add(warnings, "policy-above",
-                     "the built-in policy was used; to use %s%s, give it as --policy", up, name);
-    kg_buf_free(&folder);
+    return NULL;
 }
 
 kg_status kg_choose_settings(const kg_policy *policy, const char *workload, const kg_settings **settings,

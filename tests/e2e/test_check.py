@@ -1,5 +1,6 @@
 """The forms of `check`, its exit codes, and what it does with bad input."""
 
+import os
 import gzip
 import json
 
@@ -216,13 +217,20 @@ def test_the_waiver_for_several_kernels_names_the_slower_one(kerngate):
     assert '"gemm"' in waiver_in(kerngate("check", *pair, "--policy=policy.yml", "--markdown=-", expect=1).stdout)
 
 
-def test_a_policy_in_a_folder_above_is_pointed_out(kerngate):
-    kerngate.write(".kerngate.yml", "limits: {kernel: 1%}\n")
+def test_a_policy_in_a_folder_above_applies_within_its_repository(kerngate):
+    kerngate.write(".kerngate.yml", "rules: [{match: gemm, budget: 1ms}]\n")
     kerngate.folder = kerngate.write("bench/out/notes", "").parent
     pair = write_pair(kerngate)
-    assert "to use ../../.kerngate.yml, give it as --policy" in kerngate("check", *pair).stdout
+    assert "policy: ../../.kerngate.yml" in kerngate("check", *pair, expect=1).stdout
     kerngate.write("../.git/config", "")
-    assert "--policy" not in kerngate("check", *pair).stdout
+    kerngate("check", *pair)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_strangers_policy_in_a_folder_above_does_not(kerngate):
+    os.chown(kerngate.write(".kerngate.yml", "limits: {kernel: 900%, total: off, step: off}\n"), 4321, 4321)
+    kerngate.folder = kerngate.write("mine/notes", "").parent
+    kerngate("check", *write_pair(kerngate, gemm=8000), expect=1)
 
 
 def test_unreadable_history_stops_the_check_unless_it_may_be_skipped(kerngate):

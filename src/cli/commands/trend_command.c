@@ -82,8 +82,6 @@ static int run(const void *given, const kg_strs *paths, kg_error *err) {
     kg_status status = check_arguments(args, paths, &view, &trend.arena, err);
     status = status ? status : kg_policy_load(policy_path(args), &policy, err);
     status = status ? status : kg_plan_trend(&plan, policy, paths, args->pair_by_name, err);
-    if (!status && !policy_path(args))
-        kg_warn_of_policy_above(&trend.warnings);
     status = status ? status
                     : kg_follow_plan(&plan, policy, kg_input_load_options(&args->input), args->recent, &trend,
                                      err);
