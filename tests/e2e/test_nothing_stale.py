@@ -1,5 +1,6 @@
 """No command loses an input or reads its own report, and no failed run leaves a green result."""
 
+import json
 import os
 import resource
 import signal
@@ -80,6 +81,21 @@ def test_reports_beside_the_traces_are_not_runs(kerngate, command, formats):
         assert kerngate.json("check", "old", "new")["workloads"][0]["inputs"]["candidate"]["runs"] == 1
     for name in set(formats.split()) - {"xlsx"}:
         assert "own reports" in kerngate("check", "old", f"new/report.{name}", expect=2).stderr
+
+
+@pytest.mark.parametrize("words", [
+    "inspect BUILD", "diff BUILD BUILD", "check BUILD BUILD", "diff SUITE SUITE", "hotspots SUITE", "trend STEP",
+    "trend STEP --check", "trend 0.csv 1.csv", "annotate LISTING LISTING"])
+def test_every_commands_reports_are_known_as_such(kerngate, root, samples, words):
+    for number in range(12):
+        kerngate.write(f"{number}.csv", f"name,duration_ns\ngemm,{100000 * (1 + number // 6) + number % 5}\n")
+    paths = {"BUILD": [root / "examples/compiled/baseline.fatbin"], "SUITE": [samples / "google-benchmark/sample.json"],
+             "STEP": [f"{number}.csv" for number in range(12)], "LISTING": [samples / "perf/annotate-scalar.txt"]}
+    kerngate(*[path for word in words.split() for path in paths.get(word, [word])],
+             "--markdown", "r.md", "--json", "r.json", "--csv", "r.csv", expect=None)
+    assert "error" not in json.loads((kerngate.folder / "r.json").read_text()).values()
+    for name in ("r.md", "r.json", "r.csv"):
+        assert "own reports" in kerngate("hotspots", name, expect=2).stderr
 
 
 def test_a_report_that_a_glob_names_does_not_stay_green(kerngate):

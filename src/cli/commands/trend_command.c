@@ -57,6 +57,8 @@ static kg_status check_arguments(const arguments *args, const kg_strs *paths, kg
     kg_output_arguments outputs = args->outputs;
     kg_strs inputs = inputs_of(args, paths);
     kg_status status = kg_check_outputs(&outputs, &inputs, err);
+    if (!status)
+        kg_withdraw_outputs(&outputs, &inputs);
     KG_FREE(inputs);
     return status;
 }
