@@ -1,6 +1,7 @@
 """A waiver accepts one change, once."""
 
 import pytest
+from llm_fixtures import serving, training
 from report_fixtures import KERNELS, trace, waiver_in
 from verdict_runs import MODEL, Report, gate, google_benchmark, kineto, launches
 
@@ -79,6 +80,21 @@ def test_a_step_has_a_waiver_of_its_own(kerngate):
     line, = accept(kerngate, kineto(BASE), kineto(BASE, gap=200))
     assert line.startswith("{of: step")
     assert check(kerngate, kineto(BASE, gap=200), kineto(BASE, gap=400), 1).warnings == ["spent-waiver"]
+
+
+def test_so_has_peak_memory(kerngate):
+    old, merged, later = (training(peak=gibibytes << 30) for gibibytes in (1, 2, 3))
+    line, = accept(kerngate, old, merged)
+    assert line.startswith("{of: memory") and check(kerngate, merged, later, 1).warnings == ["spent-waiver"]
+
+
+def test_it_stays_in_its_phase(kerngate):
+    def slowed(*phases):
+        return serving(slow=lambda kernel, layer, decodes: 1.6 if kernel == "attention" and decodes in phases else 1)
+
+    line, = accept(kerngate, slowed(), slowed(True))
+    assert 'phase: "decode"' in line
+    assert check(kerngate, slowed(), slowed(True, False), 1).workload["phase"] == "prefill"
 
 
 def test_a_benchmark_of_a_few_nanoseconds(kerngate):
