@@ -17,16 +17,12 @@ static kg_str text_of(json_object *value) {
     return kg_str_of(value ? json_object_get_string(value) : NULL);
 }
 
-static const char *past_indentation(const char *at) {
-    return at + strspn(at, " ");
-}
-
 static const char *copy_to_tag(const char *at, kg_buf *out) {
     while (*at && (at[0] != '{' || at[1] != '{')) {
         size_t len = 1 + (*at == '\n' ? 0 : strcspn(at + 1, "{\n"));
-        if (out)
+        if (out && !(*at == '\n' && kg_str_ends(kg_buf_str(out), "\n")))
             kg_buf_add(out, (kg_str){at, len});
-        at = *at == '\n' ? past_indentation(at + 1) : at + len;
+        at = *at == '\n' ? at + 1 + strspn(at + 1, " ") : at + len;
     }
     return at;
 }
@@ -51,8 +47,6 @@ static const char *fill(const char *at, json_object *data, kg_buf *out) {
         memcpy(key, name, KG_MIN(len, sizeof key - 1));
         at = name + len + strspn(name + len, "}");
         json_object *value = !out ? NULL : key[0] == '.' ? data : json_object_object_get(data, key);
-        if (strchr("#^/", sign) && *at == '\n')
-            at = past_indentation(at + 1);
         if (sign == '/')
             break;
         if (sign == '^')

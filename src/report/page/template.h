@@ -5,8 +5,7 @@
  *   {{#key}}...{{/key}}  once for each item of a list, once inside an object, or if the value is not empty
  *   {{^key}}...{{/key}}  if it is absent, empty, false or 0
  *
- * A key is looked for only in the innermost object. Indentation is dropped, and so is the line break after a
- * section's tag. */
+ * A key is looked for only in the innermost object. Indentation and empty lines are dropped. */
 #ifndef KG_REPORT_PAGE_TEMPLATE_H
 #define KG_REPORT_PAGE_TEMPLATE_H
 
