@@ -63,6 +63,7 @@ static kg_rank rank_of(const kg_trace *trace) {
 
 kg_status kg_reduce(kg_trace *trace, const kg_load_options *options, kg_profile **out, kg_error *err) {
     bool has_calls = trace->calls.count;
+    bool numbered = trace->steps.count && trace->steps.items[0].start == KG_NO_TIME;
     kg_audit_launches(trace, !kg_needs_ties(options));
     kg_timed *order = kg_launches_by_start(trace);
     kg_status status = order_and_tie(trace, order, options, err);
@@ -74,6 +75,7 @@ kg_status kg_reduce(kg_trace *trace, const kg_load_options *options, kg_profile 
     if (!options->read.totals_only)
         kg_add_step_figures(profile, trace, has_calls ? order : NULL);
     free(order);
+    profile->steps_numbered = numbered;
     profile->ledger = trace->ledger;
     kg_note_losses(&trace->ledger, trace->origin.path, &profile->notes);
     KG_PUSH(profile->ranks, rank_of(trace));

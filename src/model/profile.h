@@ -86,7 +86,8 @@ typedef struct {
     KG_VEC(kg_step) steps;
     kg_step whole; /* the same figures over the whole run */
     kg_step_source step_source;
-    kg_ids order; /* series ids in launch order, for one typical step or else the run's start */
+    bool steps_numbered; /* the file only gives each launch a step's number, and no step an end */
+    kg_ids order;        /* series ids in launch order, for one typical step or else the run's start */
     KG_VEC(kg_rank) ranks;
     /* The first KG_MAX_COLLECTIVES, in launch order; of several ranks, each one's shortest time. */
     KG_VEC(kg_collective) collectives;

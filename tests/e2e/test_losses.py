@@ -222,3 +222,10 @@ def test_launches_that_only_some_steps_lack(kerngate, kept, verdict):
     write_all(kerngate, {"a.csv": table(range(12)), "b.csv": table(kept)})
     report = kerngate.json("check", "a.csv", "b.csv")
     assert report["verdict"] == verdict and ("work is missing" in report["summary"]) == (verdict != "pass")
+
+
+@pytest.mark.parametrize("rows, verdict", [(20, "inconclusive"), (21, "pass")])
+def test_a_table_that_ends_inside_a_numbered_step(kerngate, rows, verdict):
+    lines = ["name,duration_us,step\n"] + [f"{name},900,{step}\n" for step in range(12) for name in "abc"]
+    write_all(kerngate, {"a.csv": "".join(lines), "b.csv": "".join(lines[:1 + rows])})
+    assert kerngate.json("check", "a.csv", "b.csv")["verdict"] == verdict

@@ -93,15 +93,16 @@ static double lacking_share(const kg_matrix *matrix, const kg_run *whole, const 
         had += launches_of(whole, pair);
         has += launches_of(part, pair);
     }
-    bool prefix = has < had && (whole->profile->steps.count ? ends_inside_the_loop(matrix, whole, part)
-                                                            : starts_alike(whole, part));
+    bool prefix = has < had && (whole->profile->steps.count > 1 ? ends_inside_the_loop(matrix, whole, part)
+                                                                : starts_alike(whole, part));
     return prefix ? 1 - has / had : 0;
 }
 
-/* A candidate run that is the start of every baseline run. Marked steps say for themselves what is whole. */
+/* A candidate run that is the start of every baseline run. Steps with a marked end say what is whole. */
 static kg_why early_end(const kg_matrix *matrix) {
     size_t start = kg_candidate_start(matrix->columns);
-    if (matrix->marked || !kg_times_launches(matrix->metric))
+    bool ends_known = matrix->marked && !matrix->runs.items[start].profile->steps_numbered;
+    if (ends_known || !kg_times_launches(matrix->metric))
         return (kg_why){0};
     for (size_t at = start; at < matrix->runs.count; at++) {
         double lacking = 1;

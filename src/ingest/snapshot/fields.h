@@ -66,7 +66,7 @@
     N(spills, UINT32_MAX) N(scalar_spills, UINT32_MAX) N(launch_bound, UINT32_MAX) N(warp_size, UINT32_MAX) \
     N(code_bytes, UINT32_MAX)
 
-#define KG_RUN_FIELDS(N, R, I, T) N(step_source, KG_STEPS_INFERRED) T(scope) N(waits_removed, 1)
+#define KG_RUN_FIELDS(N, R, I, T) N(step_source, KG_STEPS_INFERRED) T(scope) N(waits_removed, 1) N(steps_numbered, 1)
 
 #define KG_EACH_LAUNCH_COLUMN(C) \
     C(counts) C(durations) C(steps) C(cell_steps) C(cell_calls) C(cell_totals) C(order) \
