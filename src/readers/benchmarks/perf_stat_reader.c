@@ -190,7 +190,7 @@ static kg_status take_line(void *context, const kg_printed_line *line) {
         return take_text(self, kg_str_trim(line->text));
     if (split_any_fields(line->text, &found))
         return add_event(self, found);
-    return line->unended && kg_is_digit(line->text.len ? line->text.data[0] : ' ')
+    return line->unended && line->text.len && kg_is_digit(line->text.data[0])
                ? kg_printout_cut_off(self->suite.to, line->at, self->suite.err)
                : KG_OK;
 }

@@ -194,7 +194,7 @@ static bool has_decimals(kg_str cell, size_t count) {
 
 /* The CSV has no mark of its own but its numbers, which all have six decimals, or one before Triton 3. */
 static char separator_of(kg_str header, kg_str row) {
-    char separator = kg_str_has(header, ";") ? ';' : kg_str_has(header, "\t") ? '\t' : ',';
+    char separator = (char)(kg_str_has(header, ";") ? ';' : kg_str_has(header, "\t") ? '\t' : ',');
     kg_cells titles = {0}, cells = {0};
     kg_csv_split(header, separator, &titles);
     kg_csv_split(row, separator, &cells);

@@ -43,7 +43,7 @@ static double duration_of(kg_str unit) {
 /* "ops/sec", "ops / s" and "ops per second" are an amount, in *unit, for each of what is returned. */
 static kg_str take_divisor(kg_str *unit) {
     const char *slash = kg_str_last(*unit, '/');
-    kg_str amount = *unit, divisor = KG_STR("");
+    kg_str amount = *unit, divisor;
     if (slash) {
         amount = kg_str_between(unit->data, slash);
         divisor = kg_str_between(slash + 1, unit->data + unit->len);
