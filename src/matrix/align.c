@@ -247,7 +247,7 @@ static bool communicates(const kg_matrix *matrix, const kg_named *member) {
         if (kernel && kernel->collective)
             return true;
     }
-    return member->kind == KG_KIND_KERNEL && kg_is_communication(member->raw);
+    return member->kind == KG_KIND_KERNEL && !matrix->metric->of_suite && kg_is_communication(member->raw);
 }
 
 static kg_matrix_row row_of(const kg_matrix *matrix, const kg_pair *pair) {

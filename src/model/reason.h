@@ -28,6 +28,7 @@ typedef enum {
     KG_REASON_STALLS_SET_ASIDE,
     KG_REASON_STEADY_WITNESS, /* its percent, -, its metric */
     KG_REASON_TIME_BOXED,     /* percent, had the work been fixed */
+    KG_REASON_PINNED_TOTAL,
     KG_REASON_FEWER_ITERATIONS,
     KG_REASON_ROSE_FROM_ZERO,
 

@@ -73,21 +73,25 @@ static void lead_with(kg_profile *copy, kg_figure figure) {
 
 static void keep_figure(kg_profile *copy, kg_figure figure, const kg_metric *metric) {
     figure.metric = kg_catalog_metric(&copy->catalog, metric);
+    copy->catalog.metrics.items[figure.metric] = *metric;
     kg_catalog_add_figure(&copy->catalog, figure);
 }
 
 kg_profile *kg_profile_led_by(const kg_profile *run, const kg_metric *metric) {
-    kg_origin origin = run->origin;
-    origin.metric = *metric;
-    kg_profile *copy = kg_profile_new(&origin);
+    kg_profile *copy = KG_NEW(kg_profile, 1);
+    copy->origin = run->origin;
+    copy->origin.metric = *metric;
+    copy->scope = run->scope;
     kg_catalog without_figures = run->catalog;
     kg_id_map same_ids;
     without_figures.figures.count = 0;
     kg_catalog_merge(&copy->catalog, &without_figures, &same_ids);
     kg_id_map_free(&same_ids);
     size_t leading = index_of(run, metric);
-    for (uint32_t kernel = 0; kernel < run->catalog.kernels.count; kernel++)
+    for (uint32_t kernel = 0; kernel < run->catalog.kernels.count; kernel++) {
+        copy->catalog.kernels.items[kernel].name = run->catalog.kernels.items[kernel].name;
         lead_with(copy, figure_at(run, kernel, leading));
+    }
     KG_EACH (series, run->series) {
         kg_figure figure = {series->kernel, 0, series->calls, series->total / (double)series->calls,
                             series->deviation};

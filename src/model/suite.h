@@ -15,7 +15,8 @@ bool kg_share_a_metric(const kg_profile *a, const kg_profile *b);
 kg_figure kg_benchmark_figure(const kg_profile *run, uint32_t kernel, const kg_metric *metric);
 /* By kernel: whether it was called, or in a suite, has a value of any metric. Release it with free(). */
 bool *kg_find_kernels_that_ran(const kg_profile *run);
-/* A copy of a suite's run in which `metric` is the origin's. Kernels keep their ids. */
+/* A copy of a suite's run in which `metric` is the origin's. Kernels keep their ids. Their names and the
+ * metrics' are borrowed, and so outlast the copy. */
 kg_profile *kg_profile_led_by(const kg_profile *run, const kg_metric *metric);
 
 #endif

@@ -114,8 +114,9 @@ bool kg_pattern_matches(const kg_pattern *pattern, kg_str raw, kg_str clean);
 kg_rule kg_rule_unset(void);
 /* Whether the rule's `phase` and `module` admit work of this phase and module path. Either may be empty. */
 bool kg_rule_covers(const kg_rule *rule, kg_str phase, kg_str module);
-/* What `metrics` says of a metric: for each key, the first matching entry that sets it. */
-kg_metric_rule kg_metric_rule_for(const kg_settings *settings, kg_str name);
+/* What `metrics` says of a metric: for each key, the first matching entry that sets it. Where none does,
+ * `judge` and `better` are the metric's own. */
+kg_metric_rule kg_metric_rule_for(const kg_settings *settings, const kg_metric *metric);
 /* The keys that it sets, beside those that say where it applies: a bit for each. */
 uint32_t kg_rule_keys(const kg_rule *rule);
 /* Such as "'limit' and 'budget'". */

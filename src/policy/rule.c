@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/buffer.h"
 #include "base/glob.h"
 #include "policy/keys.h"
 
@@ -95,15 +96,37 @@ bool kg_rule_covers(const kg_rule *rule, kg_str phase, kg_str module) {
     return admits(rule->phase, phase) && admits(rule->module, module);
 }
 
-kg_metric_rule kg_metric_rule_for(const kg_settings *settings, kg_str name) {
+/* Readers take the unit off a time's title, and call Google Benchmark's real_time just that. */
+static bool names_metric(const kg_pattern *pattern, const kg_metric *metric) {
+    static const char *const endings[] = {"_ns", "_us", "_ms", "_s"};
+    bool has_titles = metric->of_suite && kg_is_time(metric);
+    bool named = kg_pattern_matches(pattern, metric->name, metric->name) ||
+                 (has_titles && kg_str_is(metric->name, "time") && kg_str_is(pattern->text, "real_time"));
+    kg_buf title = {0};
+    for (size_t i = 0; has_titles && !named && i < KG_COUNT(endings); i++) {
+        title.len = 0;
+        kg_buf_printf(&title, "%.*s%s", KG_FMT(metric->name), endings[i]);
+        named = kg_pattern_matches(pattern, kg_buf_str(&title), kg_buf_str(&title));
+    }
+    kg_buf_free(&title);
+    return named;
+}
+
+kg_metric_rule kg_metric_rule_for(const kg_settings *settings, const kg_metric *metric) {
     kg_metric_rule found = {.better = KG_BETTER_UNKNOWN, .limit = NAN};
     KG_EACH (entry, settings->metrics) {
-        if (!kg_pattern_matches(&entry->pattern, name, name))
+        if (!names_metric(&entry->pattern, metric))
             continue;
         inherit_switch(&found.judge, entry->judge);
         inherit_number(&found.limit, entry->limit);
         if (found.better == KG_BETTER_UNKNOWN)
             found.better = entry->better;
     }
+    bool asked =
+        !isnan(found.limit) || (metric->better == KG_BETTER_UNKNOWN && found.better != KG_BETTER_UNKNOWN);
+    if (found.judge == KG_UNSET)
+        found.judge = !metric->on_request || asked ? KG_ON : KG_OFF;
+    if (found.better == KG_BETTER_UNKNOWN)
+        found.better = metric->better;
     return found;
 }

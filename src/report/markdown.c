@@ -48,7 +48,8 @@ static void write_field(page *p, const kg_field *field, kg_str text, bool in_tab
         write_prose(p, text, in_table);
     } else { /* a no-break space keeps a number with its unit */
         kg_buf_add(p->out, kg_str_split(&text, ' '));
-        kg_buf_printf(p->out, "%s%.*s", text.len ? "\xC2\xA0" : "", KG_FMT(text));
+        kg_buf_add(p->out, kg_str_of(text.len ? "\xC2\xA0" : ""));
+        write_prose(p, text, in_table); /* a suite's unit is text from a file */
     }
     kg_buf_add(p->out, kg_str_of(emphasis));
 }

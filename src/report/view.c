@@ -93,7 +93,8 @@ static void add_column(kg_view *view, size_t source) {
         kg_str *text = text_at(view, row, &column);
         const kg_field *above = row ? kg_view_field(view, row - 1, &column) : NULL;
         if (above && kg_field_is_number(field) && above->type == field->type &&
-            above->number == field->number && above->is_change == field->is_change) {
+            above->number == field->number && above->unit == field->unit &&
+            above->is_change == field->is_change) {
             *text = *text_at(view, row - 1, &column);
         } else if (kg_field_is_number(field)) {
             *text =

@@ -1,6 +1,8 @@
 #include "analysis/check/check.h"
 
 #include "analysis/check/judge.h"
+#include "analysis/check/suite.h"
+#include "analysis/check/time_box.h"
 
 static int by_name(const kg_row *a, const kg_row *b) {
     int order = a->kind != b->kind ? KG_ORDER(a->kind, b->kind) : kg_str_compare(a->name, b->name);
@@ -34,12 +36,21 @@ static int severity(kg_verdict verdict) {
     return order[verdict];
 }
 
+/* Benchmarks differ in scale and in unit, so theirs is in percent. One that went is the worst. */
+static double added_cost(const kg_row *row) {
+    if (!row->metric.of_suite)
+        return row->sides[KG_CANDIDATE].judged - row->sides[KG_BASELINE].judged;
+    if (isnan(row->change_percent))
+        return row->verdict == KG_PASS ? 0 : INFINITY;
+    return row->metric.better == KG_HIGHER_IS_BETTER ? -row->change_percent : row->change_percent;
+}
+
 static int worst_first(const void *left, const void *right) {
     const kg_row *a = left, *b = right;
     if (a->verdict != b->verdict)
         return KG_ORDER(severity(b->verdict), severity(a->verdict));
-    double a_gain = a->sides[KG_CANDIDATE].judged - a->sides[KG_BASELINE].judged;
-    double b_gain = b->sides[KG_CANDIDATE].judged - b->sides[KG_BASELINE].judged;
+    double a_gain = added_cost(a);
+    double b_gain = added_cost(b);
     if (a_gain != b_gain)
         return a->verdict == KG_IMPROVED ? KG_ORDER(a_gain, b_gain) : KG_ORDER(b_gain, a_gain);
     if (a->sides[KG_CANDIDATE].judged != b->sides[KG_CANDIDATE].judged)
@@ -97,6 +108,8 @@ static kg_status judge_table(const kg_check_table *table, kg_result *result, kg_
     kg_evidence *evidence = kg_evidence_new(comparison->baseline, comparison->candidate);
     kg_hearing hearing = {table, &weighing, evidence, result};
     kg_judge_rows(&hearing, &workload);
+    kg_hear_witnesses(table, &workload);
+    kg_notice_time_box(table, &workload, &result->warnings);
     workload.how = method_of(table, &weighing);
     workload.verdict = overall_verdict(&workload);
     kg_status status = kg_check_reach(&hearing, &workload, err);

@@ -1,6 +1,8 @@
 /* Gives each row its verdict: by its change, or as new or removed work; then its waiver and its bounds. */
 #include "analysis/check/judge.h"
 
+#include "analysis/check/suite.h"
+
 #include "analysis/check/collectives.h"
 
 /* One row of the matrix, with all that is known of it. */
@@ -63,7 +65,7 @@ static kg_finding judge_addition(const row_case *c, double net) {
     double calls = c->row->calls[KG_CANDIDATE], runs = (double)matrix->columns.candidate;
     bool sampled = kg_counts_samples(matrix->metric),
          added = c->row->pair && c->row->pair->match == KG_MATCH_ADDED;
-    if (c->row->metric != matrix->metric || (matrix->metric->of_suite && added))
+    if (c->row->metric != matrix->metric)
         return (kg_finding){KG_PASS, {KG_REASON_NEW_BENCHMARK}};
     if (!(percent_of_total(hearing, gain) > limit) || gain <= hearing->weighing->floor)
         return (kg_finding){KG_PASS};
@@ -87,13 +89,7 @@ static kg_finding judge_removal(const row_case *c) {
                      "the same work");
         return (kg_finding){KG_INCONCLUSIVE, {KG_REASON_NOW_IGNORED, .subject = heir->name}};
     }
-    if (!c->row->metric->of_suite)
-        return (kg_finding){-gain_of(c->estimate) > c->hearing->weighing->floor ? KG_IMPROVED : KG_PASS};
-    kg_notes_add(
-        &c->hearing->result->warnings, "missing-benchmark",
-        "benchmarks of the baseline are missing from the candidate; if that is meant, give them a rule "
-        "with 'ignore: true'");
-    return (kg_finding){KG_INCONCLUSIVE, {KG_REASON_MISSING_BENCHMARK}};
+    return (kg_finding){-gain_of(c->estimate) > c->hearing->weighing->floor ? KG_IMPROVED : KG_PASS};
 }
 
 static kg_why why_not_gated(const row_case *c) {
@@ -128,6 +124,10 @@ static kg_finding judge_time(const row_case *c, double net_added) {
         return (kg_finding){KG_INCONCLUSIVE, {KG_REASON_MAY_BE_WAITING}};
     if (row->warmup_only || !(gated || has_new_limit))
         return (kg_finding){row->is_work && !row->warmup_only ? KG_PASS : KG_IGNORED, why_not_gated(c)};
+    kg_finding finding;
+    if (row->metric->of_suite &&
+        kg_judge_without_change(c->hearing->table, row, &c->hearing->result->warnings, &finding))
+        return finding;
     if (row->pair ? row->pair->match == KG_MATCH_REMOVED : row->calls[KG_CANDIDATE] == 0)
         return judge_removal(c);
     if (is_added(c))
@@ -205,7 +205,8 @@ static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, 
     kg_row row = kg_row_of(c->hearing, from, c->estimate, c->binding->better);
     row.gated = kg_is_gated(c->binding);
     record(&row, judge_time(c, net_added));
-    bool as_new = is_added(c) && row.verdict != KG_IGNORED && row.why.reason != KG_REASON_LIMIT_OFF;
+    bool as_new = is_added(c) && !from->metric->of_suite && row.verdict != KG_IGNORED &&
+                  row.why.reason != KG_REASON_LIMIT_OFF;
     row.limit_percent = row.why.reason == KG_REASON_NEW_BENCHMARK ? NAN
                         : as_new                                  ? c->hearing->table->settings->limits.added
                                                                   : c->binding->limit;

@@ -3,6 +3,7 @@
 #include "analysis/check/collectives.h"
 
 #include "analysis/check/patterns.h"
+#include "analysis/check/suite.h"
 #include "policy/rule_index.h"
 
 typedef struct {
@@ -277,18 +278,17 @@ static void report_unused(const matcher *with, kg_bindings *bindings) {
 
 static kg_binding bind_row(matcher *with, const kg_matrix_row *row) {
     kg_binding binding = class_binding(&with->settings->limits, with->matrix, row);
-    kg_metric_rule asked = kg_metric_rule_for(with->settings, row->metric->name);
+    kg_metric_rule asked = kg_metric_rule_for(with->settings, row->metric);
     if (row->pair)
         apply_rules(with, row, &binding);
     double limit = !isnan(binding.rule.limit) ? binding.rule.limit
                    : !isnan(asked.limit)      ? asked.limit
                                               : binding.limit;
     bool further = row->metric != with->matrix->metric;
-    bool judged =
-        asked.judge == KG_UNSET ? !row->metric->on_request || !isnan(asked.limit) : asked.judge == KG_ON;
+    bool judged = asked.judge == KG_ON;
     binding.unasked = further && !judged;
     binding.limit = judged && !binding.ignored && isfinite(limit) && !row->metric->relative ? limit : NAN;
-    binding.better = asked.better == KG_BETTER_UNKNOWN ? row->metric->better : asked.better;
+    binding.better = asked.better;
     return binding;
 }
 
@@ -326,6 +326,7 @@ static kg_status bind_and_reduce(matcher *with, kg_bindings *bindings, kg_error 
         err));
     for (size_t index = matrix->pairs.count; index < matrix->rows.count; index++)
         KG_PUSH(bindings->rows, bind_row(with, &matrix->rows.items[index]));
+    KG_TRY(kg_bind_benchmarks(matrix, bindings, err));
     find_ignored_heirs(with, bindings);
     report_unused(with, bindings);
     return check_directions(matrix, bindings, err);
@@ -349,6 +350,7 @@ kg_status kg_govern_runs(kg_alignment runs, const kg_governance *by, kg_matrix *
     kg_pairing_rules wishes = {hint, settings->pairs.count ? forbidden : NULL, &with};
     runs.rules = &wishes;
     *bindings = (kg_bindings){.waivers = {settings, matrix, by->workload, by->today}};
+    kg_lead_with_one_metric(&runs, settings, &bindings->led);
     kg_matrix_align(matrix, &runs, by->names);
     kg_status status = bind_and_reduce(&with, bindings, err);
     kg_rule_index_free(&with.index);
@@ -359,4 +361,5 @@ kg_status kg_govern_runs(kg_alignment runs, const kg_governance *by, kg_matrix *
 void kg_bindings_free(kg_bindings *bindings) {
     KG_FREE(bindings->rows);
     KG_FREE(bindings->absent);
+    kg_led_runs_free(&bindings->led);
 }

@@ -2,6 +2,7 @@
 #ifndef KG_ANALYSIS_CHECK_RULES_H
 #define KG_ANALYSIS_CHECK_RULES_H
 
+#include "analysis/check/leading_metric.h"
 #include "analysis/check/waivers.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     KG_VEC(kg_binding) rows;
     KG_VEC(const kg_rule *) absent; /* required, and in neither side */
     kg_waivers waivers;             /* not yet used; a verdict works on a copy */
+    kg_led_runs led;                /* the matrix refers to these */
 } kg_bindings;
 
 typedef struct {

@@ -1,49 +1,6 @@
 #include "analysis/check/suite.h"
 
-#include "base/buffer.h"
 #include "model/suite.h"
-
-static void inherit(kg_metric_rule *into, kg_metric_rule from) {
-    into->judge = into->judge == KG_UNSET ? from.judge : into->judge;
-    into->better = into->better == KG_BETTER_UNKNOWN ? from.better : into->better;
-    into->limit = isnan(into->limit) ? from.limit : into->limit;
-}
-
-/* The earliest entry wins whichever title it matches, so each is asked alone. */
-kg_metric_rule kg_rule_of_metric(const kg_settings *settings, const kg_metric *metric) {
-    static const char *const endings[] = {"_ns", "_us", "_ms", "_s"};
-    kg_metric_rule found = {.better = KG_BETTER_UNKNOWN, .limit = NAN};
-    bool has_titles = metric->of_suite && kg_is_time(metric);
-    kg_buf title = {0};
-    KG_EACH (entry, settings->metrics) {
-        bool matches =
-            kg_pattern_matches(&entry->pattern, metric->name, metric->name) ||
-            (has_titles && kg_str_is(metric->name, "time") && kg_str_is(entry->pattern.text, "real_time"));
-        for (size_t i = 0; has_titles && !matches && i < KG_COUNT(endings); i++) {
-            title.len = 0;
-            kg_buf_printf(&title, "%.*s%s", KG_FMT(metric->name), endings[i]);
-            matches = kg_pattern_matches(&entry->pattern, kg_buf_str(&title), kg_buf_str(&title));
-        }
-        if (matches)
-            inherit(&found, *entry);
-    }
-    kg_buf_free(&title);
-    if (found.judge == KG_UNSET)
-        found.judge = !metric->on_request || !isnan(found.limit) ||
-                              (found.better != KG_BETTER_UNKNOWN && metric->better == KG_BETTER_UNKNOWN)
-                          ? KG_ON
-                          : KG_OFF;
-    return found;
-}
-
-const kg_metric *kg_leading_metric(const kg_settings *settings, const kg_profile *run) {
-    if (!run->origin.metric.of_suite)
-        return NULL;
-    for (size_t index = 0; kg_metric_at(run, index); index++)
-        if (kg_rule_of_metric(settings, kg_metric_at(run, index)).judge == KG_ON)
-            return kg_metric_at(run, index);
-    return &run->origin.metric;
-}
 
 static bool has_side(const kg_matrix_row *row, int side) {
     return row->sums[side].calls > 0;

@@ -5,11 +5,6 @@
 #include "analysis/check/decide.h"
 #include "analysis/check/table.h"
 
-/* What the policy's `metrics` says of it, with `judge` settled. A time also answers to the titles that
- * harnesses give it, such as time_us and real_time. */
-kg_metric_rule kg_rule_of_metric(const kg_settings *settings, const kg_metric *metric);
-/* The metric of a suite's total: the run's own, unless the policy judges only others. NULL for no suite. */
-const kg_metric *kg_leading_metric(const kg_settings *settings, const kg_profile *run);
 /* Once the values are known: leaves out the rows that have none, and keeps one for a benchmark that a side
  * lacks. Fails on a negative value that is judged. */
 kg_status kg_bind_benchmarks(kg_matrix *matrix, kg_bindings *bindings, kg_error *err);

@@ -62,7 +62,7 @@ void kg_notice_time_box(const kg_check_table *table, kg_workload *workload, kg_n
         if (clear_gain(row) < 0 && (row->verdict == KG_PASS || row->verdict == KG_IMPROVED))
             withdraw_figure(row, KG_PASS, (kg_why){KG_REASON_FEWER_ITERATIONS});
     if (workload->total.gated)
-        withdraw_figure(&workload->total, KG_INCONCLUSIVE, (kg_why){KG_REASON_TIME_BOXED, NAN});
+        withdraw_figure(&workload->total, KG_INCONCLUSIVE, (kg_why){KG_REASON_PINNED_TOTAL});
     kg_notes_add(
         warnings, "time-boxed",
         "the total stood still while the functions' shares moved, as it does around a time-boxed benchmark "

@@ -119,7 +119,7 @@ static double *total_of(const kg_trend_study *s, const kg_trend_row *rows, bool 
         }
     }
     for (size_t at = 0; at < points; at++)
-        total[at] = s->matrix->metric->of_suite ? (members ? exp(total[at] / members) : NAN)
+        total[at] = s->matrix->metric->of_suite ? (members > 0 ? exp(total[at] / members) : NAN)
                     : total[at] > 0             ? total[at]
                                                 : NAN;
     return total;
@@ -171,8 +171,7 @@ static void find_moves(const kg_trend_study *s, kg_trend_metric *metric, const s
 static kg_status add_metric(kg_trend_study *s, const kg_metric *described, kg_error *err) {
     KG_PUSH(s->workload->metrics, (kg_trend_metric){*described});
     kg_trend_metric *metric = &KG_LAST(s->workload->metrics);
-    kg_better better = kg_metric_rule_for(s->settings, described->name).better;
-    metric->metric.better = better == KG_BETTER_UNKNOWN ? described->better : better;
+    metric->metric.better = kg_metric_rule_for(s->settings, described).better;
     metric->metric.name = kg_arena_copy(s->arena, described->name);
     metric->metric.unit = kg_arena_copy(s->arena, described->unit);
     sources from = {0};

@@ -36,6 +36,8 @@ static const struct {
     [KG_REASON_STALLS_SET_ASIDE] = {"stalls-set-aside", "stalled launches were set aside"},
     [KG_REASON_STEADY_WITNESS] = {"steady-witness"},
     [KG_REASON_TIME_BOXED] = {"time-boxed"},
+    [KG_REASON_PINNED_TOTAL] = {"pinned-total",
+                                "pinned while the shares moved, as under a time-boxed harness"},
     [KG_REASON_FEWER_ITERATIONS] = {"fewer-iterations",
                                     "its share fell, which fewer iterations would explain"},
     [KG_REASON_ROSE_FROM_ZERO] = {"rose-from-zero", "it was 0 in the baseline"},
@@ -145,15 +147,9 @@ const char *kg_reason_text(kg_arena *arena, const kg_workload *workload, const k
             KG_FMT(why->subject),
             isnan(why->figure) ? "" : kg_arena_printf(arena, " (%+.1f%%)", why->figure));
     case KG_REASON_TIME_BOXED:
-        return isnan(why->figure) ? "pinned while the shares moved, as under a time-boxed harness, so the "
-                                    "work was not the same"
-                                  : kg_arena_printf(arena,
-                                                    "its share rose; if the functions that fell are "
-                                                    "unchanged, it is %+.0f%% an iteration",
-                                                    why->figure);
-    case KG_REASON_NOW_IGNORED:
-        return kg_arena_printf(arena, "gone, while %.*s is new and ignored: it may have left the gate",
-                               KG_FMT(short_name(arena, why->subject)));
+        return kg_arena_printf(
+            arena, "its share rose; if the functions that fell are unchanged, it is %+.0f%% an iteration",
+            why->figure);
     case KG_REASON_NEW_WORK:
         return kg_arena_printf(arena, "new, and adds %.1f%% to the total", why->figure);
     case KG_REASON_WORK_VANISHED:

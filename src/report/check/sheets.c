@@ -5,6 +5,8 @@
 
 static void put_row(kg_arena *arena, kg_table *table, const kg_workload *workload, const kg_row *row) {
     const char *sum = row == &workload->total ? "total" : row == &workload->step ? "step" : NULL;
+    if (row->metric.of_suite && !kg_is_time(&row->metric))
+        table->unit = KG_FIELD_AMOUNT;
     kg_put_code(table, workload->name);
     kg_put_name(table, sum ? kg_str_of(sum) : row->name);
     kg_put_text(table, sum ? sum : kg_kind_name(row->kind));

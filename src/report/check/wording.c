@@ -173,7 +173,7 @@ static const char *alarm(kg_arena *arena, const kg_workload *workload) {
         rows[topic] = counted_rows(arena, workload, workload->verdict, topic);
     if (!sure && kg_is_missing_work(workload->total.why.reason))
         return "work is missing from the candidate";
-    if (!sure && workload->total.why.reason == KG_REASON_TIME_BOXED)
+    if (!sure && workload->total.why.reason == KG_REASON_PINNED_TOTAL)
         return "the total is pinned while the shares moved, so the work was not the same";
     if (!sure && workload->total.why.reason == KG_REASON_UNLIKE_STEPS)
         return workload->total.reason;

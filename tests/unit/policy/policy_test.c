@@ -123,8 +123,8 @@ static void first_metric_entry_wins_each_key(void **state) {
         parse("metrics: [{match: 'sc*', better: Higher, limit: 2%}, {match: '*', judge: no}]\n"
               "workloads: [{name: a, baseline: b, candidate: c, metrics: [{match: score, limit: 9%}]}]");
     const kg_settings *own = &policy->workloads.items[0].settings;
-    kg_metric_rule score = kg_metric_rule_for(own, KG_STR("score")),
-                   other = kg_metric_rule_for(own, KG_STR("x"));
+    kg_metric_rule score = kg_metric_rule_for(own, &(kg_metric){KG_STR("score")}),
+                   other = kg_metric_rule_for(own, &(kg_metric){KG_STR("x"), .better = KG_BETTER_UNKNOWN});
     assert_true(score.limit == 9 && score.better == KG_HIGHER_IS_BETTER && score.judge == KG_OFF);
     assert_true(isnan(other.limit) && other.better == KG_BETTER_UNKNOWN);
     kg_policy_free(policy);
