@@ -1,5 +1,7 @@
 #include "analysis/check/check.h"
 
+#include "analysis/causes/code.h"
+#include "analysis/check/code.h"
 #include "analysis/check/judge.h"
 #include "analysis/check/suite.h"
 #include "analysis/check/time_box.h"
@@ -116,6 +118,8 @@ static kg_status judge_table(const kg_check_table *table, kg_result *result, kg_
     kg_evidence_free(evidence);
     kg_weighing_free(&weighing);
     KG_SORT(workload.rows, worst_first);
+    kg_find_compilers(table, &workload.how);
+    kg_explain_code(&workload, result);
     for (int side = 0; side < KG_SIDES; side++)
         rank_rows(&workload, side);
     KG_PUSH(result->workloads, workload);

@@ -1,6 +1,7 @@
 #include "analysis/check/exact.h"
 
 #include "analysis/code/variants.h"
+#include "model/occupancy.h"
 
 /* A change with nothing to be a percentage of. */
 #define WHOLE 100
@@ -20,7 +21,8 @@ static kg_finding judge_removal(const kg_check_table *table, const kg_pair *pair
     return (kg_finding){KG_PASS};
 }
 
-kg_finding kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *row) {
+/* The reason's figure is the percentage that a waiver is held against. */
+static kg_finding judge_code(const kg_check_table *table, const kg_matrix_row *row) {
     const kg_code_change *code = kg_code_of(table, row);
     const kg_compiled_kernel *before = code->kernels[KG_BASELINE], *after = code->kernels[KG_CANDIDATE];
     if (kg_binding_of(table, row)->ignored)
@@ -41,6 +43,28 @@ kg_finding kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *r
     default:
         return (kg_finding){effect.kind == KG_EFFECT_BETTER ? KG_IMPROVED : KG_PASS};
     }
+}
+
+/* What a waiver records as `from` and `to`. */
+static double waived_figure(const kg_compiled_kernel *kernel, kg_reason reason) {
+    if (!kernel)
+        return 0;
+    if (reason == KG_REASON_LOWER_OCCUPANCY)
+        return kg_occupancy_of(kernel->arch, &kernel->uses).percent;
+    bool is_gone = reason == KG_REASON_ARCH_DROPPED || reason == KG_REASON_LEFT_UNCOMPILED;
+    return is_gone ? kernel->uses.code_bytes : kernel->uses.scratch_bytes;
+}
+
+void kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *from, kg_waivers *waivers,
+                       kg_row *row) {
+    kg_finding finding = judge_code(table, from);
+    row->verdict = finding.verdict;
+    row->why = finding.why;
+    row->gated = finding.verdict != KG_IGNORED;
+    double figures[KG_SIDES];
+    for (int side = 0; side < KG_SIDES; side++)
+        figures[side] = waived_figure(row->code.kernels[side], finding.why.reason);
+    kg_apply_waivers(waivers, (kg_claim){from, KG_SUM_NONE, finding.why.figure, figures}, row);
 }
 
 kg_finding kg_judge_build(const kg_check_table *table) {

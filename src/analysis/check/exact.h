@@ -5,8 +5,9 @@
 #include "analysis/check/decide.h"
 #include "analysis/check/table.h"
 
-/* The reason's figure is the percentage that a waiver is held against. */
-kg_finding kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *row);
+/* Gives the row its verdict, after waivers and before bounds. */
+void kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *from, kg_waivers *waivers,
+                       kg_row *row);
 /* Bytes of code have no limit, but a build that lost most of its kernels is more likely broken than better.
  */
 kg_finding kg_judge_build(const kg_check_table *table);

@@ -4,6 +4,7 @@
 #include "analysis/check/suite.h"
 
 #include "analysis/check/collectives.h"
+#include "analysis/check/exact.h"
 
 /* One row of the matrix, with all that is known of it. */
 typedef struct {
@@ -356,8 +357,40 @@ static kg_row absent_row(const kg_hearing *hearing, const kg_rule *rule) {
     return row;
 }
 
+/* Its scratch memory and its occupancy are judged with a compiled kernel, and have no rows of their own. */
+static void judge_builds(const kg_hearing *hearing, kg_workload *workload) {
+    const kg_check_table *table = hearing->table;
+    excuses excused = {.waivers = table->bindings.waivers};
+    for (size_t index = 0; index < table->matrix.rows.count; index++) {
+        row_case c = {hearing, &table->matrix.rows.items[index], &table->bindings.rows.items[index],
+                      &hearing->weighing->rows[index]};
+        if (index < table->matrix.pairs.count) {
+            kg_row row = kg_row_of(hearing, c.row, c.estimate, KG_LOWER_IS_BETTER);
+            kg_judge_compiled(table, c.row, &excused.waivers, &row);
+            apply_bounds(&c, &row);
+            KG_PUSH(workload->rows, row);
+        } else if (c.row->metric->on_request && !c.binding->unasked) {
+            KG_PUSH(workload->rows, judge_row(&c, 0, &(size_t){0}, &excused));
+        }
+    }
+    KG_EACH (rule, table->bindings.absent)
+        KG_PUSH(workload->rows, absent_row(hearing, *rule));
+    kg_matrix_row sum = {.metric = table->matrix.metric};
+    KG_EACH (row, workload->rows)
+        for (int side = 0; side < KG_SIDES && row->in_total; side++)
+            kg_kernel_add(&sum.sums[side], row->sides[side].calls, row->sides[side].total);
+    workload->total = kg_row_of(hearing, &sum, &hearing->weighing->total, KG_LOWER_IS_BETTER);
+    workload->total.name = KG_STR("total");
+    record(&workload->total, kg_judge_build(table));
+    kg_close_waivers(&excused.waivers, &hearing->result->warnings);
+}
+
 void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload) {
     const kg_check_table *table = hearing->table;
+    if (kg_is_of_builds(table)) {
+        judge_builds(hearing, workload);
+        return;
+    }
     const kg_estimate *estimates = hearing->weighing->rows;
     double net_added = 0;
     for (size_t index = 0; index < table->matrix.rows.count; index++)

@@ -6,7 +6,7 @@ kg_status kg_check_reach(const kg_hearing *hearing, const kg_workload *workload,
     const kg_check_table *table = hearing->table;
     const kg_limits *limits = &table->settings->limits;
     double total = hearing->weighing->total.before;
-    bool floor_hides_all = total > 0 && hearing->weighing->floor >= total;
+    bool floor_hides_all = total > 0 && !kg_is_of_builds(table) && hearing->weighing->floor >= total;
     bool has_work = false, gates_work = false, gates_more = false, gates_run = workload->step.gated;
     KG_EACH (row, table->matrix.rows) {
         const kg_binding *binding = kg_binding_of(table, row);
@@ -21,7 +21,7 @@ kg_status kg_check_reach(const kg_hearing *hearing, const kg_workload *workload,
         else
             gates_more = true;
     }
-    gates_work |= has_work && workload->total.gated;
+    gates_work |= has_work && (workload->total.gated || kg_is_of_builds(table));
     /* Of a run whose kernels are all ignored, the step is gated only on request. */
     gates_more |= gates_run && (has_work || limits->step_is_set);
     const char *where = kg_in_workload(&hearing->result->arena, workload->name);
