@@ -39,6 +39,7 @@ typedef struct {
     kg_str kernel;   /* the cleaned name of the one at fault */
     const char *sum; /* or else "total", "step" or "memory" */
     double from, to;
+    kg_str metric; /* of those two, where it is not the row's */
 } kg_waivable;
 
 typedef struct {

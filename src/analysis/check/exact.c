@@ -45,14 +45,43 @@ static kg_finding judge_code(const kg_check_table *table, const kg_matrix_row *r
     }
 }
 
-/* What a waiver records as `from` and `to`. */
-static double waived_figure(const kg_compiled_kernel *kernel, kg_reason reason) {
-    if (!kernel)
-        return 0;
-    if (reason == KG_REASON_LOWER_OCCUPANCY)
-        return kg_occupancy_of(kernel->arch, &kernel->uses).percent;
-    bool is_gone = reason == KG_REASON_ARCH_DROPPED || reason == KG_REASON_LEFT_UNCOMPILED;
-    return is_gone ? kernel->uses.code_bytes : kernel->uses.scratch_bytes;
+static double scratch_of(const kg_compiled_kernel *kernel) {
+    return kernel->uses.scratch_bytes;
+}
+
+static double occupancy_of(const kg_compiled_kernel *kernel) {
+    return fmax(kg_occupancy_of(kernel->arch, &kernel->uses).percent, 0);
+}
+
+static double size_of(const kg_compiled_kernel *kernel) {
+    return kernel->uses.code_bytes;
+}
+
+/* A waiver records the figure that it accepted, so each figure meets the waivers as a metric of its own.
+ * Those that are not at fault only show which waivers are spent. */
+static void apply_waivers(const kg_matrix_row *from, kg_waivers *waivers, kg_row *row) {
+    kg_reason reason = row->why.reason;
+    const struct {
+        const kg_metric *metric;
+        double (*figure)(const kg_compiled_kernel *kernel);
+        bool at_fault;
+    } claims[] = {
+        {&(kg_metric){KG_STR("scratch")}, scratch_of,
+         reason == KG_REASON_NEW_SPILL || reason == KG_REASON_LARGER_SPILL},
+        {&(kg_metric){KG_STR("occupancy")}, occupancy_of, reason == KG_REASON_LOWER_OCCUPANCY},
+        {from->metric, size_of, reason == KG_REASON_ARCH_DROPPED || reason == KG_REASON_LEFT_UNCOMPILED},
+    };
+    for (size_t i = 0; i < KG_COUNT(claims); i++) {
+        kg_matrix_row claimed = *from;
+        claimed.metric = claims[i].metric;
+        double figures[KG_SIDES];
+        for (int side = 0; side < KG_SIDES; side++)
+            figures[side] = row->code.kernels[side] ? claims[i].figure(row->code.kernels[side]) : 0;
+        kg_claim claim = {&claimed, KG_SUM_NONE, claims[i].at_fault ? row->why.figure : 0, figures};
+        kg_apply_waivers(waivers, claim, claims[i].at_fault ? row : &(kg_row){.verdict = KG_PASS});
+        if (claims[i].at_fault)
+            row->waivable.metric = claimed.metric->name;
+    }
 }
 
 void kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *from, kg_waivers *waivers,
@@ -61,10 +90,7 @@ void kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *from, k
     row->verdict = finding.verdict;
     row->why = finding.why;
     row->gated = finding.verdict != KG_IGNORED;
-    double figures[KG_SIDES];
-    for (int side = 0; side < KG_SIDES; side++)
-        figures[side] = waived_figure(row->code.kernels[side], finding.why.reason);
-    kg_apply_waivers(waivers, (kg_claim){from, KG_SUM_NONE, finding.why.figure, figures}, row);
+    apply_waivers(from, waivers, row);
 }
 
 kg_finding kg_judge_build(const kg_check_table *table) {

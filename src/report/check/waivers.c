@@ -70,13 +70,18 @@ static void add_line(offer *to, const kg_workload *workload, const kg_row *row, 
         add_text(&line, "workload", whole_name);
     if (workload->whole_name.len)
         add_text(&line, "phase", workload->phase);
-    if (!change->sum && !kg_str_equal(row->metric.name, workload->total.metric.name))
-        add_text(&line, "metric", row->metric.name);
+    kg_str metric = change->metric.len ? change->metric : row->metric.name;
+    if (!change->sum && !kg_str_equal(metric, workload->total.metric.name))
+        add_text(&line, "metric", metric);
     kg_buf_printf(&line, ", up_to: %.0f%%", with_margin(row->waiver_percent));
     add_figure(&line, "from", change->from, kg_is_time(&row->metric));
     add_figure(&line, "to", change->to, kg_is_time(&row->metric));
     to->yaml = to->yaml ? to->yaml : add_invitation(to->document, to->result);
-    kg_add_item(to->document, to->yaml, "%s, reason: \"accepted\"}%s", line.data, in_brackets ? "," : "");
+    bool repeated = false; /* as for a compiled kernel's architectures */
+    KG_EACH (item, to->yaml->items)
+        repeated |= kg_str_starts(*item, line.data) && item->data[line.len] == ',';
+    if (!repeated)
+        kg_add_item(to->document, to->yaml, "%s, reason: \"accepted\"}%s", line.data, in_brackets ? "," : "");
     kg_buf_free(&line);
 }
 
