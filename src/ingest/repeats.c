@@ -34,6 +34,8 @@ static fingerprint fingerprint_of(const kg_profile *run) {
         double figures[] = {series->total, series->median, series->least, series->most};
         print.series += kg_hash(KG_BYTES_OF(figures));
     }
+    KG_EACH (figure, run->catalog.figures)
+        print.series += run->origin.metric.of_suite ? kg_hash(KG_BYTES_OF(figure->mean)) : 0;
     KG_EACH (device, run->catalog.devices)
         print.models += device->used ? kg_hash(device->model) : 0;
     return print;

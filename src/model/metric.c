@@ -37,6 +37,8 @@ const char *kg_method_words(const kg_metric *metric) {
         return metric->repetitions ? "a benchmark's repetitions" : "a benchmark's means";
     case KG_VARIES_SAMPLES:
         return metric->relative ? "shares without an event count" : "sampled functions";
+    case KG_VARIES_COUNTS:
+        return "counts of instructions";
     case KG_VARIES_NEVER:
         return "exact figures";
     default:

@@ -14,6 +14,7 @@ typedef enum {
     KG_VARIES_SAMPLES, /* counts of samples */
     KG_VARIES_NEVER,   /* exact, as registers are */
     KG_NOT_MEASURED,   /* the file has counters or devices only, and joins a timing file beside it */
+    KG_VARIES_COUNTS,  /* a whole run's instructions, which a busy machine leaves alone */
 } kg_variation;
 
 /* What the profiler did that changes the times. */

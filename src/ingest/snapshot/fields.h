@@ -21,7 +21,7 @@
     N(truncated, 1)
 
 #define KG_METRIC_FIELDS(N, R, I, T) \
-    T(name) T(unit) N(better, KG_BETTER_UNKNOWN) N(varies, KG_NOT_MEASURED) N(disturbance, KG_REPLAYED) \
+    T(name) T(unit) N(better, KG_BETTER_UNKNOWN) N(varies, KG_VARIES_COUNTS) N(disturbance, KG_REPLAYED) \
     N(of_suite, 1) N(repetitions, 1) N(relative, 1) N(on_request, 1)
 
 #define KG_SHAPE_FIELDS(N, R, I, T) \

@@ -68,7 +68,8 @@ static kg_status add_events(stats *self) {
                                                              : KG_STR("")};
         if (each != duration)
             KG_TRY(add_value(self, title, each->value, each->error,
-                             KG_LOWER | (judged ? 0 : KG_ON_REQUEST) | (vouches ? witness : 0)));
+                             KG_LOWER | (each == instructions ? KG_COUNTED : 0) |
+                                 (judged ? 0 : KG_ON_REQUEST) | (vouches ? witness : 0)));
     }
     return KG_OK;
 }

@@ -135,6 +135,7 @@ static uint32_t metric_of(kg_suite *suite, const kg_value *value, bool is_time) 
         metric.better = value->flags & KG_LOWER    ? KG_LOWER_IS_BETTER
                         : value->flags & KG_HIGHER ? KG_HIGHER_IS_BETTER
                                                    : kg_better_by_unit(metric.unit);
+        metric.varies = value->flags & KG_COUNTED ? KG_VARIES_COUNTS : metric.varies;
         metric.on_request = value->flags & KG_ON_REQUEST;
         KG_PUSH(held->metrics, (held_metric){metric});
     }

@@ -13,7 +13,8 @@ enum {
     KG_ON_REQUEST = 1,
     KG_LOWER = 2, /* is better, whatever the unit says */
     KG_HIGHER = 4,
-    KG_WITNESS = 8, /* see kg_figure */
+    KG_WITNESS = 8,  /* see kg_figure */
+    KG_COUNTED = 16, /* it varies as KG_VARIES_COUNTS says */
 };
 
 /* All are in `title.unit`. What the harness does not give is 0; a count of 0 is taken as 1. */
