@@ -3,6 +3,7 @@
 #define KG_REPORT_CHECK_PARTS_H
 
 #include "report/check/check.h"
+#include "report/json.h"
 
 typedef KG_VEC(const kg_row *) kg_row_list;
 
@@ -61,5 +62,8 @@ const char *kg_row_figures(kg_arena *arena, const kg_workload *workload, const k
 kg_str kg_row_explanation(kg_arena *arena, const kg_row *row, size_t most_causes);
 /* What the workload's rows of this kind are, such as "kernel" or "module". */
 const char *kg_noun_in(const kg_workload *workload, kg_kind kind);
+
+void kg_add_earlier_creep(kg_document *document, const kg_result *result);
+json_object *kg_new_earlier_creep(const kg_workload *workload);
 
 #endif

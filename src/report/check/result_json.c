@@ -118,6 +118,7 @@ static json_object *new_workload(const kg_workload *workload) {
         kg_set(steps, kg_side_names[side], kg_new_steps(workload->runs[side]));
     }
     kg_set_number(object, "history_runs", (double)workload->history_count);
+    kg_set(object, "creep", kg_new_earlier_creep(workload));
     json_object *method = kg_set(object, "method", kg_new_array());
     KG_EACH (sentence, workload->method)
         kg_append(method, kg_new_text(kg_str_of(*sentence)));

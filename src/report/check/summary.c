@@ -307,6 +307,7 @@ void kg_summarise_result(const void *subject, kg_document *document) {
             add_offenders(&w, "they follow below");
     }
     kg_add_waivers(document, result);
+    kg_add_earlier_creep(document, result);
     kg_add_warnings(document, &result->warnings);
     KG_EACH (workload, result->workloads) {
         writer w = writer_for(document, result, workload);
