@@ -14,8 +14,14 @@ typedef struct {
 
 typedef KG_VEC(kg_creep) kg_creeps;
 
-/* `apart` marks the stretches whose opening step is an event of its own, and adds nothing. Free the result.
- */
-kg_creeps kg_find_creep(const kg_stretches *stretches, const bool *apart);
+/* What the step into a stretch is to a creep. */
+typedef enum {
+    KG_STEP_ADDS,
+    KG_STEP_ALONE,   /* an event of its own; those that go the other way end the creep */
+    KG_STEP_FOREIGN, /* as if it had not been */
+} kg_step_role;
+
+/* `roles` is by stretch. Free the result. */
+kg_creeps kg_find_creep(const kg_stretches *stretches, const kg_step_role *roles);
 
 #endif

@@ -381,6 +381,12 @@ kg_levels kg_exact_levels(const double *values, size_t count) {
     return fit_known(values, count, fit_exact);
 }
 
+double kg_step_error(const kg_levels *levels, const kg_stretch *stretch) {
+    const kg_stretch *before = stretch - 1;
+    return levels->noise *
+           sqrt(1 / (double)(before->to - before->from) + 1 / (double)(stretch->to - stretch->from));
+}
+
 bool kg_opens_with_step(const kg_levels *levels, const kg_stretch *stretch, double least) {
     if (stretch == levels->stretches.items)
         return false;
@@ -389,7 +395,5 @@ bool kg_opens_with_step(const kg_levels *levels, const kg_stretch *stretch, doub
     if (fabs(size) < 2 * levels->noise &&
         (size * (before->last - before->first) > 0 || size * (stretch->last - stretch->first) > 0))
         return false;
-    double error = levels->noise *
-                   sqrt(1 / (double)(before->to - before->from) + 1 / (double)(stretch->to - stretch->from));
-    return fabs(size) + 2 * error >= least;
+    return fabs(size) + 2 * kg_step_error(levels, stretch) >= least;
 }

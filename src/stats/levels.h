@@ -28,6 +28,8 @@ kg_levels kg_fit_levels(const double *values, size_t count);
 /* The same for figures that have no noise, on any scale: each change is a step. */
 kg_levels kg_exact_levels(const double *values, size_t count);
 
+/* The standard error of the step into a stretch that is not the first. */
+double kg_step_error(const kg_levels *levels, const kg_stretch *stretch);
 /* Whether the stretch opens with a step that may be as large as `least`, and is not just a slope's joint. */
 bool kg_opens_with_step(const kg_levels *levels, const kg_stretch *stretch, double least);
 

@@ -235,3 +235,10 @@ def test_a_long_history_is_folded_and_keeps_its_levels(kerngate):
 def test_nothing_judged_is_no_pass(kerngate):
     policy = "rules: [{match: '*', ignore: true}], limits: {step: off}"
     assert judge(kerngate, traces(8), policy=policy)["verdict"] == "inconclusive"
+
+
+def test_hundreds_of_noisy_rows_do_not_fail_by_chance(kerngate):
+    series = {f"noisy{n}": noisy([100] * 30, 0.08, seed=n) for n in range(800)}
+    rows = rows_of(judge(kerngate, benchmarks(series)))
+    assert "unsure" in {move["standing"] for row in rows.values() for move in row["steps"] + row["creep"]}
+    judge(kerngate, benchmarks(series | {"slower": noisy([100] * 20 + [150] * 10, 0.08)}), expect=1)

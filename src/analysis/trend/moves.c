@@ -47,6 +47,31 @@ static double size_percent(const kg_move *move) {
     return percent_between(fmin(move->before, move->after), fmax(move->before, move->after));
 }
 
+static size_t stretch_at(const kg_stretches *stretches, size_t point) {
+    size_t low = 0, high = stretches->count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (stretches->items[middle].to <= point)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_sure(const weigher *w, const kg_move *move) {
+    const kg_levels *levels = &w->row->levels;
+    double size = fabs(log(move->after / move->before));
+    if (w->exact)
+        return true;
+    if (move->is_creep)
+        return size > w->bounds->creep_z * levels->noise *
+                          fmin(sqrt(12 / (double)(move->to - move->from + 1)), M_SQRT2);
+    return size >
+           w->bounds->step_z *
+               kg_step_error(levels, &levels->stretches.items[stretch_at(&levels->stretches, move->to)]);
+}
+
 /* `now` is where the code alone has taken the row since. */
 static kg_move_standing weigh(const weigher *w, const kg_move *move, double now, double limit) {
     const kg_trend_bounds *bounds = w->bounds;
@@ -65,19 +90,7 @@ static kg_move_standing weigh(const weigher *w, const kg_move *move, double now,
         return KG_MOVE_OLD;
     if (harm_percent(w, move->before, move->after) <= bounds->waived_percent)
         return KG_MOVE_WAIVED;
-    return move->provisional ? KG_MOVE_PROVISIONAL : KG_MOVE_FAILS;
-}
-
-static size_t stretch_at(const kg_stretches *stretches, size_t point) {
-    size_t low = 0, high = stretches->count - 1;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (stretches->items[middle].to <= point)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return move->provisional ? KG_MOVE_PROVISIONAL : is_sure(w, move) ? KG_MOVE_FAILS : KG_MOVE_UNSURE;
 }
 
 /* A row that the newest runs lack has no level now, so nothing of it still stands. */
@@ -92,9 +105,7 @@ static double level_now(const weigher *w, const kg_move *move, size_t points) {
     return w->exact ? move->before + since : move->before * exp(since);
 }
 
-/* Marks in `apart` the steps that are no part of a creep, and in `foreign` those that the code did not make.
- */
-static void add_steps(const weigher *w, const kg_point *points, bool *apart, bool *foreign) {
+static void add_steps(const weigher *w, const kg_point *points, kg_step_role *roles) {
     kg_trend_row *row = w->row;
     const kg_levels *levels = &row->levels;
     double limit = isnan(row->limit_percent) ? USUAL_LIMIT_PERCENT : row->limit_percent;
@@ -102,19 +113,21 @@ static void add_steps(const weigher *w, const kg_point *points, bool *apart, boo
         const kg_stretch *stretch = &levels->stretches.items[i];
         kg_move step =
             move_of(w, last_known(row, stretch->from), stretch->from, stretch[-1].last, stretch->first);
-        apart[i] = step.provisional = levels->provisional && i + 1 == levels->stretches.count;
+        step.provisional = levels->provisional && i + 1 == levels->stretches.count;
         kg_find_source(points, row, stretch, &step);
-        foreign[i] = step.source != KG_FROM_CODE;
-        apart[i] |= foreign[i];
+        roles[i] = step.source != KG_FROM_CODE ? KG_STEP_FOREIGN
+                   : step.provisional          ? KG_STEP_ALONE
+                                               : KG_STEP_ADDS;
         if (!w->exact && !kg_opens_with_step(levels, stretch, log1p(LISTED_SHARE * limit / 100)))
             continue;
-        apart[i] |= size_percent(&step) > limit;
+        if (roles[i] == KG_STEP_ADDS && size_percent(&step) > limit)
+            roles[i] = KG_STEP_ALONE;
         KG_PUSH(row->moves, step);
     }
 }
 
-/* An exact figure's steps are turned into logarithms for this. One from or to 0 already stands apart. */
-static void add_creep(const weigher *w, const bool *apart) {
+/* An exact figure's steps are turned into logarithms for this. One from or to 0 already stands alone. */
+static void add_creep(const weigher *w, const kg_step_role *roles) {
     const kg_stretches *stretches = &w->row->levels.stretches;
     kg_stretches logs = {0};
     KG_EACH (stretch, *stretches) {
@@ -122,7 +135,7 @@ static void add_creep(const weigher *w, const bool *apart) {
         if (w->exact)
             KG_LAST(logs).first = KG_LAST(logs).last = stretch->first > 0 ? log(stretch->first) : 0;
     }
-    kg_creeps found = kg_find_creep(&logs, apart);
+    kg_creeps found = kg_find_creep(&logs, roles);
     KG_EACH (creep, found) {
         double before =
             value_of(w, kg_level_at(&stretches->items[stretch_at(stretches, creep->from)], creep->from));
@@ -140,14 +153,14 @@ void kg_find_moves(const kg_point *points, size_t count, const kg_trend_bounds *
     if (!stretches->count)
         return;
     weigher w = {bounds, row, exact, KG_NEW(double, stretches->count)};
-    bool *apart = KG_NEW(bool, 2 * stretches->count), *foreign = apart + stretches->count;
-    add_steps(&w, points, apart, foreign);
-    add_creep(&w, apart);
+    kg_step_role *roles = KG_NEW(kg_step_role, stretches->count);
+    add_steps(&w, points, roles);
+    add_creep(&w, roles);
     double later = 0;
     for (size_t i = stretches->count; i-- > 0;) {
         const kg_stretch *stretch = &stretches->items[i];
         later = w.to_come[i] = later + stretch->last - stretch->first;
-        later += i && !foreign[i] ? stretch->first - stretch[-1].last : 0;
+        later += i && roles[i] != KG_STEP_FOREIGN ? stretch->first - stretch[-1].last : 0;
     }
     KG_EACH (move, row->moves)
         move->standing = weigh(&w, move, level_now(&w, move, count),
@@ -156,6 +169,6 @@ void kg_find_moves(const kg_point *points, size_t count, const kg_trend_bounds *
         stretch->first = value_of(&w, stretch->first);
         stretch->last = value_of(&w, stretch->last);
     }
-    free(apart);
+    free(roles);
     free(w.to_come);
 }

@@ -1,7 +1,13 @@
 /* From the matrix to rows of points, metric by metric. */
 #include "analysis/trend/stages.h"
 #include "base/select.h"
+#include "stats/margin.h"
 #include "stats/shared_noise.h"
+
+/* That noise alone fails a workload, were it normal. */
+#define FALSE_ALARM_CHANCE 0.01
+/* Levels and noise come from medians, which get this share of what means would from the same runs. */
+#define EFFICIENCY 0.64
 
 typedef KG_VEC(const kg_matrix_row *) sources;
 
@@ -154,12 +160,20 @@ static kg_status add_wholes(kg_trend_study *s, kg_trend_metric *own, kg_error *e
 }
 
 static void find_moves(const kg_trend_study *s, kg_trend_metric *metric, const sources *from) {
+    double chance = FALSE_ALARM_CHANCE / (double)KG_MAX(metric->rows.count, 1);
+    double places = (double)(s->workload->points.count - s->workload->first_recent);
+    double freedom = EFFICIENCY * (double)s->workload->points.count;
+    double step_z = kg_student_bound(kg_normal_bound(chance / places), freedom) / sqrt(EFFICIENCY);
+    double creep_z = kg_student_bound(kg_normal_bound(chance), freedom) / sqrt(EFFICIENCY);
     for (size_t i = 0; i < metric->rows.count; i++) {
         kg_trend_row *row = &metric->rows.items[i];
-        kg_trend_bounds bounds = {
-            metric->metric.better, isnan(row->limit_percent) ? NAN : s->settings->limits.creep,
-            i < from->count ? waived_percent(s, from->items[i]) : waived_in_all(s),
-            metric == s->workload->metrics.items ? s->floors : NULL, s->workload->first_recent};
+        kg_trend_bounds bounds = {metric->metric.better,
+                                  isnan(row->limit_percent) ? NAN : s->settings->limits.creep,
+                                  i < from->count ? waived_percent(s, from->items[i]) : waived_in_all(s),
+                                  metric == s->workload->metrics.items ? s->floors : NULL,
+                                  s->workload->first_recent,
+                                  step_z,
+                                  creep_z};
         /* A row that may step this far at once may also creep so far. */
         bounds.creep_percent =
             isnan(bounds.creep_percent) ? NAN : fmax(bounds.creep_percent, row->limit_percent);

@@ -12,6 +12,7 @@ typedef struct {
     double waived_percent; /* 0 without a waiver */
     const double *floors;  /* by point, the least growth that counts; or NULL */
     size_t first_recent;
+    double step_z, creep_z; /* the standard errors that a failure needs */
 } kg_trend_bounds;
 
 typedef struct {

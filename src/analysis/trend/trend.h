@@ -33,6 +33,7 @@ typedef enum {
     KG_MOVE_UNDONE,
     KG_MOVE_OLD,
     KG_MOVE_WAIVED,
+    KG_MOVE_UNSURE, /* among so many rows, noise may make one like it */
     KG_MOVE_PROVISIONAL,
     KG_MOVE_FAILS,
 } kg_move_standing;

@@ -122,19 +122,26 @@ const char *kg_trend_sentence(kg_arena *arena, const kg_trend_view *view, const 
         return failure(arena, notable);
     if (trend->verdict == KG_INCONCLUSIVE && (view->judged || !notable->count))
         return doubt(arena, trend);
-    size_t points = 0, creeping = 0;
+    size_t points = 0, creeping = 0, unsettled = 0;
     KG_EACH (workload, trend->workloads)
         points = KG_MAX(points, workload->points.count);
-    KG_EACH (event, *notable)
+    KG_EACH (event, *notable) {
         creeping += event->move->is_creep;
+        unsettled += event->move->standing == KG_MOVE_PROVISIONAL || event->move->standing == KG_MOVE_UNSURE;
+    }
     const char *runs = kg_counted(arena, points, "run"),
-               *steps = kg_counted(arena, notable->count - creeping, "step");
+               *found = kg_counted(arena, notable->count - creeping, "step");
     if (!notable->count)
         return kg_arena_printf(arena, "nothing moved by more than its limit in %s", runs);
-    return kg_arena_printf(
-        arena, "%s%s%s%s in %s", view->judged ? "no recent, lasting regression; " : "",
-        creeping < notable->count ? steps : "", creeping && creeping < notable->count ? " and " : "",
-        creeping ? kg_arena_printf(arena, "%s of creep", kg_counted(arena, creeping, "case")) : "", runs);
+    if (view->judged && unsettled)
+        return kg_arena_printf(arena, "no lasting regression yet, but %s",
+                               kg_counted(arena, unsettled, "possible slowdown"));
+    if (creeping)
+        found =
+            kg_arena_printf(arena, "%s%s%s of creep", creeping < notable->count ? found : "",
+                            creeping < notable->count ? " and " : "", kg_counted(arena, creeping, "case"));
+    return kg_arena_printf(arena, "%s%s in %s", view->judged ? "no recent, lasting regression; " : "", found,
+                           runs);
 }
 
 const char *kg_source_name_of(kg_source_of_change source) {
@@ -185,6 +192,7 @@ static const struct {
     [KG_MOVE_UNDONE] = {"undone", "worse, undone since"},
     [KG_MOVE_OLD] = {"old", "worse, not recent", KG_TONE_DOUBT},
     [KG_MOVE_WAIVED] = {"waived", "worse, waived", KG_TONE_DOUBT},
+    [KG_MOVE_UNSURE] = {"unsure", "worse, not yet sure", KG_TONE_DOUBT},
     [KG_MOVE_PROVISIONAL] = {"provisional", "worse, provisional", KG_TONE_DOUBT},
     [KG_MOVE_FAILS] = {"fails", "worse", KG_TONE_BAD},
 };

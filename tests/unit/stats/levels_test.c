@@ -39,10 +39,12 @@ static bool steps_at(kg_levels levels, size_t run, size_t within) {
 
 static double creep_of(const double *values) {
     kg_levels levels = kg_fit_levels(values, RUNS);
-    bool apart[RUNS] = {0};
+    kg_step_role roles[RUNS] = {0};
     for (size_t i = 1; i < levels.stretches.count; i++)
-        apart[i] = fabs(levels.stretches.items[i].first - levels.stretches.items[i - 1].last) > 0.05;
-    kg_creeps found = kg_find_creep(&levels.stretches, apart);
+        roles[i] = fabs(levels.stretches.items[i].first - levels.stretches.items[i - 1].last) > 0.05
+                       ? KG_STEP_ALONE
+                       : KG_STEP_ADDS;
+    kg_creeps found = kg_find_creep(&levels.stretches, roles);
     double change = found.count == 1 ? found.items[0].change : found.count ? NAN : 0;
     KG_FREE(found);
     KG_FREE(levels.stretches);
@@ -127,6 +129,17 @@ static void ten_small_steps_are_one_creep_and_a_large_one_is_none(void **state) 
     }
 }
 
+static void a_step_back_ends_a_creep_and_a_reverted_one_does_not(void **state) {
+    (void)state;
+    kg_stretch stretches[] = {{0, 10, 0, 0.08}, {10, 20, 0.5, 0.5}, {20, 30, 0.08, 0.16}, {30, 40, 0, 0.08}};
+    const kg_step_role roles[] = {KG_STEP_ADDS, KG_STEP_ALONE, KG_STEP_ALONE, KG_STEP_ALONE};
+    kg_creeps found = kg_find_creep(&(kg_stretches){stretches, KG_COUNT(stretches)}, roles);
+    assert_int_equal(found.count, 2);
+    assert_true(found.items[0].to == 29 && fabs(found.items[0].change - 0.16) < 1e-9 &&
+                found.items[1].from == 30);
+    KG_FREE(found);
+}
+
 static void short_and_empty_series_have_one_level_or_none(void **state) {
     (void)state;
     const double values[] = {NAN, 1, 1, NAN, 3};
@@ -168,6 +181,7 @@ int main(void) {
         cmocka_unit_test(a_new_level_is_provisional_until_it_lasts),
         cmocka_unit_test(a_speed_that_often_recurs_is_no_new_level),
         cmocka_unit_test(ten_small_steps_are_one_creep_and_a_large_one_is_none),
+        cmocka_unit_test(a_step_back_ends_a_creep_and_a_reverted_one_does_not),
         cmocka_unit_test(short_and_empty_series_have_one_level_or_none),
         cmocka_unit_test(the_machine_is_taken_out_and_a_change_of_all_rows_stays),
     };
