@@ -11,7 +11,7 @@ limits:
   api: off             # time in CUDA, HIP, HSA or Level Zero calls
   # step: 5%           # wall time of a step; once it is set, a run without steps is one step
   copies: 5%           # memory copies and fills
-  communication: off   # NCCL, RCCL and oneCCL time is mostly waiting for other ranks
+  # communication: 5%  # collectives; once it is set, also where one rank's waits are in their times
   memory: 5%           # the peak, where the trace has it
   improvement: 50%     # a total that falls by more, with work missing, is inconclusive
   creep: 10%           # a slow rise over many runs, in `trend --check`

@@ -90,7 +90,8 @@ static kg_status judge_rounds(const kg_run_arguments *given, kg_rounds *rounds, 
     kg_comparison comparison = {.settings = &judge->policy->settings,
                                 .looks = kg_count_looks(given->min_runs, given->max_runs) +
                                          (given->budget_seconds > 0),
-                                .in_turns = true};
+                                .in_turns = true,
+                                .by = (kg_row_key)given->judge.by};
     KG_TRY(
         kg_judge_load_history(judge, comparison.settings, &given->judge.history, &comparison.history, err));
     kg_notes_add_all(&rounds->warnings, &result->warnings);

@@ -7,7 +7,11 @@ kg_rule_index kg_index_rules(const kg_settings *settings) {
     kg_rule_index index = {settings};
     kg_buf name = {0};
     for (uint32_t i = 0; i < settings->rules.count; i++) {
-        const kg_pattern *pattern = &settings->rules.items[i].pattern;
+        const kg_rule *rule = &settings->rules.items[i];
+        const kg_pattern *pattern = &rule->pattern;
+        /* Where kernels were not divided by place, a rule for one place must not reach all of them. */
+        if ((rule->phase.len || rule->module.len) && !pattern->mark.len)
+            continue;
         if (pattern->regex || pattern->mark.len || !kg_glob_is_literal(pattern->text, &name)) {
             KG_PUSH(index.others, i);
             continue;

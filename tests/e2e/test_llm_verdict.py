@@ -133,18 +133,25 @@ def test_a_new_synchronisation_is_named(kerngate):
     assert step["verdict"] == "fail" and "cudaStreamSynchronize, 1 -> 21" in causes(step)["synchronization"]
 
 
+def two_streams(time, side_by_side):
+    def body(recording):
+        before = recording.device_free
+        recording.launch("gemm", time)
+        recording.device_free = before if side_by_side else recording.device_free
+        recording.launch("experts", time, stream=8)
+
+    return stepped(body)
+
+
 def test_lost_overlap_is_named(kerngate):
-    def body(side_by_side):
-        def run(recording):
-            before = recording.device_free
-            recording.launch("gemm", 1000)
-            recording.device_free = before if side_by_side else recording.device_free
-            recording.launch("experts", 1000, stream=8)
-
-        return run
-
-    step = gate(kerngate, stepped(body(True)), stepped(body(False))).workload["step"]
+    step = gate(kerngate, two_streams(1000, True), two_streams(1000, False)).workload["step"]
     assert step["verdict"] == "fail" and list(causes(step)) == ["overlap"]
+
+
+def test_kernels_that_slow_each_other_fail_only_when_together_they_take_longer(kerngate):
+    report = gate(kerngate, two_streams(1000, False), two_streams(1600, True))
+    assert report.verdict == "inconclusive" and report.row("gemm")["reason_code"] == "runs-beside-others"
+    assert gate(kerngate, two_streams(1000, False), two_streams(2400, True)).failing == ["experts", "gemm"]
 
 
 @pytest.mark.parametrize("norm, failing", [(30, []), (60, ["norm"])])
@@ -197,6 +204,11 @@ def test_peak_memory_is_gated(kerngate):
     paths = kerngate.write("a.json", training()), kerngate.write("b.json", training(peak=2 << 30))
     text = kerngate("check", *paths, expect=1).stdout
     assert "peak memory" in text.splitlines()[0] and "1.00 GiB" in text and "2.00 GiB" in text
+
+
+def test_memory_that_one_side_did_not_record_is_no_improvement(kerngate):
+    report = gate(kerngate, training(), training().replace("Total Allocated", "unread"))
+    assert report["summary"].startswith("no regression;") and report.warnings == ["missing-figure"]
 
 
 def test_the_fullest_rank_has_the_peak(kerngate):

@@ -41,11 +41,11 @@ def with_extra(name, time, **args):
     return [launch for step in range(20) for launch in [*BASE[6 * step:6 * step + 6], (name, time, step, args)]]
 
 
-def test_communication_is_gated_only_on_request(kerngate):
+def test_one_ranks_communication_is_gated_only_on_request(kerngate):
     name = "ncclDevKernel_AllReduce_Sum_f32"
     sides = with_extra(name, 500.0), with_extra(name, 1000.0)
     report = gate(kerngate, *sides, 'rules: [{match: "*", limit: 4%}]')
-    assert (report.verdict, report.row(name)["verdict"], report.total["change_percent"]) == ("pass", "ignored", 0)
+    assert (report.row(name)["verdict"], report.total["change_percent"]) == ("inconclusive", 0)
     assert gate(kerngate, *sides, "limits: {communication: 10%}").failing == [name]
     assert gate(kerngate, *sides, 'rules: [{match: "nccl*", limit: 10%}]').failing == [name]
 

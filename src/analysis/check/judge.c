@@ -163,6 +163,15 @@ static void record(kg_row *row, kg_finding finding) {
     row->runs_needed = finding.runs_needed;
 }
 
+static void allow_for_overlap(bool overlap_grew, kg_row *row) {
+    kg_reason reason = row->why.reason;
+    if (overlap_grew && row->verdict == KG_FAIL && row->kind == KG_KIND_KERNEL &&
+        kg_times_launches(&row->metric) &&
+        (reason == KG_REASON_OVER_LIMIT || reason == KG_REASON_PAST_DRIFT ||
+         reason == KG_REASON_SLOWER_SLICE))
+        record(row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_RUNS_BESIDE_OTHERS}});
+}
+
 /* What a waiver's `up_to` is held against: the change, or a new row's share of the total. */
 static double waivable_percent(const row_case *c, const kg_row *row) {
     if (c->estimate->before <= 0)
@@ -198,6 +207,7 @@ typedef struct {
     double waivable;         /* what the waivers that the report offers would add to `waived` */
     double waivable_in_step; /* and to `ungated` */
     kg_waivers waivers;
+    bool overlap_grew;
 } excuses;
 
 static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, excuses *excused) {
@@ -217,6 +227,7 @@ static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, 
     bool matters = fmax(c->estimate->before, c->estimate->after) > floor || isnan(c->estimate->change);
     if (from->impossible && row.gated && row.verdict != KG_FAIL && matters)
         record(&row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_IMPOSSIBLE_TIMES}});
+    allow_for_overlap(excused->overlap_grew, &row);
     double percent = fmax(waivable_percent(c, &row), part.reason ? part.figure : -INFINITY);
     bool waived = kg_apply_waivers(&excused->waivers, (kg_claim){from, KG_SUM_MEMORY, percent}, &row);
     bool in_step = from->pair && from->metric == c->hearing->table->matrix.metric && row.kind != KG_KIND_API;
@@ -287,6 +298,7 @@ static kg_row judge_total(const kg_hearing *hearing, excuses *excused) {
         total.why.reason = KG_REASON_LIMIT_OFF;
     else if (estimate->before > 0)
         record(&total, judge_sum(change, waived));
+    allow_for_overlap(excused->overlap_grew, &total);
     if (total.verdict == KG_FAIL && hearing->weighing->cause == KG_SHIFT_PAST_DRIFT)
         total.why.reason = KG_REASON_PAST_DRIFT;
     excused->waived +=
@@ -397,6 +409,7 @@ void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload) {
         if (table->matrix.rows.items[index].is_work && isnan(estimates[index].change))
             net_added += gain_of(&estimates[index]);
     excuses excused = {.waivers = table->bindings.waivers};
+    excused.overlap_grew = kg_overlap_explains_the_rise(hearing);
     size_t next_part = 0;
     KG_RESERVE(workload->rows, table->matrix.rows.count);
     for (size_t index = 0; index < table->matrix.rows.count; index++) {

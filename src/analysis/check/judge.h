@@ -19,6 +19,8 @@ void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload);
 /* A row's figures, with no verdict yet. */
 kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_estimate *estimate,
                  kg_better better);
+/* Whether more kernels run side by side, and together they take no longer than before. */
+bool kg_overlap_explains_the_rise(const kg_hearing *hearing);
 /* The first bound of its rule that the row breaks, or that the files cannot answer; else KG_REASON_NONE. */
 kg_why kg_check_bounds(const kg_hearing *hearing, const kg_matrix_row *from, const kg_row *row);
 /* Fails when the policy leaves nothing that could fail the judged workload. */

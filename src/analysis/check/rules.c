@@ -276,6 +276,19 @@ static void report_unused(const matcher *with, kg_bindings *bindings) {
                                  : &settings->pairs.items[i / 2].baseline);
 }
 
+/* A figure of the whole run depends on the profiler's options, so its absence is no change. */
+static bool is_in_every_run(const matcher *with, const kg_matrix_row *row) {
+    const kg_matrix *matrix = with->matrix;
+    KG_EACH_COMPARED (at, matrix)
+        if (matrix->columns.baseline && row->values[at] <= 0) {
+            kg_notes_add(with->by->warnings, "missing-figure",
+                         "%.*s is not judged, since %s does not record it", KG_FMT(row->metric->name),
+                         matrix->runs.items[at].profile->origin.path.data);
+            return false;
+        }
+    return true;
+}
+
 static kg_binding bind_row(matcher *with, const kg_matrix_row *row) {
     kg_binding binding = class_binding(&with->settings->limits, with->matrix, row);
     kg_metric_rule asked = kg_metric_rule_for(with->settings, row->metric);
@@ -285,7 +298,7 @@ static kg_binding bind_row(matcher *with, const kg_matrix_row *row) {
                    : !isnan(asked.limit)      ? asked.limit
                                               : binding.limit;
     bool further = row->metric != with->matrix->metric;
-    bool judged = asked.judge == KG_ON;
+    bool judged = asked.judge == KG_ON && (row->pair || is_in_every_run(with, row));
     binding.unasked = further && !judged;
     binding.limit = judged && !binding.ignored && isfinite(limit) && !row->metric->relative ? limit : NAN;
     binding.better = asked.better;

@@ -21,6 +21,9 @@ static const struct {
     [KG_REASON_GRAPHS_LOST] = {"graphs-lost", "over its limit, and graphs were lost"},
     [KG_REASON_MAY_BE_WAITING] =
         {"may-be-waiting", "slower, or waiting longer for another rank; the traces of all ranks would tell"},
+    [KG_REASON_RUNS_BESIDE_OTHERS] =
+        {"runs-beside-others",
+         "over its limit, but more kernels run side by side, and together they take no longer"},
     [KG_REASON_UNLIKE_STEPS] = {"unlike-steps"},
     [KG_REASON_WITHIN_NOISE] = {"within-noise", "over its limit, but within the noise"},
     [KG_REASON_MACHINE_DRIFT] = {"machine-drift", "over its limit, but the machine may have changed speed"},

@@ -41,7 +41,7 @@ static void built_in_policy_has_the_documented_defaults(void **state) {
     assert_true(l->kernel == 5 && l->floor_percent == 0.1 && l->total == 3 && l->added == 2 &&
                 l->drift == 30);
     assert_true(isnan(l->floor_ns) && isnan(l->api) && l->step == 5 && !l->step_is_set && l->copies == 5 &&
-                isnan(l->communication));
+                l->communication == 5 && !l->communication_is_set);
     assert_true(l->memory == 5 && l->improvement == 50 && l->creep == 10);
     assert_true(s->noise && !s->inconclusive_fails && !s->allow_different_device && !s->allow_truncated);
     assert_true(s->warmup == KG_WARMUP_AUTO && s->top == 10 && policy->path.len == 0);
