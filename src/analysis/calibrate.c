@@ -76,8 +76,8 @@ static double fitted_limit(variation seen) {
 /* A few runs can agree by luck, so the prior keeps its weight; but it never talks noise down. */
 static double fitted_noise(const trial *all, const kg_matrix_row *row, double deviation) {
     double freedom = (double)all->table.matrix.runs.count - 1;
-    kg_observed seen =
-        kg_observe_row(&all->table, row, &kg_binding_of(&all->table, row)->rule, all->weighing.total.before);
+    kg_observed seen = kg_observe_row(&all->table, row, &kg_binding_of(&all->table, row)->rule,
+                                      kg_host_load_of(&all->table.matrix));
     kg_noise noise = {kg_own_prior(&seen, &(kg_machine){.scaling = 1, .launch_scaling = 1}),
                       {deviation * deviation * freedom, freedom}};
     return ceil(1000 * fmax(fmax(deviation, LEAST_NOISE), kg_noise_deviation(&noise))) / 10;

@@ -28,6 +28,7 @@ typedef struct {
     double outlier_error;      /* the same, with slow outliers counted in full */
     double steps;              /* of one run, where `error` is from them; else 0 */
     double slow_variation;     /* the deviation between long stretches of a run */
+    double largest_stall;      /* as a time: the most that one run stalled, whether that counted or not */
     double truncation;         /* how much of a change may be due to where the captures were cut */
     double quantisation;       /* what the clock's ticks may have added or taken */
     kg_variance repetitions;   /* of a benchmark */

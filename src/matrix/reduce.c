@@ -176,6 +176,7 @@ static void describe_sides(const reducer *r, const treatment *way, size_t pair, 
         double runs = (double)kg_runs_on(matrix, side), stalled = r->work[at].work.time - row->values[at];
         row->calls[side] += r->work[at].work.calls / runs;
         row->stalled[side] += stalled / runs;
+        row->scatter.largest_stall = fmax(row->scatter.largest_stall, r->work[at].stalled);
         row->same_launches &= reading->shapes == r->readings[matrix->columns.history].shapes;
         launches[side] += (reading->steady.calls + reading->loose.calls) / runs;
         KG_EACH_KERNEL(kernel, run, pair) {

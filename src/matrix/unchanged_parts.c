@@ -1,17 +1,19 @@
 /* A row of swapped kernels is judged by its net, which would dilute one member's regression. So each member
- * is also judged, as a part, on the launches that did not change: same grid, same operator, as often. */
+ * is also judged, as a part, on the launches that did not change: same grid, operator and inputs, as often.
+ */
 #include <math.h>
 
 #include "base/hash.h"
 #include "matrix/stages.h"
 
 typedef struct {
-    uint64_t name, op;
+    uint64_t name, op, inputs;
     kg_shape shape;
 } series_key;
 
 typedef struct {
     double calls; /* for one step of the reference */
+    double now;   /* in the run at hand, over its layers */
     size_t runs;  /* that launch it as often */
 } tally;
 
@@ -23,7 +25,8 @@ typedef struct {
 static tally *tally_of(tallies *all, const kg_run *run, const kg_series *series) {
     const kg_catalog *catalog = &run->profile->catalog;
     series_key key = {kg_hash(catalog->kernels.items[series->kernel].name),
-                      kg_hash(kg_text_at(catalog, series->op)), *kg_shape_at(catalog, series->shape)};
+                      kg_hash(kg_text_at(catalog, series->op)), kg_hash(kg_text_at(catalog, series->inputs)),
+                      *kg_shape_at(catalog, series->shape)};
     uint32_t id = kg_intern_add(&all->keys, KG_BYTES_OF(key));
     while (all->tallies.count <= id)
         KG_PUSH(all->tallies, (tally){0});
@@ -36,12 +39,14 @@ static void mark_unchanged_series(const kg_matrix *matrix, size_t index, bool **
         const kg_run *run = &matrix->runs.items[at];
         KG_EACH_KERNEL(kernel, run, index) {
             KG_EACH_SERIES(series, run, kernel) {
-                tally *seen = tally_of(&all, run, series);
-                double calls = (double)series->calls / run->all_steps;
-                seen->calls = at > matrix->columns.history ? seen->calls : calls;
-                seen->runs += kg_same_calls(seen->calls, calls) &&
-                              (kg_shape_at(&run->profile->catalog, series->shape)->known & KG_HAS_GRID);
+                if (kg_shape_at(&run->profile->catalog, series->shape)->known & KG_HAS_GRID)
+                    tally_of(&all, run, series)->now += (double)series->calls / run->all_steps;
             }
+        }
+        KG_EACH (seen, all.tallies) {
+            seen->calls = at > matrix->columns.history ? seen->calls : seen->now;
+            seen->runs += seen->now > 0 && kg_same_calls(seen->calls, seen->now);
+            seen->now = 0;
         }
     }
     KG_EACH (run, matrix->runs) {

@@ -11,7 +11,7 @@ typedef struct {
     double machine;    /* the other rows' common shift, which may be the machine's */
     double lone_run;   /* of two candidate runs, the slower may have stalled */
     double runs;       /* noise between runs */
-    double spikes;     /* how far history has jumped, and come back */
+    double spikes;     /* how far rows of this history have jumped, and come back */
     double resolution; /* the clock's ticks and the captures' ends, which no number of runs averages out */
 
     double deviation; /* of one run: the prior, the repeats and the history, each by its weight */

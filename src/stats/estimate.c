@@ -79,16 +79,6 @@ static double take_level(kg_estimate *estimate, const double *logs, kg_columns c
     return level.runs;
 }
 
-/* Noise is not normal: some rows have two speeds. Several candidate runs are held against as many spikes. */
-static double spike_allowance(const double *logs, const kg_machine *machine) {
-    double spikes[KG_MOST_HISTORY];
-    size_t count = kg_history_spikes(logs, kg_candidate_start(machine->columns), spikes);
-    size_t runs = machine->columns.candidate;
-    /* One spike alone may have been a slowdown that was reverted, and must not hide the next. */
-    double own = runs < count ? fmin(spikes[runs - 1], kg_model()->lone_spike * spikes[runs]) : 0;
-    return fmax(kg_model()->own_spikes * own, machine->spike / sqrt((double)runs));
-}
-
 static kg_estimate estimate_from(const kg_observed *row, const double *values, const kg_machine *machine,
                                  double prior, kg_bounds bounds) {
     kg_columns columns = machine->columns;
@@ -99,14 +89,13 @@ static kg_estimate estimate_from(const kg_observed *row, const double *values, c
     kg_noise *noise = &estimate.noise;
     if (noise->repeats.freedom == 0)
         noise->repeats = row->repetitions;
-    double baseline_runs = (double)columns.baseline, candidate_runs = (double)columns.candidate, spikes = 0;
+    double baseline_runs = (double)columns.baseline, candidate_runs = (double)columns.candidate;
     if (columns.history && !isnan(estimate.change)) {
         double *logs = KG_NEW(double, past);
         for (size_t at = 0; at < past; at++)
             logs[at] = values[at] > 0 ? log(values[at]) : NAN;
         noise->history =
             kg_history_variance(logs, columns.baseline > 1 ? columns.history : past, columns.baseline);
-        spikes = spike_allowance(logs, machine);
         baseline_runs = take_level(&estimate, logs, columns);
         free(logs);
     }
@@ -120,9 +109,9 @@ static kg_estimate estimate_from(const kg_observed *row, const double *values, c
                                .weight = kg_noise_weight(noise, baseline_runs, candidate_runs)};
     parts->runs = parts->bound * parts->deviation * parts->weight;
     if (noise->history.freedom >= KG_LEAST_HISTORY - 1) {
-        parts->spikes = spikes;
+        parts->spikes = machine->spike / sqrt(candidate_runs);
         if (noise->history.freedom >= kg_model()->prior_runs)
-            estimate.usual = bounds.usual_z * parts->deviation * parts->weight;
+            estimate.usual = bounds.usual_z * fmax(parts->deviation, parts->history) * parts->weight;
         if (columns.candidate == 2 && values[past] > 0 && values[past + 1] > 0)
             parts->lone_run =
                 kg_model()->lone_slow_run * log(estimate.after / fmin(values[past], values[past + 1]));

@@ -8,7 +8,8 @@
 #include "stats/priors.h"
 
 #define MEDIAN_DEVIATIONS 0.6745 /* the median distance of a normal value from its mean */
-#define LEAST_JUMPS 2            /* a slowdown and its revert */
+#define MOST_JUMPS 2             /* a slowdown and its revert; more of them are noise */
+#define SPIKE_RUNS 2             /* what lasts longer was a change of level */
 #define LEAST_JUMP 0.01
 
 static size_t latest_values(const double *logs, size_t count, double *values) {
@@ -33,10 +34,9 @@ kg_variance kg_history_variance(const double *logs, size_t count, size_t lag) {
     for (size_t at = 0; at < kept; at++)
         gaps[at] = fabs(gaps[at] - gaps[at + lag]) / sqrt(2);
     kg_sort(gaps, kept, sizeof *gaps, ascending);
-    size_t ordinary = kept > LEAST_JUMPS ? kept - LEAST_JUMPS : 1;
+    size_t ordinary = kept > MOST_JUMPS ? kept - MOST_JUMPS : 1;
     double jump = fmax(kg_model()->jump * gaps[(ordinary - 1) / 2] / MEDIAN_DEVIATIONS, LEAST_JUMP);
-    size_t jumps = lag * (size_t)fmax(kg_model()->most_jumps * (double)kept / (double)lag, LEAST_JUMPS);
-    for (; jumps && gaps[kept - 1] > jump; jumps--)
+    for (size_t jumps = lag * MOST_JUMPS; jumps && gaps[kept - 1] > jump; jumps--)
         kept--;
     kg_variance variance = {0, (double)kept / (double)lag};
     for (size_t at = 0; at < kept; at++)
@@ -51,20 +51,15 @@ static double least_of(const double *values, size_t first, size_t end) {
     return least;
 }
 
-static int descending(const void *a, const void *b) {
-    return ascending(b, a);
-}
-
 size_t kg_history_spikes(const double *logs, size_t count, double *spikes) {
     double values[KG_MOST_HISTORY];
-    size_t found = latest_values(logs, count, values), reach = (size_t)kg_model()->spike_runs, made = 0;
+    size_t found = latest_values(logs, count, values), reach = SPIKE_RUNS, made = 0;
     for (size_t at = 1; at + 1 < found; at++) {
         double later = least_of(values, at - KG_MIN(at, reach), at);
         double earlier = least_of(values, at + 1, KG_MIN(at + 1 + reach, found));
         bool peak = values[at] > values[at - 1] && values[at] >= values[at + 1];
         spikes[made++] = peak ? values[at] - fmax(later, earlier) : 0;
     }
-    kg_sort(spikes, made, sizeof *spikes, descending);
     return made;
 }
 
@@ -95,5 +90,6 @@ kg_level kg_current_level(const double *logs, size_t count, double deviation) {
         return level;
     if (off < -allowed)
         return (kg_level){before.value, before.runs, true};
-    return (kg_level){before.value + off / (before.runs + 1), before.runs + 1};
+    double weight = fmax(1 / (before.runs + 1), off > 0 ? kg_model()->slow_baseline : 0);
+    return (kg_level){before.value + weight * off, before.runs + 1};
 }

@@ -13,7 +13,7 @@
 /* From the differences between runs that lie `lag` apart, without the few that are changes of level. */
 kg_variance kg_history_variance(const double *logs, size_t count, size_t lag);
 
-/* How far each peak rose above the runs on both sides of it, highest first. Returns how many there are.
+/* How far each peak rose above the runs on both sides of it; 0 for other runs. Returns how many there are.
  * `spikes` has room for KG_MOST_HISTORY. */
 size_t kg_history_spikes(const double *logs, size_t count, double *spikes);
 

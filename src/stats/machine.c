@@ -12,6 +12,8 @@
 /* Scatter about a shift may well be a change that hits rows by different amounts, so it scales less. */
 #define MOST_SHIFTED_SCALING 1.5
 #define TELLING_LAUNCH_PRIOR 0.03 /* above the rest of a kernel's prior */
+#define AVERAGED_LAUNCHES 0.01
+#define SPIKE_QUANTILE 0.997 /* of all rows' runs, so that one reverted change is not enough */
 #define USUAL_DEVIATIONS 3
 
 static double side_log(const double *values, size_t count) {
@@ -140,15 +142,17 @@ static void scale_by_history(kg_machine *machine) {
         double prior = kg_joint_deviation(kg_own_prior(row, machine), controlled ? 0 : row->prior.machine);
         ratios[i] = seen.freedom > 0 && prior > 0 ? seen.squares / seen.freedom / (prior * prior) : 1;
         freedom += seen.freedom;
-        spike_count += kg_history_spikes(logs, past, spikes + spike_count);
+        /* A spike in a row of few launches is one launch's, and says nothing about the machine. */
+        if (row->launch_prior < AVERAGED_LAUNCHES)
+            spike_count += kg_history_spikes(logs, past, spikes + spike_count);
     }
     if (controlled)
-        machine->spike =
-            fmin(kg_model()->other_spikes * kg_quantile(spikes, spike_count, kg_model()->spike_quantile),
-                 kg_model()->most_other_spike);
+        machine->spike = fmin(kg_model()->spike_factor * kg_quantile(spikes, spike_count, SPIKE_QUANTILE),
+                              kg_model()->most_spike);
     free(spikes);
     free(logs);
-    double weight = kg_model()->prior_runs;
+    /* The prior is weighed again for each row, so here it gets half. */
+    double weight = kg_model()->prior_runs / 2;
     machine->scaling = sqrt((weight + freedom * kg_median(ratios, machine->count)) / (weight + freedom));
 }
 

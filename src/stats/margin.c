@@ -59,7 +59,8 @@ double kg_noise_bound(const kg_noise *noise, double z) {
                        : 0;
     double freedom =
         share > 0 ? (noise->repeats.freedom + noise->history.freedom) / (share * share) : INFINITY;
-    return kg_student_bound(z, freedom);
+    /* With history, z allows for heavy tails already, and a short one must not make that count twice. */
+    return kg_student_bound(z, noise->history.freedom > 0 ? fmax(freedom, kg_model()->prior_runs) : freedom);
 }
 
 double kg_noise_weight(const kg_noise *noise, double baseline_runs, double candidate_runs) {

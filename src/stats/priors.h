@@ -12,6 +12,7 @@ typedef struct {
     kg_prior device, harness, host, copy;
     double launch_share, launch_ns; /* one launch on a device varies by both; they average out */
     double host_wander;             /* of a host's total, which any one row may get */
+    double host_stalls, host_load;  /* how much its other rows' stalls and slow variation count */
     double outlier_weight;          /* how much of the error that slow outliers cause counts on a device */
 
     double prior_runs;   /* what a prior weighs, in degrees of freedom */
@@ -25,15 +26,13 @@ typedef struct {
     double lone_slow_run;       /* how much of the gap between two candidate runs is allowed for */
 
     double jump;       /* deviations between neighbours that make a change of level */
-    double most_jumps; /* as a share of the history; more of them are noise */
     double level_runs; /* the latest runs that give the level */
-    double spike_runs; /* a spike is over within this many runs; what lasts longer was a change of level */
-    double own_spikes; /* a change must clear this many times the row's highest spike, */
-    double lone_spike; /* which counts as no more than this many times the next, */
-    double other_spikes, spike_quantile; /* and this many times that quantile of all rows' spikes */
-    double most_other_spike;             /* up to this */
-    double loading;    /* a machine's movement that counts as much as the belief that a row follows it */
-    double drift_runs; /* the runs of history that halve limits.drift */
+    /* Noise is not normal. Where any row's history has spikes, one run's change must clear this many times
+     * their height, up to the most. */
+    double spike_factor, most_spike;
+    double slow_baseline; /* how much of a baseline's excess over that level counts */
+    double loading;       /* a machine's movement that counts as much as the belief that a row follows it */
+    double drift_runs;    /* the runs of history that halve limits.drift */
 } kg_noise_model;
 
 const kg_noise_model *kg_model(void);

@@ -36,7 +36,8 @@ def test_one_stalled_run_neither_fails_nor_hides(kerngate):
 
 
 def test_history_teaches_the_noise(kerngate):
-    noisy = tuple(launches(norm=factor) for factor in (1, 1.3, 0.9, 1.25, 1, 0.85, 1.2) * 2)
+    factors = (1, 1.3, 0.9, 1.25, 0.85, 1.2) * 2
+    noisy = tuple(launches(seed=seed + 1, norm=factor) for seed, factor in enumerate(factors))
     assert gate(kerngate, BASE, launches(norm=1.25), history=noisy).row("norm")["reason_code"] == "usual-noise"
     assert gate(kerngate, BASE, launches(norm=1.75), history=noisy).verdict == "inconclusive"
     assert gate(kerngate, BASE, launches(norm=1.09)).verdict == "inconclusive"

@@ -1,8 +1,10 @@
 /* From how a row was measured to the noise that is expected of it. */
 #include "analysis/check/weigh.h"
 
-#define STEP_BOUND 2       /* where Student's distribution is held against the normal */
-#define DRIFT_DEVIATIONS 5 /* of the machine's, in limits.drift */
+#define STEP_BOUND 2        /* where Student's distribution is held against the normal */
+#define MARGIN_DEVIATIONS 3 /* about what a margin is */
+#define STALL_WITNESSES 3   /* rows that show a size of stall to be common */
+#define DRIFT_DEVIATIONS 5  /* of the machine's, in limits.drift */
 
 static bool is_on_host(const kg_matrix_row *row) {
     return kg_is_host_time(row->metric) || kg_counts_samples(row->metric) ||
@@ -32,17 +34,41 @@ static double machine_prior(const kg_check_table *table, double prior) {
     return fmin(prior, log1p(table->settings->limits.drift / 100) / DRIFT_DEVIATIONS);
 }
 
+kg_host_load kg_host_load_of(const kg_matrix *matrix) {
+    double total = 0, variation = 0, stalls[STALL_WITNESSES] = {0};
+    KG_EACH (row, matrix->rows) {
+        if (!row->is_work)
+            continue;
+        double time = kg_side_mean(matrix, row, KG_BASELINE), size = row->scatter.largest_stall;
+        total += time;
+        variation += time * row->scatter.slow_variation;
+        for (size_t place = 0; place < STALL_WITNESSES; place++) {
+            double smaller = fmin(size, stalls[place]);
+            stalls[place] = fmax(size, stalls[place]);
+            size = smaller;
+        }
+    }
+    return (kg_host_load){
+        fmax(kg_model()->host_wander * total, kg_model()->host_stalls * stalls[STALL_WITNESSES - 1]),
+        total > 0 ? variation / total : 0};
+}
+
+static kg_prior host_prior(kg_host_load load, double before) {
+    const kg_noise_model *model = kg_model();
+    double wander = before > 0 ? log1p(load.wander / before) / MARGIN_DEVIATIONS : 0;
+    return (kg_prior){kg_joint_deviation(model->host.machine, model->host_load * load.slow_variation),
+                      kg_joint_deviation(model->host.own, wander)};
+}
+
 kg_observed kg_observe_row(const kg_check_table *table, const kg_matrix_row *row, const kg_rule *rule,
-                           double total) {
+                           kg_host_load load) {
     const kg_noise_model *model = kg_model();
     const kg_scatter *scatter = &row->scatter;
     kg_observed seen = observe(row);
     kg_kind kind = row->pair ? row->pair->kind : KG_KIND_KERNEL;
     seen.apart = kind == KG_KIND_API || kind == KG_KIND_COPY;
     if (is_on_host(row)) {
-        double before = kg_side_mean(&table->matrix, row, KG_BASELINE);
-        double wander = before > 0 ? fmin(model->host_wander * total / before, 1) : 0;
-        seen.prior = (kg_prior){model->host.machine, kg_joint_deviation(model->host.own, wander)};
+        seen.prior = host_prior(load, kg_side_mean(&table->matrix, row, KG_BASELINE));
         seen.sampling = kg_counts_samples(row->metric) ? 1 / sqrt(scatter->launches) : host_error(scatter);
     } else if (row->metric->varies == KG_VARIES_DEVICE) {
         double jitter = scatter->duration > 0 ? fmin(model->launch_ns / scatter->duration, 1) : 0;
@@ -61,13 +87,14 @@ kg_observed kg_observe_row(const kg_check_table *table, const kg_matrix_row *row
 }
 
 /* While the device idles, the step takes the host's time. */
-kg_observed kg_observe_step(const kg_check_table *table) {
+kg_observed kg_observe_step(const kg_check_table *table, kg_host_load load) {
     const kg_noise_model *model = kg_model();
     const kg_matrix *matrix = &table->matrix;
     double on_host = is_on_host(&matrix->step) ? 1 : matrix->idle_share;
+    kg_prior host = host_prior(load, 0);
     kg_observed seen = observe(&matrix->step);
-    seen.prior = (kg_prior){on_host * model->host.machine + (1 - on_host) * model->harness.machine,
-                            on_host * model->host.own + (1 - on_host) * model->harness.own};
+    seen.prior = (kg_prior){on_host * host.machine + (1 - on_host) * model->harness.machine,
+                            on_host * host.own + (1 - on_host) * model->harness.own};
     seen.sampling = host_error(&matrix->step.scatter);
     seen.apart = true;
     return seen;

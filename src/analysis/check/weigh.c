@@ -14,6 +14,7 @@ typedef struct {
     kg_observed *observed;    /* by row of the matrix */
     const kg_estimate *plain; /* likewise */
     double floor, total;
+    kg_host_load load;
 } metric_rows;
 
 #define EACH_ROW(index, of)                                                 \
@@ -226,12 +227,16 @@ static void weigh_sums(const metric_rows *of, const kg_machine *machine, kg_boun
     for (size_t index = 0; index < table->matrix.parts.count; index++) {
         const kg_unchanged_part *part = &table->matrix.parts.items[index];
         kg_observed seen =
-            kg_observe_row(table, &part->row, &table->bindings.rows.items[part->whole].rule, of->total);
+            kg_observe_row(table, &part->row, &table->bindings.rows.items[part->whole].rule, of->load);
         weighing->parts[index] = kg_estimate_row(&seen, machine, rows);
     }
     kg_bounds alone = kg_bounds_for(machine->columns, 1, table->comparison->looks);
-    kg_observed total = observe_total(of, machine, weighing->totals), step = kg_observe_step(table);
+    kg_observed total = observe_total(of, machine, weighing->totals), step = kg_observe_step(table, of->load);
+    /* A host's step is its operators' time, and no steadier. */
+    if (kg_is_host_time(of->metric))
+        step.prior.own = fmax(step.prior.own, total.prior.own);
     weighing->total = kg_estimate_row(&total, machine, alone);
+    weighing->total.unusual_baseline |= machine->unusual_baseline;
     weighing->step = kg_estimate_row(&step, machine, alone);
     level_total(of, weighing);
     weighing->cause = machine->cause;
@@ -280,11 +285,12 @@ void kg_weigh(const kg_check_table *table, kg_weighing *weighing) {
     metric_rows main = {table, matrix->metric, KG_ARENA_NEW(arena, kg_observed, matrix->rows.count), plain};
     KG_EACH (row, matrix->rows)
         main.total += row->is_work ? kg_side_mean(matrix, row, KG_BASELINE) : 0;
+    main.load = kg_host_load_of(matrix);
     weighing->floor = main.floor = find_floor(table, main.total);
     weighing->rows = KG_ARENA_NEW(arena, kg_estimate, matrix->rows.count);
     for (size_t index = 0; index < matrix->rows.count; index++) {
         const kg_matrix_row *row = &matrix->rows.items[index];
-        main.observed[index] = kg_observe_row(table, row, &kg_binding_of(table, row)->rule, main.total);
+        main.observed[index] = kg_observe_row(table, row, &kg_binding_of(table, row)->rule, main.load);
         main.observed[index].values = costs_of(table, row, arena);
         weighing->rows[index] = plain[index] =
             kg_plain_estimate(main.observed[index].values, matrix->columns);

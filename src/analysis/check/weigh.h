@@ -21,10 +21,17 @@ typedef struct {
 void kg_weigh(const kg_check_table *table, kg_weighing *weighing);
 void kg_weighing_free(kg_weighing *weighing);
 
-/* What is expected of a row before any repeat is seen. `total` is the baseline's. */
+/* What the other rows say about a host, on which any row can meet what they met. */
+typedef struct {
+    double wander;         /* the time that may land on one row */
+    double slow_variation; /* of the load, within a run */
+} kg_host_load;
+
+kg_host_load kg_host_load_of(const kg_matrix *matrix);
+/* What is expected of a row before any repeat is seen. */
 kg_observed kg_observe_row(const kg_check_table *table, const kg_matrix_row *row, const kg_rule *rule,
-                           double total);
-kg_observed kg_observe_step(const kg_check_table *table);
+                           kg_host_load load);
+kg_observed kg_observe_step(const kg_check_table *table, kg_host_load load);
 /* For runs that were taken in turns: narrows the margins that a machine of changing speed made wide. */
 void kg_compare_like_runs(const kg_check_table *table, kg_weighing *weighing);
 
