@@ -6,6 +6,8 @@
 #include "analysis/check/collectives.h"
 #include "analysis/check/exact.h"
 
+#define LEAST_INFERRED_STEPS 5 /* fewer are more often a warm-up and a pass than a loop */
+
 /* One row of the matrix, with all that is known of it. */
 typedef struct {
     const kg_hearing *hearing;
@@ -327,13 +329,15 @@ static void judge_step(const kg_hearing *hearing, excuses *excused, kg_workload 
     const kg_limits *limits = &hearing->table->settings->limits;
     const kg_estimate *estimate = &hearing->weighing->step;
     bool timed = true, undisturbed = matrix->metric->disturbance == KG_UNDISTURBED;
+    bool has_steps =
+        matrix->marked || (matrix->stepped && matrix->step.scatter.steps >= LEAST_INFERRED_STEPS);
     KG_EACH_COMPARED (at, matrix)
         timed &= matrix->step.values[at] > 0;
     kg_row *step = &workload->step;
     *step = kg_row_of(hearing, &matrix->step, estimate, KG_LOWER_IS_BETTER);
     step->name = KG_STR("step");
     step->gated = isfinite(limits->step) && !matrix->metric->relative &&
-                  (limits->step_is_set || (timed && matrix->stepped && undisturbed));
+                  (limits->step_is_set || (timed && has_steps && undisturbed));
     step->limit_percent = step->gated ? limits->step : NAN;
     workload->has_step = step->gated || (timed && matrix->marked);
     kg_change change = change_of(hearing, &matrix->step, estimate, limits->step);
