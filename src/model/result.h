@@ -40,6 +40,7 @@ typedef struct {
     const char *sum; /* or else "total", "step" or "memory" */
     double from, to;
     kg_str metric; /* of those two, where it is not the row's */
+    kg_str arch;   /* in place of them and the kernel: this architecture is no longer built at all */
 } kg_waivable;
 
 typedef struct {

@@ -130,6 +130,11 @@ static bool wants_causes(const kg_row *row) {
            (is_of_builds(row) ? row->code.state == KG_CODE_CHANGED : row->verdict != KG_PASS);
 }
 
+/* Of a large build, a snapshot lacks some code, and has no file to read it from. */
+static bool can_be_listed(const kg_compiled_kernel *kernel) {
+    return kernel->code.len || kernel->file.len;
+}
+
 static void add_listings(kg_workload *workload, kg_result *result) {
     KG_VEC(kg_listing_order) orders = {0};
     size_t bytes = 0, left_out = 0;
@@ -138,14 +143,14 @@ static void add_listings(kg_workload *workload, kg_result *result) {
         if (!wants_causes(row) || !kernels[KG_BASELINE] ||
             kernels[KG_BASELINE]->fingerprint == kernels[KG_CANDIDATE]->fingerprint)
             continue;
-        if (!kernels[KG_BASELINE]->code.len || !kernels[KG_CANDIDATE]->code.len ||
+        if (!can_be_listed(kernels[KG_BASELINE]) || !can_be_listed(kernels[KG_CANDIDATE]) ||
             bytes > MOST_LISTED_BYTES || orders.count == (size_t)KG_SIDES * MOST_LISTED_ROWS) {
             left_out++;
             continue;
         }
         for (int side = 0; side < KG_SIDES; side++) {
             KG_PUSH(orders, (kg_listing_order){kernels[side], &row->code.listings[side]});
-            bytes += kernels[side]->code.len;
+            bytes += kernels[side]->uses.code_bytes;
         }
     }
     kg_disassemble(orders.items, orders.count, &result->arena, &result->warnings);

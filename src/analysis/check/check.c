@@ -107,6 +107,7 @@ static kg_status judge_table(const kg_check_table *table, kg_result *result, kg_
         workload.history_count += !table->matrix.runs.items[at].lacks_steps;
     kg_weighing weighing;
     kg_weigh(table, &weighing);
+    kg_level_sums_by_code(table, &weighing);
     kg_evidence *evidence = kg_evidence_new(comparison->baseline, comparison->candidate);
     kg_hearing hearing = {table, &weighing, evidence, result};
     kg_judge_rows(&hearing, &workload);

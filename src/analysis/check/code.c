@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "match/keys.h"
 #include "match/names.h"
+#include "stats/history.h"
 
 static const char *path_of(const kg_runs *runs) {
     return runs->profiles.items[0]->origin.path.data;
@@ -147,6 +148,21 @@ kg_status kg_compare_code(kg_check_table *table, kg_notes *warnings, kg_error *e
         return compare_builds(table, err);
     compare_beside_traces(table, warnings);
     return KG_OK;
+}
+
+static void scale_baseline(kg_estimate *sum, double factor) {
+    sum->before *= factor;
+    sum->change -= log(factor);
+    sum->change_from_baseline -= log(factor);
+}
+
+void kg_level_sums_by_code(const kg_check_table *table, kg_weighing *weighing) {
+    const kg_method *method = &weighing->method;
+    if (!method->controls_same_code || !method->shift_is_removed ||
+        table->matrix.columns.history >= KG_LEAST_HISTORY)
+        return;
+    scale_baseline(&weighing->total, 1 + method->shift_percent / 100);
+    scale_baseline(&weighing->step, 1 + method->shift_percent / 100 * (1 - table->matrix.idle_share));
 }
 
 void kg_find_compilers(const kg_check_table *table, kg_method *method) {

@@ -91,6 +91,8 @@ void kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *from, k
     row->why = finding.why;
     row->gated = finding.verdict != KG_IGNORED;
     apply_waivers(from, waivers, row);
+    if (finding.why.reason == KG_REASON_ARCH_DROPPED && from->pair->arch_is_one_sided)
+        row->waivable.arch = kg_device_arch(finding.why.subject);
 }
 
 kg_finding kg_judge_build(const kg_check_table *table) {

@@ -10,6 +10,7 @@ typedef struct {
     unsigned threads;
     kg_strs archs;  /* only these; "sm_90" takes sm_90a too */
     bool with_code; /* take fingerprints and keep the code; else kernels differ only by their resources */
+    const kg_intern *fingerprints; /* only the kernels that have one of these */
 } kg_compiled_options;
 
 /* Whether it is a file that starts as a compiler's output does. */

@@ -7,6 +7,7 @@
 #include "io/folder.h"
 #include "io/output.h"
 #include "io/process.h"
+#include "readers/compiled/reread.h"
 
 enum { MOST_SECONDS = 120, NEWEST_LLVM = 30, OLDEST_LLVM = 15, HSA_ABI = 64, CODE_OBJECT_4 = 2 };
 
@@ -157,6 +158,7 @@ static int by_arch(const void *left, const void *right) {
 }
 
 void kg_disassemble(kg_listing_order *orders, size_t count, kg_arena *arena, kg_notes *notes) {
+    kg_reread_code(orders, count, arena);
     kg_sort(orders, count, sizeof *orders, by_arch);
     for (size_t first = 0, end = 0; first < count; first = end) {
         kg_str arch = orders[first].kernel->arch;

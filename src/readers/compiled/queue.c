@@ -11,7 +11,7 @@
 /* A batch's pages, and the code that is kept of it, are in memory together. Each thread holds one image. */
 enum {
     BATCH_STORED_BYTES = 32 << 20,
-    BATCH_UNPACKED_BYTES = 256 << 20,
+    BATCH_UNPACKED_BYTES = 96 << 20,
     BATCH_IMAGES = 1024,
     UNPACKED_AT_ONCE = 192 << 20,
     MOST_THREADS = 4
@@ -50,6 +50,9 @@ static kg_status take_kernel(void *context, kg_compiled_kernel *kernel, kg_error
         kg_intern_add(&self->image->other_archs, kernel->arch);
         return KG_OK;
     }
+    const kg_intern *fingerprints = self->queue->options->fingerprints;
+    if (fingerprints && kg_intern_find(fingerprints, KG_BYTES_OF(kernel->fingerprint)) == KG_NO_ID)
+        return KG_OK;
     char compiler[128];
     if (triton->version[0]) {
         snprintf(compiler, sizeof compiler, "Triton %s%s%.*s", triton->version,

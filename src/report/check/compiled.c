@@ -87,7 +87,9 @@ const char *kg_code_figures(kg_arena *arena, const kg_code_change *code) {
 }
 
 static void put_row(kg_document *document, kg_table *table, const kg_row *row) {
-    kg_put_name(table, row->name);
+    kg_str name = row->name, arch = kg_take_arch_tag(&name);
+    kg_put_name(table, name);
+    kg_put_text(table, kg_arena_copy(&document->arena, arch).data);
     for (figure which = 0; which < FIGURES; which++)
         kg_put_text(table, both_sides(&document->arena, &row->code, which));
     bool is_one_sided = row->match >= KG_MATCH_ADDED && row->verdict == KG_PASS;
@@ -101,9 +103,9 @@ static void put_row(kg_document *document, kg_table *table, const kg_row *row) {
 /* Returns how many rows there are from `first` on. */
 static size_t add_rows(kg_document *document, const kg_workload *workload, size_t first, size_t most,
                        const char *hint) {
-    static const kg_column columns[] = {{"Kernel"},  {"Registers", NULL, 1}, {"Shared", NULL, 2},
-                                        {"Scratch"}, {"Occupancy"},          {"Verdict"},
-                                        {0}};
+    static const kg_column columns[] = {{"Kernel"},          {"Arch"},    {"Registers", NULL, 1},
+                                        {"Shared", NULL, 2}, {"Scratch"}, {"Occupancy"},
+                                        {"Verdict"},         {0}};
     kg_table *table = NULL;
     size_t seen = 0;
     KG_EACH (row, workload->rows) {

@@ -61,6 +61,10 @@ static void add_line(offer *to, const kg_workload *workload, const kg_row *row, 
     kg_buf_printf(&line, "%*s%s{", list.indent, "", in_brackets ? "" : "- ");
     if (change->sum) {
         kg_buf_printf(&line, "of: %s", change->sum);
+    } else if (change->arch.len) {
+        kg_buf_lit(&line, "match: ");
+        kg_add_yaml_text(&line,
+                         kg_str_of(kg_arena_printf(&to->document->arena, "* [%.*s]", KG_FMT(change->arch))));
     } else {
         kg_buf_lit(&line, "match: ");
         kg_add_yaml_glob(&line, change->kernel, rivals);
@@ -71,11 +75,13 @@ static void add_line(offer *to, const kg_workload *workload, const kg_row *row, 
     if (workload->whole_name.len)
         add_text(&line, "phase", workload->phase);
     kg_str metric = change->metric.len ? change->metric : row->metric.name;
-    if (!change->sum && !kg_str_equal(metric, workload->total.metric.name))
+    if (change->arch.len || (!change->sum && !kg_str_equal(metric, workload->total.metric.name)))
         add_text(&line, "metric", metric);
     kg_buf_printf(&line, ", up_to: %.0f%%", with_margin(row->waiver_percent));
-    add_figure(&line, "from", change->from, kg_is_time(&row->metric));
-    add_figure(&line, "to", change->to, kg_is_time(&row->metric));
+    if (!change->arch.len) {
+        add_figure(&line, "from", change->from, kg_is_time(&row->metric));
+        add_figure(&line, "to", change->to, kg_is_time(&row->metric));
+    }
     to->yaml = to->yaml ? to->yaml : add_invitation(to->document, to->result);
     bool repeated = false; /* as for a compiled kernel's architectures */
     KG_EACH (item, to->yaml->items)
