@@ -1,0 +1,1 @@
+inconclusive: fail

@@ -1,0 +1,2 @@
+limits:
+  kernal: 2%
