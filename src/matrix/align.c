@@ -292,6 +292,7 @@ void kg_matrix_free(kg_matrix *matrix) {
     KG_FREE(matrix->runs);
     KG_FREE(matrix->rows);
     KG_FREE(matrix->parts);
+    KG_FREE(matrix->slices);
     kg_pairs_free(&matrix->pairs);
     kg_arena_free(&matrix->arena);
 }

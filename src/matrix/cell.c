@@ -284,10 +284,9 @@ void kg_read_cell(const kg_matrix *matrix, kg_reduction how, size_t at, kg_selec
     memset(step_time, 0, (run->profile->steps.count + 1) * sizeof *step_time);
     reader in = {matrix, how, run, at >= matrix->columns.history, reading, step_time};
     KG_EACH_KERNEL(kernel, run, which.pair) {
-        if (!which.member)
-            read_kernel(&in, kernel, NULL);
-        else if (kg_str_equal(run->profile->catalog.kernels.items[kernel].name, which.member->raw))
-            read_kernel(&in, kernel, which.unchanged[at]);
+        if (!which.member ||
+            kg_str_equal(run->profile->catalog.kernels.items[kernel].name, which.member->raw))
+            read_kernel(&in, kernel, which.unchanged ? which.unchanged[at] : NULL);
     }
     settle_stalls(&in);
     find_errors(&in);

@@ -56,6 +56,16 @@ typedef struct {
     kg_matrix_row row;
 } kg_unchanged_part;
 
+#define KG_ALL_WORK SIZE_MAX
+
+/* A row's launches in one module or in one part of a training step, or all the work of such a part. */
+typedef struct {
+    size_t whole; /* an index into the rows, or KG_ALL_WORK */
+    bool by_phase;
+    kg_str name;
+    kg_matrix_row row;
+} kg_slice;
+
 typedef struct {
     kg_columns columns;
     KG_VEC(kg_run) runs; /* history, oldest first, then the baseline's, then the candidate's */
@@ -63,8 +73,10 @@ typedef struct {
     /* First one for each pair, in that order, in the runs' own metric. Then those of further metrics. */
     KG_VEC(kg_matrix_row) rows;
     KG_VEC(kg_unchanged_part) parts;
-    kg_matrix_row step; /* wall time, less the time when only communication ran */
-    double idle_share;  /* of that, when the device did nothing */
+    KG_VEC(kg_slice) slices; /* in the order of their rows; only those that grew most */
+    size_t slice_count;      /* with the others */
+    kg_matrix_row step;      /* wall time, less the time when only communication ran */
+    double idle_share;       /* of that, when the device did nothing */
     const kg_metric *metric;
     int64_t tick_ns;
 
@@ -94,6 +106,8 @@ typedef struct {
 
 /* Fills in the values, and adds the rows of further metrics. Fails when `warmup` leaves a run no step. */
 kg_status kg_matrix_reduce(kg_matrix *matrix, kg_reduction how, kg_error *err);
+/* The index of the row's first slice, or of where it would be. */
+size_t kg_first_slice(const kg_matrix *matrix, size_t whole);
 void kg_matrix_free(kg_matrix *matrix);
 
 /* The length of a compared run that differs from the reference's, or else that one's. */

@@ -220,6 +220,26 @@ static void reduce_row(const reducer *r, kg_selection which, kg_matrix_row *row)
     row->scatter.truncation = find_truncation(matrix, &way, row, r->readings);
 }
 
+static void reduce_slice(const reducer *r, kg_slice *slice, bool *const *marks) {
+    kg_matrix *matrix = r->matrix;
+    if (slice->whole != KG_ALL_WORK) {
+        kg_mark_slice(matrix, slice, slice->whole, marks);
+        reduce_row(r, (kg_selection){slice->whole, NULL, marks}, &slice->row);
+        return;
+    }
+    slice->row.values = KG_ARENA_NEW(&matrix->arena, double, matrix->runs.count);
+    for (size_t pair = 0; pair < matrix->pairs.count; pair++) {
+        if (!matrix->rows.items[pair].is_work)
+            continue;
+        kg_slice share = {pair, true, slice->name, {&matrix->pairs.items[pair], matrix->metric}};
+        kg_mark_slice(matrix, &share, pair, marks);
+        reduce_row(r, (kg_selection){pair, NULL, marks}, &share.row);
+        for (size_t at = 0; at < matrix->runs.count; at++)
+            slice->row.values[at] += share.row.values[at];
+        slice->row.calls[KG_CANDIDATE] += share.row.calls[KG_CANDIDATE];
+    }
+}
+
 kg_status kg_matrix_reduce(kg_matrix *matrix, kg_reduction how, kg_error *err) {
     KG_TRY(kg_choose_steps(matrix, how, err));
     reducer r = {matrix, how, KG_NEW(kg_reading, matrix->runs.count),
@@ -229,6 +249,9 @@ kg_status kg_matrix_reduce(kg_matrix *matrix, kg_reduction how, kg_error *err) {
     bool *const *unchanged = kg_find_unchanged_parts(matrix);
     KG_EACH (part, matrix->parts)
         reduce_row(&r, (kg_selection){part->whole, part->member, unchanged}, &part->row);
+    kg_find_slices(matrix);
+    KG_EACH (slice, matrix->slices)
+        reduce_slice(&r, slice, unchanged);
     kg_measure_step(matrix, how, r.readings);
     kg_add_figure_rows(matrix);
     for (size_t at = 0; at < matrix->runs.count; at++)

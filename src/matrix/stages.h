@@ -36,7 +36,8 @@ typedef struct {
     kg_variance repetitions;
 } kg_reading;
 
-/* Which series make a row: those of a pair, or only one member's that `unchanged` marks, by run and series.
+/* Which series make a row: those of a pair, or only those, perhaps of one member, that `unchanged` marks, by
+ * run and series.
  */
 typedef struct {
     size_t pair;
@@ -54,6 +55,10 @@ kg_errors kg_errors_of_sum(double *pieces, size_t count);
 void kg_find_scatter(const kg_matrix *matrix, const kg_reading *readings, kg_matrix_row *row);
 /* Adds the parts, without values. Returns the marks for kg_selection. */
 bool *const *kg_find_unchanged_parts(kg_matrix *matrix);
+/* Adds the slices, without values. */
+void kg_find_slices(kg_matrix *matrix);
+/* Sets the marks of a pair's series, for kg_selection. */
+void kg_mark_slice(const kg_matrix *matrix, const kg_slice *slice, size_t pair, bool *const *marks);
 void kg_measure_step(kg_matrix *matrix, kg_reduction how, kg_reading *readings);
 void kg_add_figure_rows(kg_matrix *matrix);
 

@@ -64,6 +64,28 @@ def test_history_is_divided_as_the_sides_are(kerngate):
     assert {each["name"]: each["history_runs"] for each in report["workloads"]} == {"prefill": 4, "decode": 5}
 
 
+def test_one_slow_layer_fails_though_its_kernel_is_within_the_limit(kerngate):
+    report = gate(kerngate, serving(DECODES, layers=36), serving(DECODES, slow=slower(2, "MLP", 17), layers=36, seed=1))
+    row = report.row("gemm")
+    assert row["verdict"] == "fail" and row["change_percent"] < 2 and "Layer_17.MLP_17" in row["reason"]
+    assert causes(row)["place"].startswith("in Layer_17.MLP_17, aten::mm [8, 1000] x [1000, 50000], model.py:212 (7.4")
+
+
+@pytest.mark.parametrize("factor", [2, 30])
+def test_one_slow_launch_of_a_layer_is_named_and_may_be_a_stall(kerngate, factor):
+    report = gate(kerngate, serving(PREFILL, layers=36), serving(PREFILL, slow=slower(factor, "MLP", 17), layers=36))
+    assert report.row("gemm")["verdict"] == "inconclusive" and "MLP_17" in report.row("gemm")["reason"]
+
+
+def test_the_forward_pass_is_judged_apart_from_the_backward(kerngate):
+    assert gate(kerngate, training(), training(seed=1)).verdict == "pass"
+    report = gate(kerngate, training(), training(forward=1.25, seed=1))
+    assert report.total["change_percent"] < 3 and report.failing == ["gemm"]
+    assert "slower in forward" in report.row("gemm")["reason"]
+    total = gate(kerngate, training(), training(forward=1.25), "noise: off, limits: {kernel: off}").total
+    assert total["verdict"] == "fail" and total["reason"] == "25.0% slower in forward"
+
+
 def test_a_rule_can_name_a_phase_and_a_module(kerngate):
     baseline, candidate = serving(), serving(slow=slower(1.6, "MLP", decodes=True), seed=1)
     free = 'limits: {total: off, step: off}, rules: [{match: "*", phase: %s, module: "*%s*", limit: 80%%}]'

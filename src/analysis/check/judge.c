@@ -165,6 +165,20 @@ static void record(kg_row *row, kg_finding finding) {
     row->runs_needed = finding.runs_needed;
 }
 
+/* Returns the reason that it gave the row, if any. */
+static kg_why judge_in_slices(const row_case *c, kg_row *row) {
+    size_t index = (size_t)(c->row - c->hearing->table->matrix.rows.items);
+    kg_finding slice = kg_judge_slices(c->hearing, index, c->binding->limit);
+    bool decides = slice.verdict == KG_FAIL ? row->verdict != KG_FAIL
+                   : row->why.reason == KG_REASON_OVER_LIMIT
+                       ? kg_rests_on_a_lone_launch(c->hearing, index, c->binding->limit)
+                       : !kg_is_alarm(row->verdict);
+    if (slice.verdict == KG_PASS || !decides)
+        return (kg_why){0};
+    record(row, slice);
+    return slice.why;
+}
+
 static void allow_for_overlap(bool overlap_grew, kg_row *row) {
     kg_reason reason = row->why.reason;
     if (overlap_grew && row->verdict == KG_FAIL && row->kind == KG_KIND_KERNEL &&
@@ -226,6 +240,8 @@ static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, 
     kg_why part = failing_part(c, next_part);
     if (part.reason && row.verdict != KG_FAIL)
         record(&row, (kg_finding){KG_FAIL, part});
+    kg_why slice = judge_in_slices(c, &row);
+    part = slice.reason ? slice : part;
     bool matters = fmax(c->estimate->before, c->estimate->after) > floor || isnan(c->estimate->change);
     if (from->impossible && row.gated && row.verdict != KG_FAIL && matters)
         record(&row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_IMPOSSIBLE_TIMES}});
@@ -300,6 +316,9 @@ static kg_row judge_total(const kg_hearing *hearing, excuses *excused) {
         total.why.reason = KG_REASON_LIMIT_OFF;
     else if (estimate->before > 0)
         record(&total, judge_sum(change, waived));
+    kg_finding phase = kg_judge_slices(hearing, KG_ALL_WORK, limit);
+    if (phase.verdict == KG_FAIL && total.verdict != KG_FAIL && total.gated && waived <= 0)
+        record(&total, phase);
     allow_for_overlap(excused->overlap_grew, &total);
     if (total.verdict == KG_FAIL && hearing->weighing->cause == KG_SHIFT_PAST_DRIFT)
         total.why.reason = KG_REASON_PAST_DRIFT;

@@ -19,6 +19,10 @@ void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload);
 /* A row's figures, with no verdict yet. */
 kg_row kg_row_of(const kg_hearing *hearing, const kg_matrix_row *from, const kg_estimate *estimate,
                  kg_better better);
+/* The worst module or phase of a row, or of KG_ALL_WORK, that is over the limit; else a pass. */
+kg_finding kg_judge_slices(const kg_hearing *hearing, size_t whole, double limit);
+/* Whether the row is within its limit but for one module's launch in a single run. */
+bool kg_rests_on_a_lone_launch(const kg_hearing *hearing, size_t whole, double limit);
 /* Whether more kernels run side by side, and together they take no longer than before. */
 bool kg_overlap_explains_the_rise(const kg_hearing *hearing);
 /* The first bound of its rule that the row breaks, or that the files cannot answer; else KG_REASON_NONE. */

@@ -221,6 +221,25 @@ static void level_total(const metric_rows *of, kg_weighing *weighing) {
     weighing->total.change = log(weighing->total.after / weighing->total.before);
 }
 
+/* Each slice is one more chance of a false alarm. A part of the total has fewer rows to average over. */
+static void weigh_slices(const metric_rows *of, const kg_machine *machine, const kg_observed *total,
+                         kg_weighing *weighing) {
+    const kg_check_table *table = of->table;
+    kg_bounds bounds = kg_bounds_for(
+        machine->columns, weighing->method.contenders + table->matrix.slice_count, table->comparison->looks);
+    for (size_t index = 0; index < table->matrix.slices.count; index++) {
+        const kg_slice *slice = &table->matrix.slices.items[index];
+        kg_observed seen = *total;
+        if (slice->whole != KG_ALL_WORK)
+            seen =
+                kg_observe_row(table, &slice->row, &table->bindings.rows.items[slice->whole].rule, of->load);
+        else if (weighing->slices[index].before > 0)
+            seen.prior.own *= sqrt(fmax(of->total / weighing->slices[index].before, 1));
+        seen.values = slice->row.values;
+        weighing->slices[index] = kg_estimate_row(&seen, machine, bounds);
+    }
+}
+
 static void weigh_sums(const metric_rows *of, const kg_machine *machine, kg_bounds rows,
                        kg_weighing *weighing) {
     const kg_check_table *table = of->table;
@@ -239,6 +258,7 @@ static void weigh_sums(const metric_rows *of, const kg_machine *machine, kg_boun
     weighing->total.unusual_baseline |= machine->unusual_baseline;
     weighing->step = kg_estimate_row(&step, machine, alone);
     level_total(of, weighing);
+    weigh_slices(of, machine, &total, weighing);
     weighing->cause = machine->cause;
     weighing->method.levelled =
         machine->columns.baseline == 1 && machine->columns.history >= KG_LEAST_HISTORY;
@@ -298,6 +318,9 @@ void kg_weigh(const kg_check_table *table, kg_weighing *weighing) {
     weighing->parts = KG_ARENA_NEW(arena, kg_estimate, matrix->parts.count);
     for (size_t index = 0; index < matrix->parts.count; index++)
         weighing->parts[index] = kg_plain_estimate(matrix->parts.items[index].row.values, matrix->columns);
+    weighing->slices = KG_ARENA_NEW(arena, kg_estimate, matrix->slices.count);
+    for (size_t index = 0; index < matrix->slices.count; index++)
+        weighing->slices[index] = kg_plain_estimate(matrix->slices.items[index].row.values, matrix->columns);
     weighing->totals = KG_ARENA_NEW(arena, double, matrix->runs.count);
     for (size_t at = 0; at < matrix->runs.count; at++)
         weighing->totals[at] = total_in_run(&main, at);

@@ -9,7 +9,7 @@
 
 /* Estimates are of costs: for a metric that is better when higher, of its inverse. */
 typedef struct {
-    kg_estimate *rows, *parts; /* as in the matrix */
+    kg_estimate *rows, *parts, *slices; /* as in the matrix */
     kg_estimate total, step;
     double *totals; /* by run: the sum of the rows, or a suite's geometric mean */
     double floor;   /* the least added time that can fail */
