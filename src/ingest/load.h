@@ -18,7 +18,6 @@ typedef struct {
     /* The runs are not repeats: they are ordered by date, and the caller checks that they compare. */
     bool over_time;
     bool drop_copies; /* over time too, a copy of a run of the same commit counts once */
-    bool sums_only;   /* no samples, cells, order or collectives are kept */
     /* From this many files on, each run is folded as it is read (digest/fold.h), for this warm-up. 0: never.
      */
     size_t fold_from, fold_warmup;

@@ -175,7 +175,7 @@ static const kg_policy_key settings_keys[] = {
     {"warmup", KG_KEY_WARMUP, offsetof(kg_settings, warmup), "The first steps, which are left out.",
      KG_KEY_MAY_BE_OFF, "auto", 1e6},
     {"allow", KG_KEY_ALLOW, 0,
-     "Input that is otherwise refused: another GPU model, or a trace that is cut off."},
+     "Input that is otherwise refused: another GPU model, or a trace that lost work."},
     {"hotspots", KG_KEY_MAP, offsetof(kg_settings, top), "The list of the hottest kernels.",
      .section = &hotspot_section},
     {"scope", KG_KEY_MAP, offsetof(kg_settings, scope), "The part of a recording that is gated.",

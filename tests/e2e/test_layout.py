@@ -27,3 +27,9 @@ def test_only_the_command_line_prints_or_exits(root):
 def test_linux_only_calls_stay_in_one_file(root):
     pattern = r"sched_getaffinity|prctl|memrchr|strverscmp|qsort_r|pipe2|memfd|O_TMPFILE|\"/(proc|sys)/|<linux/"
     assert [path.name for path in sources(root) if re.search(pattern, path.read_text())] == ["platform.c"]
+
+
+def test_only_readers_know_a_format_by_its_name(root):
+    for path in sources(root):
+        if "readers" not in path.relative_to(root).parts:
+            assert not re.search(r'\(\S*origin(\.|->)format,\s*"', path.read_text()), path

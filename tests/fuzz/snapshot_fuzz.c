@@ -36,14 +36,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     kg_runs runs = {0}, again = {0};
     kg_buf content = {0};
     read_as_file(bytes);
-    bool sound = kg_decode_profiles(bytes, KG_STR("fuzz.kgs"), false, &runs);
+    bool sound = kg_decode_profiles(bytes, KG_STR("fuzz.kgs"), &runs);
     if (!sound) {
         kg_runs_free(&runs);
         sound = kg_decode_format_1(bytes, KG_STR("fuzz.kgs"), &runs);
     }
     if (sound) {
         kg_encode_profiles(&runs, &content);
-        if (!kg_decode_profiles(kg_buf_str(&content), KG_STR("again.kgs"), false, &again))
+        if (!kg_decode_profiles(kg_buf_str(&content), KG_STR("again.kgs"), &again))
             abort();
         judge(&runs, &again);
         kg_runs first = {.profiles = {runs.profiles.items, 1}},

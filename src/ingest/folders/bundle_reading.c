@@ -56,23 +56,11 @@ static int64_t rank_from_name(const kg_bundle *bundle, kg_str path) {
     return rank;
 }
 
-static void keep_sums_only(kg_profile *profile) {
-    KG_EACH (series, profile->series) {
-        KG_FREE(series->samples);
-        KG_FREE(series->longest);
-        KG_FREE(series->cells);
-    }
-    KG_FREE(profile->order);
-    KG_FREE(profile->collectives);
-}
-
 static kg_status read_snapshot(reading *self, kg_source *in, kg_error *err) {
     kg_runs stored = {0};
     kg_status status = kg_read_snapshot(in, self->options, &stored, err);
     KG_EACH (each, stored.profiles) {
         kg_profile *profile = *each;
-        if (self->options->sums_only)
-            keep_sums_only(profile);
         if (profile->ranks.count == 1 && profile->origin.rank == KG_UNKNOWN)
             profile->ranks.items[0].rank = profile->origin.rank =
                 rank_from_name(self->bundle, profile->origin.path);
@@ -178,8 +166,6 @@ kg_status kg_add_part(kg_bundle_content *content, const kg_bundle *bundle, kg_tr
     bool (*has_work)(const kg_catalog *) =
         kg_has_device_work(&trace->catalog) ? kg_has_device_work : kg_has_work;
     kg_status status = kg_reduce(trace, options, &part.profile, err);
-    if (!status && options->sums_only)
-        keep_sums_only(part.profile);
     if (!status && part.richness && !has_work(&trace->catalog))
         part.scope_fix = kg_scope_choices(trace, &options->scope, &part.profile->catalog.arena);
     if (status || !options->keep_traces) {

@@ -265,7 +265,7 @@ void kg_audit_launches(kg_trace *trace, bool ids_skipped) {
     function *functions = KG_NEW(function, trace->catalog.kernels.count);
     for (size_t id = 0; id < trace->catalog.kernels.count; id++)
         functions[id].role = role_of(&trace->catalog.kernels.items[id]);
-    if (!audit_single_calls(trace, functions))
+    if (!trace->calls.count || !audit_single_calls(trace, functions))
         audit_call_counts(trace, functions, ids_skipped);
     free(functions);
 }

@@ -11,7 +11,7 @@
 /* Leaves out paths and process ids. */
 void kg_encode_profiles(const kg_runs *runs, kg_buf *out);
 /* These add to runs->profiles, each with this path. After a failure, the last may be incomplete. */
-bool kg_decode_profiles(kg_str content, kg_str path, bool sums_only, kg_runs *runs);
+bool kg_decode_profiles(kg_str content, kg_str path, kg_runs *runs);
 bool kg_decode_format_1(kg_str content, kg_str path, kg_runs *runs);
 
 #endif

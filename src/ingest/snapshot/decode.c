@@ -278,25 +278,22 @@ static void get_resources(decoder *in, kg_resources *to, const Kgs__CompiledKern
     GET_FIELDS(KG_RESOURCE_FIELDS)
 }
 
-static void get_build(decoder *in, const Kgs__Run *run, bool with_code) {
+static void get_build(decoder *in, const Kgs__Run *run) {
     kg_profile *profile = in->profile;
     profile->build.uncompiled = run->uncompiled;
     for (size_t i = 0; i < run->n_compiled; i++) {
         const Kgs__CompiledKernel *from = run->compiled[i];
-        kg_compiled_kernel kernel = {text_of(from->name),
-                                     text_of(from->arch),
-                                     KG_STR(""),
-                                     text_of(from->compiler),
-                                     .elf_flags = from->elf_flags,
-                                     .fingerprint = from->fingerprint,
-                                     .code = with_code ? text_of(from->code) : KG_STR("")};
+        kg_compiled_kernel kernel = {
+            text_of(from->name),        text_of(from->arch),          KG_STR(""),
+            text_of(from->compiler),    .elf_flags = from->elf_flags, .fingerprint = from->fingerprint,
+            .code = text_of(from->code)};
         get_resources(in, &kernel.uses, from);
         kg_device_code_add(&profile->build, &kernel);
     }
     require(in, kg_is_compiled(profile) == (profile->origin.metric.varies == KG_VARIES_NEVER));
 }
 
-static void get_run(decoder *in, const Kgs__Run *from, bool sums_only) {
+static void get_run(decoder *in, const Kgs__Run *from) {
     kg_profile *to = in->profile;
     if (!require(in, from && from->origin && from->origin->metric && from->whole && from->n_ranks))
         return;
@@ -309,20 +306,19 @@ static void get_run(decoder *in, const Kgs__Run *from, bool sums_only) {
     get_sums(in, from);
     get_ranks(in, from);
     get_faults(in, from);
-    get_build(in, from, !sums_only);
-    if (!sums_only)
-        get_launches(in, from);
+    get_build(in, from);
+    get_launches(in, from);
     require(in, kg_has_work(&to->catalog));
 }
 
-bool kg_decode_profiles(kg_str content, kg_str path, bool sums_only, kg_runs *runs) {
+bool kg_decode_profiles(kg_str content, kg_str path, kg_runs *runs) {
     decoder outer = {0};
     const Kgs__Snapshot *snapshot = unpack(&outer, &kgs__snapshot__descriptor, content);
     bool sound = snapshot && snapshot->n_runs && snapshot->n_runs <= KG_MAX_SNAPSHOT_RUNS;
     for (size_t i = 0; sound && i < snapshot->n_runs; i++) {
         decoder in = {kg_profile_new(&(kg_origin){path, .process = KG_UNKNOWN})};
         KG_PUSH(runs->profiles, in.profile);
-        get_run(&in, unpack(&in, &kgs__run__descriptor, text_of(snapshot->runs[i])), sums_only);
+        get_run(&in, unpack(&in, &kgs__run__descriptor, text_of(snapshot->runs[i])));
         kg_arena_free(&in.messages);
         sound = !in.failed;
     }

@@ -31,8 +31,7 @@ bool kg_is_snapshot(kg_str head) {
 /* What is written has to open again. */
 static bool is_within_bounds(kg_str content) {
     kg_runs again = {0};
-    bool fits =
-        content.len <= KG_MAX_SNAPSHOT_BYTES && kg_decode_profiles(content, KG_STR(""), false, &again);
+    bool fits = content.len <= KG_MAX_SNAPSHOT_BYTES && kg_decode_profiles(content, KG_STR(""), &again);
     kg_runs_free(&again);
     return fits;
 }
@@ -86,16 +85,16 @@ static kg_status check_frame(const char *name, kg_str file, kg_error *err) {
     return KG_OK;
 }
 
-static bool decode(uint64_t version, kg_str content, kg_str path, bool sums_only, kg_runs *runs) {
+static bool decode(uint64_t version, kg_str content, kg_str path, kg_runs *runs) {
     size_t first = runs->profiles.count;
-    bool sound = version == 1 ? kg_decode_format_1(content, path, runs)
-                              : kg_decode_profiles(content, path, sums_only, runs);
+    bool sound =
+        version == 1 ? kg_decode_format_1(content, path, runs) : kg_decode_profiles(content, path, runs);
     while (!sound && runs->profiles.count > first)
         kg_profile_free(runs->profiles.items[--runs->profiles.count]);
     return sound;
 }
 
-static kg_status unpack(const char *name, kg_str file, bool sums_only, kg_runs *runs, kg_error *err) {
+static kg_status unpack(const char *name, kg_str file, kg_runs *runs, kg_error *err) {
     kg_str packed = kg_str_slice(file, HEADER_BYTES, file.len);
     unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.len);
     if (size > KG_MAX_SNAPSHOT_BYTES && size < ZSTD_CONTENTSIZE_ERROR)
@@ -107,8 +106,8 @@ static kg_status unpack(const char *name, kg_str file, bool sums_only, kg_runs *
         ZSTD_decompress(kg_buf_reserve(&content, size), size, packed.data, packed.len) != size)
         status = kg_fail(err, KG_ERR_MALFORMED, name, KG_NOWHERE, MAKE_AGAIN,
                          "the snapshot is damaged: it does not unpack");
-    if (!status && !decode(number_at(file, VERSION_AT, LENGTH_AT), (kg_str){content.data, size},
-                           kg_str_of(name), sums_only, runs))
+    if (!status &&
+        !decode(number_at(file, VERSION_AT, LENGTH_AT), (kg_str){content.data, size}, kg_str_of(name), runs))
         status = kg_fail(err, KG_ERR_MALFORMED, name, KG_NOWHERE, MAKE_AGAIN,
                          "the snapshot holds a value that kerngate does not write");
     kg_buf_free(&content);
@@ -142,7 +141,7 @@ kg_status kg_read_snapshot(kg_source *in, const kg_load_options *options, kg_run
     kg_buf file = {0};
     kg_status status = kg_source_read_all(in, KG_MAX_SNAPSHOT_BYTES, &file, err);
     status = status ? status : check_frame(name, kg_buf_str(&file), err);
-    status = status ? status : unpack(name, kg_buf_str(&file), options->sums_only, runs, err);
+    status = status ? status : unpack(name, kg_buf_str(&file), runs, err);
     kg_buf_free(&file);
     KG_TRY(status);
     KG_EACH (profile, runs->profiles) {

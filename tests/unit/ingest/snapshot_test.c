@@ -221,7 +221,7 @@ static void changed_content_is_refused_or_sound(void **state) {
         kg_runs read = {0};
         bool sound_content = true;
         for (int twice = 0; twice < 2; twice++)
-            sound_content &= kg_decode_profiles(kg_buf_str(&content), KG_STR("s"), false, &read);
+            sound_content &= kg_decode_profiles(kg_buf_str(&content), KG_STR("s"), &read);
         refused += !sound_content;
         if (sound_content) {
             kg_profile_merge(read.profiles.items[0], read.profiles.items[1]);
