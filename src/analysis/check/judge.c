@@ -45,8 +45,8 @@ static kg_finding judge_change(const row_case *c) {
         return (kg_finding){KG_FAIL, {KG_REASON_OVER_LIMIT}};
     /* Functions that took the place of a few stray samples, as a burst of interrupts does, are as good as
      * new. */
-    if (kg_counts_samples(c->row->metric) && change.weighed && c->row->pair->match == KG_MATCH_REPLACED &&
-        c->row->calls[KG_BASELINE] < KG_STRAY_SAMPLES)
+    if (kg_counts_samples(c->row->metric) && change.weighed && c->row->pair &&
+        c->row->pair->match == KG_MATCH_REPLACED && c->row->calls[KG_BASELINE] < KG_STRAY_SAMPLES)
         change.floor = fmax(change.floor,
                             hearing->table->settings->limits.added / 100 * hearing->weighing->total.before);
     return kg_decide(&change);
