@@ -61,6 +61,17 @@ uint32_t kg_catalog_metric(kg_catalog *catalog, const kg_metric *metric) {
     return id;
 }
 
+static bool find_text(const kg_catalog *catalog, kg_str text, uint32_t *id) {
+    *id = text.len ? kg_intern_find(&catalog->texts, text) + 1 : 0;
+    return *id || !text.len;
+}
+
+uint32_t kg_catalog_find_metric(const kg_catalog *catalog, const kg_metric *metric) {
+    uint32_t key[2] = {0, 0};
+    bool known = find_text(catalog, metric->name, &key[0]) && find_text(catalog, metric->unit, &key[1]);
+    return known ? kg_intern_find(&catalog->metric_ids, KG_BYTES_OF(key)) : KG_NO_ID;
+}
+
 static double squared_deviations(const kg_figure *figure, double around) {
     double count = (double)figure->count, offset = figure->mean - around;
     return (count - 1) * figure->deviation * figure->deviation + count * offset * offset;

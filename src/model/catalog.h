@@ -116,6 +116,7 @@ uint32_t kg_catalog_metric(kg_catalog *catalog, const kg_metric *metric);
 
 /* KG_NO_ID when absent. */
 uint32_t kg_catalog_find_kernel(const kg_catalog *catalog, kg_kind kind, kg_str name);
+uint32_t kg_catalog_find_metric(const kg_catalog *catalog, const kg_metric *metric);
 kg_str kg_text_at(const kg_catalog *catalog, uint32_t id);
 const kg_shape *kg_shape_at(const kg_catalog *catalog, uint32_t id);
 

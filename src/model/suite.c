@@ -20,6 +20,9 @@ const kg_metric *kg_metric_at(const kg_profile *run, size_t index) {
 
 /* An index for kg_metric_at, or KG_NOT_FOUND. */
 static size_t index_of(const kg_profile *run, const kg_metric *metric) {
+    uint32_t as_spelled = kg_catalog_find_metric(&run->catalog, metric);
+    if (as_spelled != KG_NO_ID)
+        return as_spelled + (size_t)1;
     for (size_t index = 0; kg_metric_at(run, index); index++)
         if (kg_same_metric(kg_metric_at(run, index), metric))
             return index;

@@ -47,6 +47,8 @@ kg_str kg_after_opening(kg_str document, const char *opening) {
 }
 
 kg_str kg_first_document(kg_str text) {
+    if (!text.len || !memchr(text.data, '{', text.len))
+        return kg_str_slice(text, text.len, text.len);
     /* A script that only sets a variable to the document counts as the document. */
     if (kg_str_starts(text, "window.") && kg_str_has(kg_str_slice(text, 0, 80), "="))
         kg_str_split(&text, '=');

@@ -22,7 +22,9 @@ kg_status kg_read_printout(kg_source *in, kg_status (*take)(void *context, const
     return status;
 }
 
-bool kg_has_line(kg_str head, bool (*test)(kg_str line)) {
+bool kg_has_line(kg_str head, const char *mark, bool (*test)(kg_str line)) {
+    if (!kg_str_has_any_case(head, mark))
+        return false;
     kg_buf plain = {0};
     bool found = false;
     for (kg_str rest = kg_str_split(&head, 0); rest.len && !found;)

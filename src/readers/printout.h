@@ -12,8 +12,8 @@ typedef struct {
 
 kg_status kg_read_printout(kg_source *in, kg_status (*take)(void *context, const kg_printed_line *line),
                            void *context, kg_error *err);
-/* Whether any line of a head passes the test. */
-bool kg_has_line(kg_str head, bool (*test)(kg_str line));
+/* Whether any line of a head passes the test. Every such line has `mark`, in some letter case. */
+bool kg_has_line(kg_str head, const char *mark, bool (*test)(kg_str line));
 kg_status kg_printout_cut_off(const kg_trace *to, kg_place at, kg_error *err);
 
 /* Takes the next run of anything but spaces off the front. Empty at the end. */

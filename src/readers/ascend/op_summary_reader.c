@@ -35,8 +35,10 @@ static kg_status read_task(kg_tabular *table, kg_error *err) {
     if (table->cells.count < table->columns.count && table->lines.unended)
         return kg_table_fail(table, err, KG_FIX_EXPORT_AGAIN, "the last row is cut short");
     if (table->cells.count < table->columns.count)
-        kg_notes_add(&table->to->notes, "short-rows", "%s: a row of %.*s has fewer columns than the header, so its time may be another column's",
-                     kg_source_name(table->in), KG_FMT(kg_str_slice(type, 0, 80)));
+        kg_notes_add(
+            &table->to->notes, "short-rows",
+            "%s: a row of %.*s has fewer columns than the header, so its time may be another column's",
+            kg_source_name(table->in), KG_FMT(kg_str_slice(type, 0, 80)));
     KG_TRY(kg_table_name(table, kg_str_starts(type, "hcom_") ? TYPE : NAME, &name, err));
     KG_TRY(kg_table_time(table, START, KG_STR(""), &launch.start, err));
     KG_TRY(kg_table_duration(table, DURATION, KG_STR(""), &launch.duration, err));
@@ -52,7 +54,7 @@ static kg_status read_task(kg_tabular *table, kg_error *err) {
 }
 
 static const kg_layout layouts[] = {{"ascend-tasks", KG_FIELDS(fields), read_task, .ragged = true}};
-static const kg_table_format format = {KG_FIELDS(layouts)};
+static const kg_table_format format = {KG_FIELDS(layouts), .mark = "type"};
 
 static kg_score sniff(kg_str head) {
     return kg_table_sniff(&format, head);

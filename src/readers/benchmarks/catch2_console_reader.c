@@ -21,7 +21,7 @@ static bool is_header(kg_str line) {
 }
 
 static kg_score sniff(kg_str head) {
-    return kg_has_line(head, is_header) ? KG_SURE : KG_NO;
+    return kg_has_line(head, "benchmark name", is_header) ? KG_SURE : KG_NO;
 }
 
 /* A line that was wrapped goes on after a space. */

@@ -84,7 +84,7 @@ static kg_status read_row(kg_tabular *table, kg_error *err) {
 }
 
 static const kg_layout layouts[] = {{"cutlass-profiler", KG_FIELDS(fields), read_row, .ragged = true}};
-static const kg_table_format format = {KG_FIELDS(layouts)};
+static const kg_table_format format = {KG_FIELDS(layouts), .mark = "disposition"};
 
 static kg_score sniff(kg_str head) {
     kg_score score = kg_table_sniff(&format, head);

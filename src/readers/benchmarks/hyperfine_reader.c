@@ -69,7 +69,7 @@ static kg_status read_document(void *context, json_object *root) {
 }
 
 static const kg_layout layouts[] = {{"hyperfine-csv", KG_FIELDS(fields), read_row}};
-static const kg_table_format format = {KG_FIELDS(layouts)};
+static const kg_table_format format = {KG_FIELDS(layouts), .mark = "command"};
 
 static bool is_json(kg_str head) {
     head = kg_first_document(head);

@@ -17,17 +17,24 @@ enum { USUAL_REPETITIONS = 5 };
 static const kg_column_role markdown_fields[] = {
     [MODEL] = {"model", KG_NEEDED}, [MEAN] = {"ts", KG_NEEDED}, [TEST] = {"test", KG_NEEDED}};
 static const kg_column_role csv_fields[] = {
-    [MODEL] = {"modeltype", KG_NEEDED}, [MEAN] = {"avgts", KG_NEEDED},   [DEVIATION] = {"stddevts"},
-    [PROMPT] = {"nprompt", KG_NEEDED},  [GENERATED] = {"ngen", KG_NEEDED}, [DEPTH] = {"ndepth"},
-    [CPU] = {"cpuinfo"},                [GPU] = {"gpuinfo"},
+    [MODEL] = {"modeltype", KG_NEEDED},
+    [MEAN] = {"avgts", KG_NEEDED},
+    [DEVIATION] = {"stddevts"},
+    [PROMPT] = {"nprompt", KG_NEEDED},
+    [GENERATED] = {"ngen", KG_NEEDED},
+    [DEPTH] = {"ndepth"},
+    [CPU] = {"cpuinfo"},
+    [GPU] = {"gpuinfo"},
 };
 
 static bool is_setting(kg_str key) {
-    return !kg_starts_with_one_of(key, "build_|avg_|stddev_|samples_|test_time|model_size|model_n_params|n_prompt|n_gen");
+    return !kg_starts_with_one_of(
+        key, "build_|avg_|stddev_|samples_|test_time|model_size|model_n_params|n_prompt|n_gen");
 }
 
 /* The test is spelled as the Markdown spells it: pp512, tg128, pp512+tg128 @ d4096. */
-static kg_status begin_test(kg_suite *suite, kg_str model, uint64_t prompt, uint64_t generated, uint64_t depth) {
+static kg_status begin_test(kg_suite *suite, kg_str model, uint64_t prompt, uint64_t generated,
+                            uint64_t depth) {
     kg_buf name = {0};
     kg_buf_printf(&name, "%.*s ", KG_FMT(model));
     if (prompt)
@@ -60,8 +67,9 @@ static kg_status read_markdown_row(kg_tabular *table, kg_error *err) {
     /* Early versions wrote "pp 512". */
     kg_str kind = test.len > 2 && test.data[2] == ' ' ? kg_take_first_word(&test) : KG_STR("");
     suite->at = KG_AT_LINE(table->lines.number);
-    KG_TRY(kg_suite_record(suite, kg_str_of(kg_arena_printf(&suite->arena, "%.*s %.*s%.*s", KG_FMT(kg_table_text(table, MODEL)),
-                                                            KG_FMT(kind), KG_FMT(test)))));
+    KG_TRY(kg_suite_record(
+        suite, kg_str_of(kg_arena_printf(&suite->arena, "%.*s %.*s%.*s", KG_FMT(kg_table_text(table, MODEL)),
+                                         KG_FMT(kind), KG_FMT(test)))));
     label_with_columns(table);
     double mean = kg_printed_number(kg_take_first_word(&rate), KG_MARKS_THOUSANDS, NULL);
     double deviation = kg_printed_number(kg_take_last_word(&rate), KG_MARKS_THOUSANDS, NULL);
@@ -91,7 +99,8 @@ static kg_status read_test(kg_suite *suite, json_object *test) {
         if (is_setting(kg_key_of(setting)))
             kg_suite_label(suite, kg_key_of(setting), kg_spelling_of(kg_value_of(setting)));
     }
-    kg_suite_ran_on(suite, kg_member_text(test, kg_member_text(test, "gpu_info").len ? "gpu_info" : "cpu_info"));
+    kg_suite_ran_on(suite,
+                    kg_member_text(test, kg_member_text(test, "gpu_info").len ? "gpu_info" : "cpu_info"));
     return add_rate(suite, kg_member_number(test, "avg_ts"), kg_member_number(test, "stddev_ts"),
                     kg_item_count(kg_member(test, "samples_ts")));
 }
@@ -104,7 +113,7 @@ static kg_status read_document(void *context, json_object *root) {
 
 static const kg_layout layouts[] = {{"llama-bench", KG_FIELDS(markdown_fields), read_markdown_row},
                                     {"llama-bench", KG_FIELDS(csv_fields), read_csv_row}};
-static const kg_table_format format = {KG_FIELDS(layouts)};
+static const kg_table_format format = {KG_FIELDS(layouts), .mark = "model"};
 
 static bool is_json(kg_str head) {
     head = kg_first_document(head);
@@ -117,8 +126,10 @@ static kg_score sniff(kg_str head) {
 
 static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
     kg_suite suite = kg_suite_open(to, "llama-bench", &kg_repetition_time, err);
-    return kg_suite_close(&suite, is_json(kg_source_head(in)) ? kg_read_documents(in, read_document, &suite, err)
-                                                              : kg_table_read(&format, &suite, in, options, to, err));
+    return kg_suite_close(&suite, is_json(kg_source_head(in))
+                                      ? kg_read_documents(in, read_document, &suite, err)
+                                      : kg_table_read(&format, &suite, in, options, to, err));
 }
 
-const kg_reader kg_reader_llama_bench = {"llama-bench", sniff, read_file, .extensions = ".md|.csv|.json|.jsonl"};
+const kg_reader kg_reader_llama_bench = {"llama-bench", sniff, read_file,
+                                         .extensions = ".md|.csv|.json|.jsonl"};

@@ -228,7 +228,8 @@ static bool is_usual_event(kg_str line) {
 static kg_score sniff(kg_str head) {
     if (is_json(head))
         return KG_SURE;
-    return kg_has_line(head, is_heading) || opens_with_fields(head) || kg_has_line(head, is_usual_event)
+    return kg_has_line(head, HEADING, is_heading) || opens_with_fields(head) ||
+                   kg_has_line(head, "100.00", is_usual_event)
                ? KG_LIKELY
                : KG_NO;
 }
@@ -237,7 +238,7 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
     (void)options;
     kg_str head = kg_source_head(in);
     stats self = {kg_suite_open(to, "perf stat", &kg_repetition_time, err), .command = KG_STR(""), .runs = 1,
-                  .is_text = kg_has_line(head, is_heading)};
+                  .is_text = kg_has_line(head, HEADING, is_heading)};
     kg_status status = is_json(head) ? kg_read_documents(in, read_document, &self, err)
                                      : kg_read_printout(in, take_line, &self, err);
     if (!status && self.is_open)

@@ -101,7 +101,7 @@ static bool has_only_gaps(const kg_tabular *table) {
 
 static const kg_layout layouts[] = {{"suite-csv", KG_FIELDS(fields), read_row, fits, begin, .weak = true,
                                      .is_row_without_numbers = has_only_gaps}};
-static const kg_table_format format = {KG_FIELDS(layouts)};
+static const kg_table_format format = {KG_FIELDS(layouts), .mark = "benchmark"};
 
 static kg_score sniff(kg_str head) {
     return kg_table_sniff(&format, head);

@@ -152,7 +152,7 @@ static kg_status take_line(void *context, const kg_printed_line *line) {
 }
 
 static kg_score sniff(kg_str head) {
-    return kg_str_has(head, "   ----------") && kg_has_line(head, is_launch) ? KG_SURE : KG_NO;
+    return kg_has_line(head, "   ----------", is_launch) ? KG_SURE : KG_NO;
 }
 
 static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {

@@ -99,17 +99,18 @@ static kg_status take_line(void *context, const kg_printed_line *line) {
 static const kg_layout layouts[] = {
     {"nvprof-metrics", KG_FIELDS(summary_fields), read_summary_row},
     {"nvprof-metrics", KG_FIELDS(trace_fields), read_trace_row, has_no_times}};
-static const kg_table_format format = {KG_FIELDS(layouts)};
+static const kg_table_format format = {KG_FIELDS(layouts), .mark = "device"};
 
 /* A file that also has nvprof's times is read for those. */
 static kg_score sniff(kg_str head) {
-    return kg_table_sniff(&format, head) || kg_has_line(head, is_text_header) ? KG_LIKELY : KG_NO;
+    return kg_table_sniff(&format, head) || kg_has_line(head, "invocations", is_text_header) ? KG_LIKELY
+                                                                                             : KG_NO;
 }
 
 static kg_status read_file(kg_source *in, const kg_read_options *options, kg_trace *to, kg_error *err) {
     to->origin.producer = KG_STR("nvprof");
     to->origin.metric = kg_no_time;
-    if (!kg_has_line(kg_source_head(in), is_text_header))
+    if (!kg_has_line(kg_source_head(in), "invocations", is_text_header))
         return kg_table_read(&format, NULL, in, options, to, err);
     printout self = {to};
     kg_status status = kg_read_printout(in, take_line, &self, err);

@@ -278,6 +278,8 @@ char kg_find_decimal_mark(const kg_tabular *table) {
 }
 
 kg_score kg_table_sniff(const kg_table_format *format, kg_str head) {
+    if (format->mark && !kg_str_has_any_case(head, format->mark))
+        return KG_NO;
     kg_tabular table = {.format = format};
     kg_score score = KG_NO;
     /* Text ends at a NUL. Beyond it, a database's schema can look like a header. */

@@ -51,6 +51,7 @@ typedef struct {
     kg_status (*other_line)(kg_tabular *table, kg_str line, kg_error *err); /* neither a header nor a row */
     kg_status (*end)(kg_tabular *table, kg_error *err);                     /* also after a cut */
     bool (*last_cell_is_cut)(kg_tabular *table); /* asked of a row that the file ends in */
+    const char *mark; /* a word of every such header, which spares other files the search for one */
 } kg_table_format;
 
 typedef struct {

@@ -27,7 +27,8 @@ static bool is_header(kg_str line) {
 }
 
 static kg_score sniff(kg_str head) {
-    return kg_has_line(head, is_header) ? KG_LIKELY : KG_NO; /* the JSON may have been printed too */
+    return kg_has_line(head, "iterations", is_header) ? KG_LIKELY
+                                                      : KG_NO; /* the JSON may have been printed too */
 }
 
 static void take_titles(console *self, kg_str rest) {

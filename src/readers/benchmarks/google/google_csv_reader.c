@@ -70,7 +70,7 @@ static kg_status take_context(kg_tabular *table, kg_str line, kg_error *err) {
 
 static const kg_layout layouts[] = {{"google-benchmark-csv", KG_FIELDS(fields), read_row, .begin = begin_run,
                                      .is_row_without_numbers = is_absent}};
-static const kg_table_format format = {KG_FIELDS(layouts), .other_line = take_context};
+static const kg_table_format format = {KG_FIELDS(layouts), .other_line = take_context, .mark = "iterations"};
 
 static kg_score sniff(kg_str head) {
     return kg_table_sniff(&format, head);

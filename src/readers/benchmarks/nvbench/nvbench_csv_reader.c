@@ -115,7 +115,7 @@ static bool is_skipped(const kg_tabular *table) {
 
 static const kg_layout layouts[] = {
     {"nvbench-csv", KG_FIELDS(fields), read_row, .begin = begin_run, .is_row_without_numbers = is_skipped}};
-static const kg_table_format format = {KG_FIELDS(layouts)};
+static const kg_table_format format = {KG_FIELDS(layouts), .mark = "skipped"};
 
 static kg_score sniff(kg_str head) {
     return kg_table_sniff(&format, head);
