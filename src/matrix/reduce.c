@@ -7,8 +7,10 @@
 
 /* How a row's work is read, decided once for all runs. */
 typedef struct {
-    bool regular; /* it runs in most steps */
-    bool once;    /* its work outside that does not grow with the capture */
+    bool regular;    /* it runs in most steps */
+    bool once;       /* its work outside that does not grow with the capture */
+    bool keeps_cold; /* only some runs have a cold launch, and their shapes differ, so it may be another shape
+                      */
     bool keeps_strays, only_early;
 } treatment;
 
@@ -20,9 +22,18 @@ static double occasional_calls(const kg_reading *reading, bool regular) {
     return reading->loose.calls + (regular ? 0 : reading->steady.calls);
 }
 
+static bool is_cold_by_shape(const kg_matrix *matrix, const kg_reading *readings) {
+    const kg_reading *reference = &readings[matrix->columns.history];
+    KG_EACH_COMPARED (at, matrix)
+        if (readings[at].shapes != reference->shapes &&
+            !readings[at].cold_launches != !reference->cold_launches)
+            return true;
+    return false;
+}
+
 static treatment choose_treatment(const kg_matrix *matrix, kg_reduction how, const kg_reading *readings) {
     const kg_run *runs = matrix->runs.items;
-    treatment way = {.only_early = matrix->stepped};
+    treatment way = {.keeps_cold = is_cold_by_shape(matrix, readings), .only_early = matrix->stepped};
     for (size_t at = matrix->columns.baseline ? matrix->columns.history : 0; at < matrix->runs.count; at++) {
         const kg_reading *reading = &readings[at];
         way.regular |= 2 * reading->steps_present > runs[at].last_step - runs[at].first_step + 1;
@@ -62,7 +73,7 @@ static scaled_work scale_work(const kg_matrix *matrix, const treatment *way, con
     double time = reading->steady.time * steady + reading->loose.time * loose;
     double scale = time > 0 ? time / (reading->steady.time + reading->loose.time) : 0;
     return (scaled_work){
-        {time - reading->cold * scale + reading->stray.time * strays,
+        {time - (way->keeps_cold ? 0 : reading->cold) * scale + reading->stray.time * strays,
          reading->steady.calls * steady + reading->loose.calls * loose + reading->stray.calls * strays},
         reading->stalled * scale};
 }
@@ -186,7 +197,7 @@ static void describe_sides(const reducer *r, const treatment *way, size_t pair, 
         if (!row->is_work)
             continue;
         matrix->set_aside.stalls += stalled > 0 ? reading->stalls : 0;
-        matrix->set_aside.cold_launches += reading->cold_launches;
+        matrix->set_aside.cold_launches += way->keeps_cold ? 0 : reading->cold_launches;
         matrix->set_aside.stray_launches += way->keeps_strays ? 0 : (uint64_t)reading->stray.calls;
     }
     row->scatter.launches = fmax(2 / (1 / fmax(launches[0], 1) + 1 / fmax(launches[1], 1)), 1);

@@ -153,3 +153,9 @@ def test_a_workload_that_only_warns_is_no_junit_failure(kerngate):
   - {name: lenient, baseline: base.json, candidate: new.json}""")
     strict, lenient = kerngate("check", "--junit", "-", expect=3).stdout.split("<testsuite ")[1:]
     assert "<failure" in strict and "<failure" not in lenient and "<skipped" in lenient
+
+
+def test_a_launch_is_not_cold_on_one_side_and_work_on_the_other(kerngate):
+    def run_with(*grids):
+        return [("k", time, None, {"grid": [grid, 1, 1]}) for time, grid in zip((9000.0, 100.0, 100.0), grids)]
+    assert gate(kerngate, run_with(1, 1, 1), run_with(64, 1, 1)).verdict == "pass"
