@@ -7,6 +7,7 @@ const kg_noise_model *kg_model(void) {
         .harness = {0.03, 0.035}, /* it warms up and repeats, but may run on any processor */
         .host = {0.10, 0.08},     /* other processes take cores, caches and bandwidth */
         .copy = {0.05, 0.10},     /* the host's memory and the bus take part */
+        .counts = {0, 0.005},     /* interrupts and start-up add a few instructions */
         .launch_share = 0.02,
         .launch_ns = 600,
         .host_wander = 0.02,

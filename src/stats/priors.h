@@ -9,7 +9,7 @@ typedef struct {
 } kg_prior;
 
 typedef struct {
-    kg_prior device, harness, host, copy;
+    kg_prior device, harness, host, copy, counts;
     double launch_share, launch_ns; /* one launch on a device varies by both; they average out */
     double host_wander;             /* of a host's total, which any one row may get */
     double host_stalls, host_load;  /* how much its other rows' stalls and slow variation count */

@@ -142,7 +142,7 @@ def test_nvbench_batch_times_are_judged(kerngate, samples):
 
 def test_perf_stat_is_judged_by_its_instructions(kerngate, samples):
     base = samples / "perf-stat/instructions.txt"
-    kerngate.write("more.txt", base.read_text().replace("9.000.000.123", "11.700.000.000"))
+    kerngate.write("more.txt", base.read_text().replace("9.000.000.123", "9.630.000.000"))
     kerngate.write("busy.txt", base.read_text().replace("1,206900000", "1,906900000"))
     assert verdicts(kerngate.json("check", base, "more.txt", expect=1))["program", "instructions:u"] == "fail"
     assert rows_of(kerngate.json("check", base, "busy.txt"))["program", "time"]["reason_code"] == "steady-witness"

@@ -76,6 +76,8 @@ kg_observed kg_observe_row(const kg_check_table *table, const kg_matrix_row *row
         seen.prior.machine = machine_prior(table, seen.prior.machine);
         seen.launch_prior = kg_joint_deviation(model->launch_share, jitter) / sqrt(scatter->launches);
         seen.sampling = device_error(&table->matrix, scatter);
+    } else if (row->metric->varies == KG_VARIES_COUNTS) {
+        seen.prior = model->counts;
     } else if (row->metric->varies != KG_VARIES_NEVER) {
         seen.prior = (kg_prior){machine_prior(table, model->harness.machine), model->harness.own};
         seen.sampling = device_error(&table->matrix, scatter);
