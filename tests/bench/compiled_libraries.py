@@ -5,8 +5,8 @@ It needs cuobjdump for CUDA libraries, and llvm-readelf (15 or later) for ROCm's
 """
 
 import json
-import os
 import re
+import resource
 import struct
 import subprocess
 import sys
@@ -63,10 +63,10 @@ def by_readelf(content):
 
 def measure(command):
     """GNU time starts it, since a child of this process would inherit its peak of memory."""
-    start, before = time.perf_counter(), os.times()
+    start, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-    wall, after = time.perf_counter() - start, os.times()
-    return wall, sum(after[2:4]) - sum(before[2:4]), int(done.stderr.split()[-1]) / 1024
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    return wall, sum(after[:2]) - sum(before[:2]), int(done.stderr.split()[-1]) / 1024
 
 
 def race(kerngate, library):
@@ -74,8 +74,8 @@ def race(kerngate, library):
     rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
     best = [[min(figures) for figures in zip(*side)] for side in zip(*rounds)]
     for command, (wall, cpu, memory) in zip(commands, best):
-        print(f"  {Path(command[0]).name:10} {wall:6.3f} s, {cpu:5.2f} s of CPU, {memory:5.0f} MiB")
-    print(f"  {best[0][0] / best[1][0]:.1f} times as fast")
+        print(f"  {Path(command[0]).name:10} {wall:6.3f} s, {cpu:6.3f} s of CPU, {memory:5.0f} MiB")
+    print(f"  {best[0][0] / best[1][0]:.1f} times as fast, and {best[0][1] / best[1][1]:.1f} by CPU time")
 
 
 def agrees(kerngate, library):
