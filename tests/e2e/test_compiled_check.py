@@ -183,6 +183,15 @@ def test_bounds_hold_also_for_code_that_is_the_same(kerngate, rule, failing):
     assert [row["reason_code"] for row in rows_of(report) if row["verdict"] != "pass"] == failing
 
 
+@pytest.mark.parametrize("metric, words", [
+    ("registers", "registers rose 11.8%"), ("code_size", "code_size rose 14.3%")])
+def test_a_metric_that_the_policy_asks_for_has_a_limit(kerngate, metric, words):
+    for limit, code in (20, 0), (10, 1):
+        policy(kerngate, f"metrics: [{{match: {metric}, better: lower, limit: {limit}%}}]")
+        done = kerngate("check", build("cuda", "base"), build("cuda", "more_taps"), expect=code, env=NO_TOOLS)
+    assert f"{words}, over its limit of 10%" in done.stdout
+
+
 @pytest.mark.parametrize("candidate", ["cuda-spill.fatbin", "cuda-shared.fatbin", "cuda-sm_90a.cubin"])
 def test_the_offered_waiver_passes_the_change(kerngate, candidate):
     summary = kerngate("check", build("cuda", "base"), BUILDS / candidate, expect=1, env=NO_TOOLS).stdout

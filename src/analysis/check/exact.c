@@ -21,6 +21,10 @@ static kg_finding judge_removal(const kg_check_table *table, const kg_pair *pair
     return (kg_finding){KG_PASS};
 }
 
+static double growth(const kg_compiled_kernel *before, const kg_compiled_kernel *after) {
+    return 100 * ((double)after->uses.code_bytes / before->uses.code_bytes - 1);
+}
+
 /* The reason's figure is the percentage that a waiver is held against. */
 static kg_finding judge_code(const kg_check_table *table, const kg_matrix_row *row) {
     const kg_code_change *code = kg_code_of(table, row);
@@ -41,6 +45,9 @@ static kg_finding judge_code(const kg_check_table *table, const kg_matrix_row *r
     case KG_EFFECT_LESS_OCCUPANCY:
         return (kg_finding){KG_FAIL, {KG_REASON_LOWER_OCCUPANCY, effect.percent}};
     default:
+        /* The size of the code has a limit only where the policy's `metrics` gives it one. */
+        if (before && growth(before, after) > kg_binding_of(table, row)->limit)
+            return (kg_finding){KG_FAIL, {KG_REASON_OVER_LIMIT_UNWEIGHED, growth(before, after)}};
         return (kg_finding){effect.kind == KG_EFFECT_BETTER ? KG_IMPROVED : KG_PASS};
     }
 }
@@ -69,7 +76,9 @@ static void apply_waivers(const kg_matrix_row *from, kg_waivers *waivers, kg_row
         {&(kg_metric){KG_STR("scratch")}, scratch_of,
          reason == KG_REASON_NEW_SPILL || reason == KG_REASON_LARGER_SPILL},
         {&(kg_metric){KG_STR("occupancy")}, occupancy_of, reason == KG_REASON_LOWER_OCCUPANCY},
-        {from->metric, size_of, reason == KG_REASON_ARCH_DROPPED || reason == KG_REASON_LEFT_UNCOMPILED},
+        {from->metric, size_of,
+         reason == KG_REASON_ARCH_DROPPED || reason == KG_REASON_LEFT_UNCOMPILED ||
+             reason == KG_REASON_OVER_LIMIT_UNWEIGHED},
     };
     for (size_t i = 0; i < KG_COUNT(claims); i++) {
         kg_matrix_row claimed = *from;
@@ -89,6 +98,7 @@ void kg_judge_compiled(const kg_check_table *table, const kg_matrix_row *from, k
     kg_finding finding = judge_code(table, from);
     row->verdict = finding.verdict;
     row->why = finding.why;
+    row->limit_percent = kg_binding_of(table, from)->limit;
     row->gated = finding.verdict != KG_IGNORED;
     apply_waivers(from, waivers, row);
     if (finding.why.reason == KG_REASON_ARCH_DROPPED && from->pair->arch_is_one_sided)

@@ -97,7 +97,12 @@ static void put_row(kg_document *document, kg_table *table, const kg_row *row) {
                        : row->match == KG_MATCH_ADDED ? "new"
                                                       : "removed");
     kg_set_tone(table, row->verdict == KG_PASS ? KG_TONE_PLAIN : kg_verdict_tone(row->verdict));
-    KG_PUSH(table->details, kg_row_explanation(&document->arena, row, SHOWN_CAUSES));
+    kg_str why = kg_row_explanation(&document->arena, row, SHOWN_CAUSES);
+    if (row->change_percent > row->limit_percent) /* of a metric that the policy asked for */
+        why = kg_str_of(kg_arena_printf(&document->arena, "%.*s rose %.1f%%, over its limit of %g%%%s%.*s",
+                                        KG_FMT(row->metric.name), row->change_percent, row->limit_percent,
+                                        why.len ? "; " : "", KG_FMT(why)));
+    KG_PUSH(table->details, why);
 }
 
 /* Returns how many rows there are from `first` on. */
