@@ -10,6 +10,8 @@
 #include "io/process.h"
 
 enum { MOST_THREADS = 64, QUIET_MILLISECONDS = 500, REDRAW_MILLISECONDS = 100 };
+/* Each unmapping interrupts every other thread, while copying scales with their number. */
+enum { MOST_MAPPING_THREADS = 4 };
 
 const kg_option kg_input_options[] = {
     {"threads", "N", KG_OPTION_COUNT, offsetof(kg_input_arguments, threads), NULL,
@@ -40,6 +42,7 @@ kg_load_options kg_input_load_options(const kg_input_arguments *input) {
     static _Atomic int64_t next_draw;
     size_t threads = input->threads ? input->threads : kg_usable_cores();
     kg_load_options options = {.source.threads = (unsigned)KG_MIN(threads, MOST_THREADS),
+                               .source.may_map = threads <= MOST_MAPPING_THREADS,
                                .read.category = kg_str_of(input->category)};
     if (isatty(STDERR_FILENO)) {
         if (!next_draw)

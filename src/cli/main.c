@@ -56,8 +56,13 @@ static int report_interrupt(void *context, int signal_number) {
                        : signal_number == SIGHUP  ? "SIGHUP"
                                                   : "SIGQUIT";
     kg_error err;
-    kg_error_set(&err, KG_ERR_COMMAND, NULL, KG_NOWHERE, "run it again, and let it finish",
-                 "interrupted by %s", name);
+    if (kg_lost_file())
+        kg_error_set(&err, KG_ERR_UNREADABLE, kg_lost_file(), KG_NOWHERE,
+                     "wait until the profiler has finished writing it",
+                     "it shrank, or its disk failed, while it was read");
+    else
+        kg_error_set(&err, KG_ERR_COMMAND, NULL, KG_NOWHERE, "run it again, and let it finish",
+                     "interrupted by %s", name);
     kg_say_error(&err);
     if (call && call->command->refuse)
         kg_guarded(refuse_running, (void *)call, &err);

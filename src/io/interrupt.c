@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,6 +26,8 @@ static struct {
     int (*finish)(void *context, int signal_number);
     void *context;
 } handler;
+static _Thread_local char mapped_file[sizeof((kg_error *)0)->file];
+static const char *_Atomic lost_file;
 
 void kg_hold_interrupts(void) {
     pthread_mutex_lock(&lock);
@@ -106,6 +109,24 @@ static void clean_up(void) {
             kg_remove_folder(each->path);
 }
 
+void kg_blame_for_lost_pages(const char *file) {
+    snprintf(mapped_file, sizeof mapped_file, "%s", file);
+}
+
+const char *kg_lost_file(void) {
+    return lost_file;
+}
+
+/* The thread cannot go on, so it wakes the one that ends the program. */
+static void on_lost_page(int signal_number) {
+    (void)signal_number;
+    lost_file = mapped_file;
+    alarm(MOST_SECONDS);
+    kill(getpid(), SIGTERM);
+    for (;;)
+        pause();
+}
+
 static void *await_interrupt(void *unused) {
     int signal_number;
     if (sigwait(&handler.signals, &signal_number))
@@ -136,5 +157,7 @@ void kg_catch_interrupts(int (*finish)(void *context, int signal_number), void *
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     if (pthread_create(&thread, &attributes, await_interrupt, NULL))
         pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    else
+        sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_lost_page}, NULL);
     pthread_attr_destroy(&attributes);
 }

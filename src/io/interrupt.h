@@ -12,6 +12,11 @@ enum { KG_GRACE_SECONDS = 2 };
  * the code that it returns. Meanwhile no other thread can write a file or start a program. */
 void kg_catch_interrupts(int (*finish)(void *context, int signal_number), void *context);
 
+/* Reading a mapped file that has shrunk is an interrupt too. This names the file that the thread reads. */
+void kg_blame_for_lost_pages(const char *file);
+/* For `finish`: that name, which may be empty; NULL after any other interrupt. */
+const char *kg_lost_file(void);
+
 /* An interrupt waits for the steps between these two, and once it has begun they never start. They nest.
  * Allocate nothing between them: running out of memory would skip the second. */
 void kg_hold_interrupts(void);

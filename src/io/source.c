@@ -21,6 +21,13 @@ static kg_status fail_to_read(const char *name, kg_error *err) {
     return kg_fail(err, KG_ERR_UNREADABLE, name, KG_NOWHERE, fix, "cannot read it: %s", strerror(errno));
 }
 
+void kg_source_advance(kg_source *in, size_t count) {
+    uint64_t done = atomic_fetch_add(&in->stored_done, count) + count;
+    if (in->options.progress)
+        in->options.progress(in->options.progress_context, in->name,
+                             in->stored_size ? KG_MIN(done, in->stored_size) : done, in->stored_size);
+}
+
 /* Reads stored bytes. A pipe ignores the offset. */
 static kg_status read_stored(kg_source *in, uint64_t offset, char *to, size_t room, size_t *got,
                              kg_error *err) {
@@ -42,10 +49,7 @@ static kg_status read_stored(kg_source *in, uint64_t offset, char *to, size_t ro
         return kg_fail(err, KG_ERR_UNREADABLE, in->name, KG_AT_OFFSET(offset),
                        "wait until the profiler has finished writing it", "it shrank while it was read");
     *got = (size_t)count;
-    uint64_t done = atomic_fetch_add(&in->stored_done, *got) + *got;
-    if (in->options.progress)
-        in->options.progress(in->options.progress_context, in->name,
-                             sized ? KG_MIN(done, in->stored_size) : done, in->stored_size);
+    kg_source_advance(in, *got);
     return KG_OK;
 }
 

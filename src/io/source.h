@@ -14,6 +14,9 @@ typedef struct kg_source kg_source;
 typedef struct {
     unsigned threads;   /* default 1 */
     size_t chunk_bytes; /* how much a window takes in at once; tests make it tiny */
+    /* Windows map a large plain file instead of copying it. One that shrinks then raises SIGBUS, so this is
+     * for a program that has called kg_catch_interrupts. */
+    bool may_map;
     /* Called from any reading thread, in bytes as stored. `total` is 0 for a pipe. */
     void (*progress)(void *context, const char *name, uint64_t done, uint64_t total);
     void *progress_context;

@@ -26,6 +26,8 @@ struct kg_source {
     kg_arena arena;
 };
 
+/* Counts stored bytes as read, and shows the progress. */
+void kg_source_advance(kg_source *in, size_t count);
 /* Reads exactly `count` bytes of a seekable source. */
 kg_status kg_source_read_at(kg_source *in, uint64_t offset, char *to, size_t count, kg_error *err);
 

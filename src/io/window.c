@@ -1,7 +1,11 @@
 #include "io/window.h"
 
 #include "base/limits.h"
+#include "io/mapping.h"
 #include "io/source_state.h"
+
+/* A huge page. Mappings end at multiples of it, so that the system can map each in one step. */
+enum { MAPPED_BYTES = 2 << 20 };
 
 void kg_window_open(kg_window *window, kg_source *in, uint64_t offset) {
     static const char nothing[KG_WINDOW_PADDING];
@@ -19,9 +23,35 @@ static void show(kg_window *window, size_t from, size_t added) {
 }
 
 static void move_unread_to_front(kg_window *window) {
-    window->storage.len = (size_t)(window->end - window->at);
-    if (window->storage.len)
-        memmove(window->storage.data, window->at, window->storage.len);
+    kg_str unread = kg_str_between(window->at, window->end);
+    if (window->mapping.len) {
+        window->storage.len = 0;
+        kg_buf_add(&window->storage, unread);
+        kg_unmap_file(&window->mapping);
+    } else if ((window->storage.len = unread.len)) {
+        memmove(window->storage.data, unread.data, unread.len);
+    }
+}
+
+/* False where copying is better: for a glance at the file, for a long record, and at the file's end. */
+static bool map_chunk(kg_window *window) {
+    kg_source *in = window->source;
+    size_t unread = (size_t)(window->end - window->at);
+    uint64_t fresh = in->bom_bytes + window->end_offset, to = (fresh / MAPPED_BYTES + 1) * MAPPED_BYTES;
+    kg_str mapping;
+    if (!in->options.may_map || in->descriptor < 0 || !kg_source_seekable_size(in) || !window->storage.data ||
+        unread > in->options.chunk_bytes || to >= in->stored_size)
+        return false;
+    const char *start = kg_map_stretch(in->descriptor, in->name, fresh - unread, to, &mapping);
+    if (!start)
+        return false;
+    kg_unmap_file(&window->mapping);
+    window->mapping = mapping;
+    window->at = start;
+    window->end = start + unread + (to - fresh);
+    window->end_offset += to - fresh;
+    kg_source_advance(in, (size_t)(to - fresh));
+    return true;
 }
 
 static kg_status take_block(kg_window *window, kg_error *err) {
@@ -80,9 +110,12 @@ kg_status kg_window_refill(kg_window *window, kg_error *err) {
                        KG_AT_OFFSET(kg_window_offset(window, window->at)),
                        "check that this is a profiler's file, and that it is not damaged",
                        "past a limit: one record is longer than %u MiB", KG_MAX_RECORD_BYTES >> 20);
-    return window->source->ahead ? take_block(window, err) : read_chunk(window, err);
+    if (window->source->ahead)
+        return take_block(window, err);
+    return map_chunk(window) ? KG_OK : read_chunk(window, err);
 }
 
 void kg_window_close(kg_window *window) {
     kg_buf_free(&window->storage);
+    kg_unmap_file(&window->mapping);
 }

@@ -13,6 +13,7 @@ typedef struct {
     uint64_t end_offset;  /* of `end` in the source */
     kg_source *source;
     kg_buf storage;
+    kg_str mapping; /* holds the bytes instead, unless it is empty */
 } kg_window;
 
 /* Starts empty. An offset other than 0 needs a seekable source, which may have a window on each thread. */

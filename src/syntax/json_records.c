@@ -9,6 +9,8 @@
 enum { HALF = KG_BLOCK / 2, MOST_NODES = 2048, MOST_SIBLINGS = 20 };
 /* A guess that fails this often, each time within so many bytes of the last, is given up. */
 enum { MOST_STRIKES = 8, STRIKE_BYTES = 8192 };
+/* The bytes may come from memory or from another core, so they are asked for this far ahead. */
+enum { FETCH_AHEAD = 2048 };
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* A gap that was seen. Its children are the gaps that followed its value, the oldest first. */
@@ -175,6 +177,32 @@ KG_KERNEL const char *skip_nested_kernel(kg_simd simd, scanner *self, const char
 
 KG_SIMD_VARIANTS(const char *, skip_nested, (scanner * self, const char *at), self, at)
 
+KG_KERNEL void fetch_ahead(const char *at) {
+    __builtin_prefetch((const void *)((uintptr_t)at + FETCH_AHEAD)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* The same for the usual array, which holds no object and no escape: only its brackets need counting. */
+KG_KERNEL const char *skip_array(kg_simd simd, scanner *self, const char *start) {
+    uint64_t in_string = 0;
+    int depth = 0;
+    for (const char *at = start; at < self->window->end; at += KG_BLOCK) {
+        fetch_ahead(at);
+        uint64_t quoted = kg_prefix_parity(simd.find(at, '"')) ^ in_string;
+        uint64_t opens = simd.find(at, '[') & ~quoted, closes = simd.find(at, ']') & ~quoted;
+        uint64_t hard = simd.find(at, '\\') | simd.find(at, '{') | simd.find(at, '}');
+        if (UNLIKELY(depth + __builtin_popcountll(opens) > KG_MAX_NESTING - KG_RECORD_DEPTH))
+            break;
+        for (closes &= ~hard & (hard - 1); closes; closes &= closes - 1)
+            if (--depth + __builtin_popcountll(opens & (closes ^ (closes - 1))) == 0)
+                return at + __builtin_ctzll(closes) + 1;
+        if (hard)
+            break;
+        depth += __builtin_popcountll(opens);
+        in_string = -(quoted >> (KG_BLOCK - 1));
+    }
+    return skip_nested(self, start);
+}
+
 KG_KERNEL bool gap_is_at(kg_simd simd, const scanner *self, const node *known, const char *at) {
     if (simd.differ_half(at, known->text) & known->masks[0])
         return false;
@@ -201,9 +229,11 @@ KG_KERNEL const char *take_string(kg_simd simd, scanner *self, node *known, cons
     const char *at = text + known->guess;
     uint32_t marks = simd.find_half(text, '"') | simd.find_half(text, '\\');
     if (!guess_holds(known, marks)) {
-        for (at = text; UNLIKELY(!marks); marks = simd.find_half(at, '"') | simd.find_half(at, '\\'))
+        for (at = text; UNLIKELY(!marks); marks = simd.find_half(at, '"') | simd.find_half(at, '\\')) {
             if ((at += HALF) >= self->window->end)
                 return stop(self, NEEDS_INPUT);
+            fetch_ahead(at);
+        }
         at += __builtin_ctz(marks);
         if (UNLIKELY(known->strikes < MOST_STRIKES))
             guess_again(self, known, (size_t)(at - text));
@@ -219,8 +249,8 @@ KG_KERNEL const char *take_word(kg_simd simd, scanner *self, node *known, const 
     uint32_t others = ~(simd.digits_half(text) | simd.find_half(text, '.'));
     if (!guess_holds(known, others)) {
         at = text + __builtin_ctz(others | UINT32_C(1) << (HALF - 1));
-        if (UNLIKELY(self->follows[(unsigned char)*at] & KG_THEN_WORD))
-            at = kg_json_word_end(at, self->window->end);
+        while (UNLIKELY(self->follows[(unsigned char)*at] & KG_THEN_WORD))
+            at++; /* the padding ends it at the latest */
         if (UNLIKELY(known->strikes < MOST_STRIKES))
             guess_again(self, known, (size_t)(at - text));
     }
@@ -234,6 +264,7 @@ KG_KERNEL const char *scan_record(kg_simd simd, scanner *self, const char *at) {
     const char *value = at;
     for (node *parent = &self->root;;) {
         node *known = parent->child;
+        fetch_ahead(at);
         while (known && UNLIKELY(!gap_is_at(simd, self, known, at)))
             known = known->sibling;
         if (UNLIKELY(!known)) {
@@ -257,7 +288,7 @@ KG_KERNEL const char *scan_record(kg_simd simd, scanner *self, const char *at) {
             self->record.present = present;
             return value;
         } else {
-            if (!(at = skip_nested(self, value)))
+            if (!(at = skip_array(simd, self, value)))
                 return NULL;
             *known->value = kg_str_between(value, at);
         }

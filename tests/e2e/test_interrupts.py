@@ -51,3 +51,19 @@ def test_the_reports_say_so(kerngate):
               lambda tmp: (kerngate.folder / "started").exists())
     report = json.loads((kerngate.folder / "report.json").read_text())
     assert report["verdict"] == "error" and "interrupted" in report["error"]["message"]
+
+
+def test_a_mapped_file_that_shrinks_is_refused(kerngate):
+    event = b'{"ph":"X","cat":"kernel","name":"k","ts":1,"dur":1}'
+    for _ in range(20):  # the program may finish before it is seen at work
+        trace = kerngate.write("trace.json", b'{"traceEvents":[' + b",".join([event] * 600_000) + b"]}")
+        with subprocess.Popen([kerngate.program, "hotspots", trace, "--threads", "1"], stdout=subprocess.DEVNULL,
+                              stderr=subprocess.PIPE, text=True) as process:
+            with open(f"/proc/{process.pid}/maps") as maps:
+                while "trace.json" not in maps.read() and process.poll() is None:
+                    maps.seek(0)
+            os.truncate(trace, 0)
+            message = process.communicate(timeout=20)[1]
+        if "its disk failed" in message:
+            break
+    assert process.returncode == 2 and "trace.json" in message and "it shrank, or its disk failed" in message

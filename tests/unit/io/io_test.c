@@ -130,6 +130,34 @@ static void a_file_that_shrinks_is_refused(void **state) {
     kg_buf_free(&text);
 }
 
+static void a_mapped_file_reads_as_a_copied_one(void **state) {
+    kg_buf text = {0};
+    kg_buf_lit(&text, "\xEF\xBB\xBF");
+    for (size_t line = 0; text.len < 7 << 20; line++)
+        kg_buf_printf(&text, "%zu\n", line * line);
+    for (size_t bom = 0; bom <= 3; bom += 3) {
+        kg_str stored = kg_str_slice(kg_buf_str(&text), 3 - bom, (6 << 20) + 3 + 999 * bom);
+        const char *path = write_in(*state, "trace", stored);
+        kg_source *in = NULL;
+        kg_error err;
+        kg_window window;
+        size_t mapped = 0;
+        assert_int_equal(kg_source_open(path, &(kg_source_options){.may_map = true}, &in, &err), KG_OK);
+        for (kg_window_open(&window, in, 0); !window.last; window.at = window.end - 77) {
+            assert_int_equal(kg_window_refill(&window, &err), KG_OK);
+            assert_memory_equal(window.at, stored.data + bom + kg_window_offset(&window, window.at),
+                                (size_t)(window.end - window.at));
+            assert_int_equal(window.end[0] | window.end[KG_WINDOW_PADDING - 1], 0);
+            mapped += window.mapping.len != 0;
+        }
+        assert_int_equal(window.end_offset, stored.len - bom);
+        assert_int_equal(mapped, bom ? 3 : 2);
+        kg_window_close(&window);
+        kg_source_close(in);
+    }
+    kg_buf_free(&text);
+}
+
 static void folders_list_in_counting_order(void **state) {
     scratch *folder = *state;
     static const char *const names[] = {"run", "run1.json", "run2", "run10", "run19", "run100", "runs"};
@@ -167,6 +195,7 @@ int main(void) {
         cmocka_unit_test(gzip_is_read_whole_or_refused),
         cmocka_unit_test(byte_order_marks_and_utf16_read_as_utf8),
         cmocka_unit_test_setup_teardown(a_file_that_shrinks_is_refused, make_scratch, remove_scratch),
+        cmocka_unit_test_setup_teardown(a_mapped_file_reads_as_a_copied_one, make_scratch, remove_scratch),
         cmocka_unit_test_setup_teardown(folders_list_in_counting_order, make_scratch, remove_scratch),
         cmocka_unit_test(a_program_gives_its_output_its_end_and_its_code),
     };

@@ -47,7 +47,9 @@ static void add_string(generator *self) {
 static void add_noise(generator *self) {
     if (below(self, 3))
         add(self, PICK(self, "1", "-2.5e3", "true", "null", "[]", "{}", "[[1, 2], [\"]\"], {\"a\": \"}\"}]",
-                       "123456789012345678901234567890123456.5",
+                       "123456789012345678901234567890123456.5", "[\"\\\"]\", [\"\\\\\"]]",
+                       "[[512, 2048], [[], [1]], \"a string that lies ]] across [ the end of a block ]]]\", "
+                       "[[3]], []]",
                        "[{\"ph\":\"X\"},{\"ph\":\"X\",\"cat\":\"kernel\"},{\"ts\":1}]"));
     else
         add_string(self);
