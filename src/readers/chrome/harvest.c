@@ -48,9 +48,10 @@ void kg_note_process(kg_harvest *harvest, kg_str process) {
 
 void kg_drop_operators(kg_harvest *harvest) {
     harvest->operators_dropped = true;
+    KG_FREE(harvest->operators);
     size_t kept = 0;
     KG_EACH (span, harvest->held)
-        if (span->phase != 'X' || (span->role != KG_ROLE_OPERATOR && span->role != KG_ROLE_ISSUE))
+        if (span->role != KG_ROLE_ISSUE)
             harvest->held.items[kept++] = *span;
     harvest->held.items = kg_resize(harvest->held.items, kept, sizeof(kg_held_span));
     harvest->held.count = harvest->held.capacity = kept;
@@ -59,6 +60,20 @@ void kg_drop_operators(kg_harvest *harvest) {
 void kg_harvest_start(kg_harvest *harvest, const kg_read_options *options, kg_trace *trace) {
     *harvest = (kg_harvest){.options = options, .trace = trace};
     KG_PUSH(harvest->operator_runs, (kg_operator_ids){0});
+}
+
+static void join_operators(kg_harvest *harvest, const kg_harvest *next, const uint32_t *texts,
+                           const uint32_t *signatures) {
+    uint32_t *threads = KG_NEW(uint32_t, next->threads.keys.count);
+    for (uint32_t id = 0; id < next->threads.keys.count; id++) {
+        kg_held_thread thread = kg_held_thread_at(next, id);
+        threads[id] = kg_held_thread_id(harvest, (kg_held_thread){texts[thread.pid], texts[thread.tid]});
+    }
+    KG_EACH (span, next->operators)
+        KG_PUSH(harvest->operators,
+                (kg_host_span){span->start, span->duration, texts[span->name], threads[span->thread],
+                               .signature = signatures[span->signature]});
+    free(threads);
 }
 
 static void join_held(kg_harvest *harvest, kg_harvest *next) {
@@ -70,8 +85,8 @@ static void join_held(kg_harvest *harvest, kg_harvest *next) {
         kg_signature signature = kg_signature_at(next, id);
         signatures[id] = kg_signature_id(harvest, texts[signature.name], signature.dimensions);
     }
+    join_operators(harvest, next, texts, signatures);
     KG_EACH (span, next->held) {
-        span->signature = signatures[span->signature];
         span->name = texts[span->name], span->op = texts[span->op];
         span->pid = texts[span->pid], span->tid = texts[span->tid];
         span->shape = map.shapes.items[span->shape];
@@ -115,6 +130,8 @@ void kg_harvest_join(kg_harvest *harvest, kg_harvest *next) {
 void kg_harvest_free(kg_harvest *harvest) {
     kg_catalog_free(&harvest->held_names);
     KG_FREE(harvest->held);
+    KG_FREE(harvest->operators);
+    kg_intern_free(&harvest->threads);
     KG_FREE(harvest->labels);
     KG_EACH (run, harvest->operator_runs)
         KG_FREE(*run);

@@ -5,6 +5,7 @@
 
 #include "readers/chrome/events.h"
 #include "readers/chrome/host_record.h"
+#include "readers/chrome/host_spans.h"
 #include "readers/chrome/recent.h"
 #include "readers/reader.h"
 
@@ -43,10 +44,14 @@ typedef struct {
     int64_t start, duration;
     uint64_t correlation;
     uint32_t name, pid, tid, op, shape;
-    uint32_t signature; /* of an operator; else 0 */
-    char phase;         /* X, B or E */
+    char phase; /* X, B or E */
     uint8_t role, marks;
 } kg_held_span;
+
+/* Has no padding. Its ids are those of kg_harvest.held_names. */
+typedef struct {
+    uint32_t pid, tid;
+} kg_held_thread;
 
 /* A metadata event that names a process, or a thread. */
 typedef struct {
@@ -72,6 +77,8 @@ typedef struct {
     kg_trace *trace;
     kg_catalog held_names;
     kg_held_spans held;
+    kg_host_spans operators; /* those written as one event, which are not in `held` */
+    kg_intern threads;       /* of `operators` */
     KG_VEC(kg_label) labels;
     KG_VEC(kg_operator_ids) operator_runs; /* one a stretch, since joining them would double their memory */
     kg_ids launch_operators;               /* the external id of each launch */
@@ -83,7 +90,7 @@ typedef struct {
     kg_intern unknown_categories;
     kg_intern unknown_processes; /* the first few that have spans of those */
     kg_recent_names recent_operators, recent_calls;
-    uint32_t last_pid, last_tid;
+    uint32_t last_pid, last_tid, last_thread;
     uint64_t span_count, skipped, unknown_spans, unphased_spans, untimed_operators;
     unsigned roles_seen, marks_seen;
     bool operators_dropped; /* host spans are not needed, for totals or for ties */
@@ -109,6 +116,19 @@ void kg_harvest_free(kg_harvest *harvest);
 
 static inline kg_str kg_held_text(const kg_harvest *harvest, uint32_t id) {
     return kg_text_at(&harvest->held_names, id);
+}
+
+static inline uint32_t kg_held_thread_id(kg_harvest *harvest, kg_held_thread thread) {
+    return kg_intern_add(&harvest->threads, KG_BYTES_OF(thread));
+}
+
+static inline kg_held_thread kg_held_thread_at(const kg_harvest *harvest, uint32_t id) {
+    return *(const kg_held_thread *)(const void *)harvest->threads.keys.items[id].data;
+}
+
+static inline kg_host_span kg_as_host_span(kg_harvest *harvest, const kg_held_span *span) {
+    uint32_t thread = kg_held_thread_id(harvest, (kg_held_thread){span->pid, span->tid});
+    return (kg_host_span){span->start, span->duration, span->name, thread, span->op};
 }
 
 static inline kg_signature kg_signature_at(const kg_harvest *harvest, uint32_t id) {

@@ -14,7 +14,7 @@ enum { TRAITS_KNOWN = 1, ISSUES_WORK = 2, LAUNCHES_KERNEL = 4 };
 #define IS(text, literal) \
     ((text).len == sizeof(literal) - 1 && memcmp((text).data, literal, sizeof(literal) - 1) == 0)
 
-static kg_role role_of(kg_harvest *harvest, kg_str category) {
+static inline kg_role role_of(kg_harvest *harvest, kg_str category) {
     kg_role role = IS(category, "cpu_op")            ? KG_ROLE_OPERATOR
                    : IS(category, "cuda_runtime")    ? KG_ROLE_API
                    : IS(category, "kernel")          ? KG_ROLE_KERNEL
@@ -52,16 +52,26 @@ static uint32_t held_text(kg_harvest *harvest, const kg_record *event, unsigned 
     return kg_catalog_text(&harvest->held_names, kg_record_text(event, field));
 }
 
-/* Neighbouring events mostly share their process and thread. */
-static uint32_t repeated_text(kg_harvest *harvest, const kg_record *event, unsigned field, uint32_t *last) {
-    if (!kg_str_equal(kg_record_text(event, field), kg_held_text(harvest, *last)))
-        *last = held_text(harvest, event, field);
-    return *last;
+/* Neighbouring events mostly share their process and thread. Returns whether this one does. */
+static inline bool repeats_text(kg_harvest *harvest, const kg_record *event, unsigned field, uint32_t *last) {
+    if (*last && kg_value_is(kg_record_text(event, field), harvest->held_names.texts.keys.items[*last - 1]))
+        return true;
+    *last = held_text(harvest, event, field);
+    return false;
+}
+
+static inline uint32_t thread_of(kg_harvest *harvest, const kg_record *event) {
+    bool same_process = repeats_text(harvest, event, KG_EVENT_PID, &harvest->last_pid);
+    if (!repeats_text(harvest, event, KG_EVENT_TID, &harvest->last_tid) || !same_process)
+        harvest->last_thread =
+            kg_held_thread_id(harvest, (kg_held_thread){harvest->last_pid, harvest->last_tid});
+    return harvest->last_thread;
 }
 
 static void hold(kg_harvest *harvest, const kg_record *event, kg_held_span *span) {
-    span->pid = repeated_text(harvest, event, KG_EVENT_PID, &harvest->last_pid);
-    span->tid = repeated_text(harvest, event, KG_EVENT_TID, &harvest->last_tid);
+    thread_of(harvest, event);
+    span->pid = harvest->last_pid;
+    span->tid = harvest->last_tid;
     KG_PUSH(harvest->held, *span);
 }
 
@@ -216,7 +226,7 @@ static kg_status take_operator(kg_harvest *harvest, const kg_record *event, kg_e
     uint32_t *recent = kg_recent_id(&harvest->recent_operators, name);
     if (!*recent)
         *recent = kg_catalog_text(&harvest->held_names, name) + 1;
-    kg_held_span span = {.name = *recent - 1, .phase = 'X', .role = KG_ROLE_OPERATOR};
+    kg_host_span span = {.name = *recent - 1};
     if (!harvest->options->totals_only) {
         uint32_t id = (uint32_t)kg_number_in(event, KG_ARG_EXTERNAL_ID);
         span.signature = signature_of(harvest, event, span.name);
@@ -225,10 +235,13 @@ static kg_status take_operator(kg_harvest *harvest, const kg_record *event, kg_e
     }
     if (harvest->operators_dropped)
         return KG_OK;
-    if (take_times(event, &span))
-        hold(harvest, event, &span);
-    else
+    if (kg_time_in(event, KG_EVENT_START, &span.start) &&
+        kg_time_in(event, KG_EVENT_DURATION, &span.duration)) {
+        span.thread = thread_of(harvest, event);
+        KG_PUSH(harvest->operators, span);
+    } else {
         harvest->untimed_operators++;
+    }
     return KG_OK;
 }
 

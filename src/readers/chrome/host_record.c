@@ -4,7 +4,7 @@
 
 uint32_t kg_thread_of(kg_host_record *record, const kg_record *event) {
     kg_str tid = kg_record_text(event, KG_EVENT_TID);
-    if (!record->threads.keys.count || !kg_str_equal(tid, record->threads.keys.items[record->last_thread]))
+    if (!record->threads.keys.count || !kg_value_is(tid, record->threads.keys.items[record->last_thread]))
         record->last_thread = kg_intern_add(&record->threads, tid);
     return record->last_thread;
 }

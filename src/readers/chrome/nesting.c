@@ -2,22 +2,21 @@
 
 typedef struct {
     uint64_t thread;
-    int64_t start, tie; /* tie: lower first */
+    int64_t start;
     size_t index;
 } span_key;
 
 typedef KG_VEC(span_key) span_keys;
 
-static span_key key_of(const kg_held_spans *spans, size_t index, int64_t tie) {
+static span_key key_of(const kg_held_spans *spans, size_t index) {
     const kg_held_span *span = &spans->items[index];
-    return (span_key){(uint64_t)span->pid << 32 | span->tid, span->start, tie, index};
+    return (span_key){(uint64_t)span->pid << 32 | span->tid, span->start, index};
 }
 
 static int by_thread_and_time(const void *left, const void *right) {
     const span_key *a = left, *b = right;
     return a->thread != b->thread ? KG_ORDER(a->thread, b->thread)
            : a->start != b->start ? KG_ORDER(a->start, b->start)
-           : a->tie != b->tie     ? KG_ORDER(a->tie, b->tie)
                                   : KG_ORDER(a->index, b->index);
 }
 
@@ -38,7 +37,7 @@ void kg_pair_begins_and_ends(kg_held_spans *spans, kg_held_spans *unended) {
     span_keys keys = {0}, open = {0};
     for (size_t i = 0; i < spans->count; i++)
         if (spans->items[i].phase != 'X')
-            KG_PUSH(keys, key_of(spans, i, 0));
+            KG_PUSH(keys, key_of(spans, i));
     sort_keys(&keys);
     KG_EACH (key, keys) {
         if (spans->items[key->index].phase == 'B') {
@@ -57,29 +56,6 @@ void kg_pair_begins_and_ends(kg_held_spans *spans, kg_held_spans *unended) {
             spans->items[kept++] = *span;
     }
     spans->count = kept;
-    KG_FREE(keys);
-    KG_FREE(open);
-}
-
-void kg_nest_spans(kg_held_spans *spans) {
-    span_keys keys = {0}, open = {0};
-    for (size_t i = 0; i < spans->count; i++)
-        KG_PUSH(keys, key_of(spans, i, -KG_MAX(spans->items[i].duration, 0)));
-    sort_keys(&keys);
-    KG_EACH (key, keys) {
-        while (open.count &&
-               (KG_LAST(open).thread != key->thread || KG_LAST(open).start - KG_LAST(open).tie <= key->start))
-            open.count--;
-        if (open.count) {
-            const span_key *outer = &KG_LAST(open);
-            kg_held_span *parent = &spans->items[outer->index];
-            /* Rounded stamps can carry a child past its parent's end. */
-            int64_t inside = KG_MIN(-key->tie, outer->start - outer->tie - key->start);
-            parent->duration -= KG_MIN(inside, parent->duration);
-            spans->items[key->index].op = parent->name;
-        }
-        KG_PUSH(open, *key);
-    }
     KG_FREE(keys);
     KG_FREE(open);
 }

@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 #include "readers/chrome/id_table.h"
-#include "readers/chrome/nesting.h"
 
 /* An optimizer's operator lists hundreds of tensors. */
 enum { DIMENSION_BYTES = 160, TENSORS_SHOWN = 4 };
@@ -65,17 +64,19 @@ uint32_t kg_signature_caller(kg_harvest *harvest, uint32_t signature) {
     return *caller;
 }
 
-static void offer_by_time(const kg_harvest *harvest, kg_id_table *table) {
-    kg_held_spans spans = {0};
+/* The moments of issue go behind the operators, as spans without a name. */
+static void offer_by_time(kg_harvest *harvest, kg_id_table *table) {
+    kg_host_spans spans = {0};
+    KG_EACH (span, harvest->operators)
+        KG_PUSH(spans, (kg_host_span){span->start, span->duration, span->signature, span->thread});
+    size_t next = spans.count;
     KG_EACH (span, harvest->held)
-        if (span->role == KG_ROLE_OPERATOR || span->role == KG_ROLE_ISSUE) {
-            KG_PUSH(spans, *span);
-            KG_LAST(spans).name = span->signature;
-        }
-    kg_nest_spans(&spans);
-    KG_EACH (span, spans)
         if (span->role == KG_ROLE_ISSUE)
-            kg_id_offer(table, (uint32_t)span->correlation, span->op);
+            KG_PUSH(spans, kg_as_host_span(harvest, span));
+    kg_nest_spans(&spans, harvest->threads.keys.count);
+    KG_EACH (span, harvest->held)
+        if (span->role == KG_ROLE_ISSUE && next < spans.count)
+            kg_id_offer(table, (uint32_t)span->correlation, spans.items[next++].op);
     KG_FREE(spans);
 }
 

@@ -123,8 +123,9 @@ static kg_use no_use(kg_span_view *view) {
     return KG_USE_NONE;
 }
 
-static const kg_producer kineto = {"kineto", "PyTorch profiler", kineto_use, .ties_by_correlation = true};
-static const kg_producer ascend = {"ascend-trace", "Ascend profiler", kineto_use};
+static const kg_producer kineto = {"kineto", "PyTorch profiler", kineto_use, .ties_by_correlation = true,
+                                   .has_host_operators = true};
+static const kg_producer ascend = {"ascend-trace", "Ascend profiler", kineto_use, .has_host_operators = true};
 static const kg_producer autograd = {"autograd", "PyTorch autograd profiler", autograd_use};
 static const kg_producer unitrace = {"unitrace", "unitrace", kg_unitrace_use};
 static const kg_producer onetrace = {"onetrace", "onetrace or a tracer like it", kg_onetrace_use,

@@ -32,6 +32,7 @@ typedef struct {
     uint64_t span_caps[2]; /* its releases stop recording at these counts, and do not say so */
     bool cap_is_fixed;     /* else a larger trace was made under a larger cap, and is whole */
     bool ties_by_correlation;
+    bool has_host_operators; /* `use` gives KG_USE_HOST for every operator that is no step */
 } kg_producer;
 
 const kg_producer *kg_recognise_producer(const kg_harvest *harvest, const kg_trace_document *document);

@@ -1,6 +1,5 @@
 #include "readers/chrome/settle.h"
 
-#include "readers/chrome/nesting.h"
 #include "readers/chrome/operators.h"
 #include "readers/recorder.h"
 
@@ -11,7 +10,8 @@ typedef struct {
     kg_ids label_names;
     kg_intern tiled_launches;
     kg_ids longest_tiles; /* for each of those, the index of its longest held span */
-    kg_held_spans host;
+    kg_host_spans host;
+    uint64_t offloaded;         /* of those */
     kg_number_map unused_spans; /* by process: those that have no category, and no use */
 } settlement;
 
@@ -53,8 +53,7 @@ static void add_launch(settlement *self, const kg_span_view *view, kg_kind kind)
     launch.lane = kg_trace_lane(trace, view->device, view->stream);
     launch.shape = kg_catalog_shape(&trace->catalog, &view->shape);
     launch.op = kg_catalog_text(&trace->catalog, kg_held_text(self->harvest, span->op));
-    launch.correlation = self->producer->ties_by_correlation && kind != KG_KIND_HOST ? span->correlation : 0;
-    launch.caller = kg_signature_caller(self->harvest, span->signature) & KG_CALLER_BITS;
+    launch.correlation = self->producer->ties_by_correlation ? span->correlation : 0;
     kg_trace_add_launch(trace, &launch);
     self->harvest->finer_than_microseconds |= span->duration % 1000 != 0;
     uint32_t device = kg_lane_at(trace, launch.lane).device;
@@ -90,7 +89,8 @@ static void settle_span(settlement *self, const kg_held_span *span, bool tiles_k
         if (correlation)
             KG_PUSH(trace->calls, (kg_call){correlation, span->start});
     } else if (use == KG_USE_HOST) {
-        KG_PUSH(self->host, *span);
+        KG_PUSH(self->host, kg_as_host_span(self->harvest, span));
+        self->offloaded += (span->marks & KG_MARK_OFFLOADED) != 0;
     } else if (use != KG_USE_NONE) {
         kg_spans *spans = use == KG_USE_STEP ? &trace->steps : &trace->ranges;
         KG_PUSH(*spans, (kg_span){span->start, span->start + span->duration,
@@ -100,51 +100,96 @@ static void settle_span(settlement *self, const kg_held_span *span, bool tiles_k
     }
 }
 
-static bool has_host_operators(const settlement *self, kg_str process) {
+/* Another producer may mean something else by PyTorch's category. */
+static void settle_operators(settlement *self) {
+    kg_harvest *harvest = self->harvest;
+    if (self->producer->has_host_operators) {
+        self->host = harvest->operators;
+        harvest->operators = (kg_host_spans){0};
+    }
+    KG_EACH (each, harvest->operators) {
+        kg_held_thread thread = kg_held_thread_at(harvest, each->thread);
+        settle_span(self,
+                    &(kg_held_span){each->start, each->duration, .name = each->name, .pid = thread.pid,
+                                    .tid = thread.tid, .phase = 'X', .role = KG_ROLE_OPERATOR},
+                    true);
+    }
+    KG_FREE(harvest->operators);
+}
+
+/* By text id: whether that process has host operators. Release with free(). */
+static bool *processes_on_host(const settlement *self) {
+    bool *on_host = KG_NEW(bool, self->harvest->held_names.texts.keys.count + 1);
     KG_EACH (span, self->host)
-        if (kg_str_equal(kg_held_text(self->harvest, span->pid), process))
-            return true;
-    return false;
+        on_host[kg_held_thread_at(self->harvest, span->thread).pid] = true;
+    return on_host;
 }
 
 /* Host operators are judged where there are no kernels. That is only right if no device took part. */
 static void account_for_devices(const settlement *self) {
     const kg_harvest *harvest = self->harvest;
     kg_ledger *ledger = &harvest->trace->ledger;
-    kg_number_map on_host = {0};
-    uint64_t offloaded = 0, unread = 0;
-    KG_EACH (span, self->host) {
-        offloaded += (span->marks & KG_MARK_OFFLOADED) != 0;
-        kg_number_set(&on_host, span->pid, 1);
-    }
-    kg_ledger_record(ledger, KG_LOST_DEVICE_TIMES, offloaded, self->host.count);
+    bool *on_host = processes_on_host(self);
+    uint64_t unread = 0;
+    kg_ledger_record(ledger, KG_LOST_DEVICE_TIMES, self->offloaded, self->host.count);
     KG_EACH (label, harvest->labels)
         if (!label->of_thread && kg_str_starts(kg_held_text(harvest, label->name), "/device:GPU:") &&
-            !kg_number_get(&on_host, label->pid))
+            !on_host[label->pid])
             kg_ledger_record(ledger, KG_LOST_DEVICE, 1, 1);
     for (uint32_t pid = 0; pid <= harvest->held_names.texts.keys.count; pid++)
-        if (!kg_number_get(&on_host, pid) && !kg_str_starts(label_of(self, pid, KG_NO_ID), "/host:"))
+        if (!on_host[pid] && !kg_str_starts(label_of(self, pid, KG_NO_ID), "/host:"))
             unread += kg_number_get(&self->unused_spans, pid);
-    KG_EACH (process, harvest->unknown_processes.keys)
-        if (!has_host_operators(self, *process)) {
+    KG_EACH (process, harvest->unknown_processes.keys) {
+        uint32_t known = kg_intern_find(&harvest->held_names.texts, *process);
+        if (process->len ? known == KG_NO_ID || !on_host[known + 1] : !on_host[0]) {
             unread += harvest->unknown_spans;
             break;
         }
+    }
     kg_ledger_record(ledger, KG_LOST_PLACE, unread, unread ? harvest->span_count : 0);
-    kg_number_map_free(&on_host);
+    free(on_host);
+}
+
+/* The trace's ids are looked up once for each name and thread, and kept plus one. */
+static void add_host_launches(kg_harvest *harvest, const kg_host_spans *spans) {
+    kg_trace *trace = harvest->trace;
+    struct ids {
+        uint32_t kernel, op;
+    } *of_name = KG_NEW(struct ids, harvest->held_names.texts.keys.count + 1);
+    uint32_t *lanes = KG_NEW(uint32_t, harvest->threads.keys.count);
+    KG_EACH (span, *spans) {
+        uint32_t *kernel = &of_name[span->name].kernel, *op = &of_name[span->op].op,
+                 *lane = &lanes[span->thread];
+        if (!*kernel)
+            *kernel = 1 + kg_trace_kernel(trace, KG_KIND_HOST, kg_held_text(harvest, span->name));
+        if (!*lane)
+            *lane = 1 + kg_trace_lane(trace, KG_STR(""),
+                                      kg_held_text(harvest, kg_held_thread_at(harvest, span->thread).tid));
+        if (!*op)
+            *op = 1 + kg_catalog_text(&trace->catalog, kg_held_text(harvest, span->op));
+        uint32_t caller = span->signature ? kg_signature_caller(harvest, span->signature) : 0;
+        kg_trace_add_launch(trace, &(kg_launch){span->start, span->duration, .kernel = *kernel - 1,
+                                                .lane = *lane - 1, .op = *op - 1,
+                                                .caller = caller & KG_CALLER_BITS});
+        harvest->finer_than_microseconds = harvest->finer_than_microseconds || span->duration % 1000;
+    }
+    free(lanes);
+    free(of_name);
 }
 
 static void add_host_operators(settlement *self) {
-    kg_nest_spans(&self->host);
-    KG_EACH (span, self->host) {
-        kg_span_view view = {.span = span,
-                             .name = kg_held_text(self->harvest, span->name),
-                             .stream = kg_held_text(self->harvest, span->tid)};
-        add_launch(self, &view, KG_KIND_HOST);
-    }
+    kg_trace *trace = self->harvest->trace;
+    uint64_t limit = trace->launch_limit;
+    kg_nest_spans(&self->host, self->harvest->threads.keys.count);
+    if (trace->launch_count + self->host.count > limit)
+        trace->launch_limit = 0; /* they would be dropped on the way */
+    else if (self->host.count)
+        KG_RESERVE(trace->launches, trace->launches.count + self->host.count);
+    add_host_launches(self->harvest, &self->host);
+    trace->launch_limit = limit;
     uint64_t untimed = self->harvest->untimed_operators;
-    if (untimed && !kg_catalog_has(&self->harvest->trace->catalog, KG_KIND_KERNEL))
-        kg_ledger_record(&self->harvest->trace->ledger, KG_LOST_PLACE, untimed, untimed + self->host.count);
+    if (untimed && !kg_catalog_has(&trace->catalog, KG_KIND_KERNEL))
+        kg_ledger_record(&trace->ledger, KG_LOST_PLACE, untimed, untimed + self->host.count);
     self->harvest->skipped += untimed;
 }
 
@@ -163,6 +208,7 @@ size_t kg_settle_spans(kg_harvest *harvest, const kg_producer *producer, const k
     kg_trace *trace = harvest->trace;
     index_labels(&self);
     size_t lost = count_device_work(&self, unended);
+    settle_operators(&self);
     KG_EACH (span, harvest->held)
         settle_span(&self, span, false);
     KG_EACH (index, self.longest_tiles)

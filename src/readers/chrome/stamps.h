@@ -34,7 +34,7 @@ static inline uint64_t kg_event_number(kg_str text) {
 }
 
 /* Microseconds as text, to nanoseconds. */
-static inline bool kg_event_time(kg_str text, int64_t *ns) {
+KG_KERNEL bool kg_event_time(kg_str text, int64_t *ns) {
     uint64_t other = 0, fraction = 0;
     kg_str whole = text;
     if (text.len > 4 && text.data[text.len - 4] == '.') {
@@ -48,11 +48,21 @@ static inline bool kg_event_time(kg_str text, int64_t *ns) {
     return value <= KG_MAX_TIME_NS;
 }
 
+/* kg_str_equal without a call, for an id. */
+static inline bool kg_value_is(kg_str value, kg_str known) {
+    if (value.len != known.len)
+        return false;
+    for (size_t at = 0; at < known.len; at++)
+        if (value.data[at] != known.data[at])
+            return false;
+    return true;
+}
+
 static inline uint64_t kg_number_in(const kg_record *event, unsigned field) {
     return kg_record_has(event, field) ? kg_event_number(event->values[field]) : 0;
 }
 
-static inline bool kg_time_in(const kg_record *event, unsigned field, int64_t *ns) {
+KG_KERNEL bool kg_time_in(const kg_record *event, unsigned field, int64_t *ns) {
     return kg_record_has(event, field) && kg_event_time(event->values[field], ns);
 }
 

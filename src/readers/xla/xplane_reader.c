@@ -4,8 +4,9 @@
 
 #include "base/limits.h"
 #include "base/word_lists.h"
-#include "readers/chrome/nesting.h"
+#include "readers/chrome/host_spans.h"
 #include "readers/chrome/shapes.h"
+#include "readers/reader.h"
 #include "readers/recorder.h"
 #include "readers/xla/planes.h"
 
@@ -15,7 +16,7 @@
 typedef struct {
     kg_trace *to;
     const kg_read_options *options;
-    kg_held_spans operations; /* on the host; `name` is a text id of the trace, and `tid` a lane */
+    kg_host_spans operations; /* `name` is a text id of the trace, and `thread` a lane */
 } reading;
 
 typedef struct {
@@ -87,9 +88,9 @@ static void add_host_event(reading *self, const kg_plane_event *event, kg_launch
         to->gpu_launch_calls += event->stats[KG_STAT_KERNEL_DETAILS].given;
         KG_PUSH(to->calls, (kg_call){launch.correlation, launch.start});
     } else if (event->stats[KG_STAT_OPERATION].given) {
-        KG_PUSH(self->operations, (kg_held_span){launch.start, launch.duration,
-                                                 .name = kg_catalog_text(&to->catalog, event->name),
-                                                 .tid = launch.lane, .phase = 'X', .role = KG_ROLE_OPERATOR});
+        KG_PUSH(self->operations,
+                (kg_host_span){launch.start, launch.duration,
+                               .name = kg_catalog_text(&to->catalog, event->name), .thread = launch.lane});
     }
 }
 
@@ -147,11 +148,12 @@ static void add_host_operations(reading *self) {
     bool on_device = kg_catalog_has(&to->catalog, KG_KIND_KERNEL);
     if (on_device && !self->options->want_host)
         return;
-    kg_nest_spans(&self->operations);
+    kg_nest_spans(&self->operations, to->lanes.keys.count);
     KG_EACH (span, self->operations)
-        kg_trace_add_launch(to, &(kg_launch){span->start, span->duration, .lane = span->tid, .op = span->op,
-                                             .kernel = kg_trace_kernel(
-                                                 to, KG_KIND_HOST, kg_text_at(&to->catalog, span->name))});
+        kg_trace_add_launch(
+            to,
+            &(kg_launch){span->start, span->duration, .lane = span->thread, .op = span->op,
+                         .kernel = kg_trace_kernel(to, KG_KIND_HOST, kg_text_at(&to->catalog, span->name))});
     if (!on_device && self->operations.count)
         to->origin.metric = kg_host_time;
 }
