@@ -113,6 +113,25 @@ static const char *vendor_of(const kg_profile *profile) {
     return kg_has_device_work(&profile->catalog) ? kg_format_named(profile->origin.format)->vendor : NULL;
 }
 
+static const kg_device *first_used(const kg_profile *run) {
+    KG_EACH (device, run->catalog.devices)
+        if (device->used)
+            return device;
+    return NULL;
+}
+
+/* In some containers ROCm gives a GPU no name, though it still counts its compute units. */
+static kg_status check_unnamed_device(const kg_profile *first, const kg_profile *other, const char *fix,
+                                      kg_error *err) {
+    const kg_device *ours = first_used(first), *theirs = first_used(other);
+    if (!ours || !theirs || (ours->model.len && theirs->model.len) || !ours->compute_units ||
+        !theirs->compute_units || ours->compute_units == theirs->compute_units)
+        return KG_OK;
+    return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
+                   "it ran on a GPU with %u compute units, but %s on one with %u", theirs->compute_units,
+                   path_of(first), ours->compute_units);
+}
+
 static kg_status check_devices(const kg_profile *first, const kg_profile *other, kg_error *err) {
     const char *fix =
         "record every run on the same hardware, or put 'allow: [different-device]' in the policy";
@@ -127,6 +146,7 @@ static kg_status check_devices(const kg_profile *first, const kg_profile *other,
         return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,
                        "it is from a profiler for %s GPUs, but %s from one for %s", their_vendor,
                        path_of(first), our_vendor);
+    KG_TRY(check_unnamed_device(first, other, fix, err));
     size_t had = devices_used(first), has = devices_used(other);
     if (had && has && had != has)
         return kg_fail(err, KG_ERR_DIFFERENT_DEVICE, path_of(other), KG_NOWHERE, fix,

@@ -58,9 +58,9 @@ typedef struct {
     uint32_t phase;         /* a text id: "prefill", "decode" or "mixed"; 0: none */
     uint32_t batch, tokens; /* the requests and the new tokens of one step; 0: unknown */
     /* What explains idle time. Sums over the pooled steps, as the times are. */
-    uint64_t graph_replays, single_launches, synchronizations; /* host calls */
-    int64_t starved;        /* idle because the host had not yet issued the next launch */
-    int64_t kernel_overlap; /* kernels' time beyond `compute`: they ran beside each other */
+    uint64_t graph_replays, single_launches; /* host calls */
+    int64_t starved;                         /* idle because the host had not yet issued the next launch */
+    int64_t kernel_overlap;                  /* kernels' time beyond `compute`: they ran beside each other */
 } kg_step;
 
 /* One launch of a kernel that waits for other ranks. */

@@ -76,7 +76,7 @@ class Recording:
         with self.module("Model_0"):
             for layer in range(layers):
                 with self.module(f"Layer_{layer}"):
-                    with self.module(f"Attention_{layer}"), self.op("vllm::attention"):
+                    with self.module(f"Attention_{layer}"), self.op("vllm::attention", [[tokens, 64]]):
                         self.launch("attention", (60 + tokens) * slow("attention", layer))
                     for part, line in (("Projection", 90), ("MLP", 212)):
                         with self.module(f"{part}_{layer}", f"models/model.py({line})"):

@@ -118,3 +118,11 @@ def test_rocm_kernels_ran_on_the_listed_model(kerngate):
     path = kerngate.write("rocm.json", serving(gpu="AMD Instinct MI300X", device=2))
     refusal = kerngate("check", kerngate.write("cuda.json", serving()), path, expect=2).stderr
     assert "MI300X" in refusal and "H100" in refusal
+
+
+def test_a_gpu_without_a_name_is_known_by_its_compute_units(kerngate):
+    for name, units in (("", 304), ("MI300X", 304), ("H100", 132)):
+        device = {"id": 0, "name": name, "numSms": units}
+        kerngate.write(f"gpu{name}.json", json.dumps(json.loads(serving()) | {"deviceProperties": [device]}))
+    kerngate("check", "gpu.json", "gpuMI300X.json")
+    assert "132 compute units" in kerngate("check", "gpu.json", "gpuH100.json", expect=2).stderr

@@ -58,6 +58,15 @@ def test_a_prefill_that_went_unjudged_is_no_pass(kerngate):
     assert report.verdict == "inconclusive" and "prefill" in report["summary"]
 
 
+@pytest.mark.parametrize("name", [lambda *_: "ProfilerStep#0", lambda *_: "forward"])
+def test_a_prefill_that_nothing_names_is_no_warm_up(kerngate, name):
+    assert gate(kerngate, serving(name=name), serving(name=name, seed=1)).verdict == "pass"
+    for phase in "prefill", "decode":
+        candidate = serving(name=name, slow=slower(1.6, "attention", decodes=phase == "decode"), seed=1)
+        report = gate(kerngate, serving(name=name), candidate)
+        assert (report.workload["phase"], report.failing) == (phase, ["attention"])
+
+
 def test_history_is_divided_as_the_sides_are(kerngate):
     history = (*(serving(seed=seed) for seed in range(2, 6)), serving(DECODES, seed=6))
     report = gate(kerngate, serving(), serving(seed=1), history=history)

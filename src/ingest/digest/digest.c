@@ -4,6 +4,7 @@
 
 #include "base/select.h"
 #include "ingest/digest/collectives.h"
+#include "ingest/digest/prefill.h"
 #include "ingest/digest/series.h"
 #include "ingest/digest/step_pools.h"
 #include "ingest/digest/steps.h"
@@ -201,6 +202,7 @@ kg_profile *kg_digest(kg_trace *trace) {
 
     kg_ids work = kg_work_launches(trace);
     profile->step_source = find_steps(trace, &work);
+    kg_find_prefill(trace, &work);
     uint32_t *pools = kg_pool_steps(trace);
     add_steps(profile, trace, pools);
     kg_series_index index = {0};

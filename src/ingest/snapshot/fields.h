@@ -49,7 +49,7 @@
     N(communication, KG_MAX_TIME_NS) N(copy, KG_MAX_TIME_NS) N(communication_overlap, KG_MAX_TIME_NS) \
     N(copy_overlap, KG_MAX_TIME_NS) I(phase, texts) N(batch, UINT32_MAX) N(tokens, UINT32_MAX) \
     N(graph_replays, KG_MOST_STORED_CALLS) N(single_launches, KG_MOST_STORED_CALLS) \
-    N(synchronizations, KG_MOST_STORED_CALLS) N(starved, KG_MAX_TIME_NS) N(kernel_overlap, KG_MAX_TIME_NS)
+    N(starved, KG_MAX_TIME_NS) N(kernel_overlap, KG_MAX_TIME_NS)
 
 #define KG_SERIES_FIELDS(N, R, I, T) \
     I(kernel, kernels) I(shape, shapes) I(op, texts) I(phase, texts) I(module, texts) I(inputs, texts) \
