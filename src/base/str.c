@@ -36,7 +36,10 @@ size_t kg_str_find(kg_str s, const char *part) {
 }
 
 const char *kg_str_last(kg_str s, char byte) {
-    return s.len ? memrchr(s.data, byte, s.len) : NULL;
+    for (size_t at = s.len; at--;)
+        if (s.data[at] == byte)
+            return s.data + at;
+    return NULL;
 }
 
 bool kg_str_has(kg_str s, const char *part) {

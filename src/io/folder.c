@@ -27,8 +27,17 @@ kg_str kg_folder_prefix(kg_str path) {
     return kg_str_slice(path, 0, path.len - kg_file_name(path).len);
 }
 
+static size_t digit_run(const char *text) {
+    return strspn(text, "0123456789");
+}
+
 int kg_by_name_and_number(const void *left, const void *right) {
-    return strverscmp(((const kg_str *)left)->data, ((const kg_str *)right)->data);
+    const char *a = ((const kg_str *)left)->data, *b = ((const kg_str *)right)->data;
+    for (; *a && *a == *b && digit_run(a) == digit_run(b); a++, b++)
+        continue;
+    if (digit_run(a) && digit_run(b) && digit_run(a) != digit_run(b))
+        return KG_ORDER(digit_run(a), digit_run(b));
+    return KG_ORDER((unsigned char)*a, (unsigned char)*b);
 }
 
 static void add_quoted(kg_buf *out, kg_str text, const char *special) {

@@ -45,7 +45,9 @@ static treatment choose_treatment(const kg_matrix *matrix, kg_reduction how, con
     way.keeps_strays |= !how.robust || (!matrix->marked && !matrix->lengths_differ);
     double off_if_once = 0, off_if_growing = 0;
     double reference_calls = occasional_calls(&readings[matrix->columns.history], way.regular);
-    KG_EACH_COMPARED (at, matrix) {
+    for (size_t at = matrix->columns.baseline ? matrix->columns.history : 0; at < matrix->runs.count; at++) {
+        if (runs[at].lacks_steps)
+            continue;
         double calls = log_ratio(occasional_calls(&readings[at], way.regular), reference_calls);
         off_if_once += fabs(calls);
         off_if_growing += fabs(calls - log(runs[at].all_steps / kg_reference_run(matrix)->all_steps));

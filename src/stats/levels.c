@@ -19,6 +19,8 @@
 #define RARE_JUMP 0.2   /* of all gaps */
 #define RANKED_RUNS 128 /* on either side of a step */
 #define CLEAR_DEVIATIONS 1.5
+#define MOST_HINGE 4 /* runs */
+#define HINGE_COST 3.0
 #define NEARLY_AS_FAR 0.75
 #define FAR_DEVIATIONS 4
 #define CELLS 4096
@@ -287,6 +289,46 @@ static void find_gentle_slopes(const series *in, kg_stretches *all) {
             settle(in, before);
 }
 
+/* The cost of a line that is flat outside the stretch, over the runs of `whole`. */
+static double hinged_cost(const series *in, const kg_stretch *whole, const kg_stretch *line) {
+    return stretch_cost(in, &(kg_stretch){whole->from, line->from, line->first, line->first}) +
+           stretch_cost(in, line) +
+           stretch_cost(in, &(kg_stretch){line->to, whole->to, line->last, line->last});
+}
+
+/* A line also swallows a few level runs at its ends, and then overshoots them. */
+static kg_stretch without_level_ends(const series *in, const kg_stretch *whole) {
+    kg_stretch best = *whole;
+    double least = stretch_cost(in, whole) - HINGE_COST;
+    for (size_t head = 0; head <= MOST_HINGE; head++)
+        for (size_t tail = 0; tail <= MOST_HINGE && 2 * (head + tail) < whole->to - whole->from; tail++) {
+            kg_stretch line = head + tail ? sloped(in, whole->from + head, whole->to - tail) : *whole;
+            double cost = hinged_cost(in, whole, &line);
+            if (cost < least) {
+                least = cost;
+                best = line;
+            }
+        }
+    return best;
+}
+
+static void hinge_slopes(const series *in, kg_stretches *all) {
+    kg_stretches found = {0};
+    KG_EACH (whole, *all) {
+        /* Unless a run's rise shows above the noise, the overshoot does not either. */
+        bool steep =
+            fabs(whole->last - whole->first) * MOST_HINGE > in->noise * (double)(whole->to - whole->from);
+        kg_stretch line = steep ? without_level_ends(in, whole) : *whole;
+        if (line.from > whole->from)
+            KG_PUSH(found, (kg_stretch){whole->from, line.from, line.first, line.first});
+        KG_PUSH(found, line);
+        if (line.to < whole->to)
+            KG_PUSH(found, (kg_stretch){line.to, whole->to, line.last, line.last});
+    }
+    KG_FREE(*all);
+    *all = found;
+}
+
 static double measure_noise(const series *in, const kg_stretches *all) {
     KG_EACH (stretch, *all)
         for (size_t i = stretch->from; i < stretch->to; i++)
@@ -323,18 +365,32 @@ static void split_off_newest(const series *in, kg_levels *levels) {
     levels->provisional = true;
 }
 
+/* From the gaps between neighbours, so that steps do not count; nor does a slope that most gaps share. */
+static double first_noise(const series *in) {
+    size_t gaps = in->count - 1, rising = 0, falling = 0;
+    for (size_t i = 0; i < gaps; i++) {
+        in->scratch[i] = in->values[i + 1] - in->values[i];
+        rising += in->scratch[i] > 0;
+        falling += in->scratch[i] < 0;
+    }
+    double slope = 4 * KG_MAX(rising, falling) > 3 * gaps ? kg_median(in->scratch, gaps) : 0;
+    for (size_t i = 0; i < gaps; i++)
+        in->scratch[i] = fabs(in->scratch[i] - slope);
+    return fmax(kg_median(in->scratch, gaps) / GAP_DEVIATIONS, LEAST_NOISE);
+}
+
 static kg_levels fit_noisy(const double *values, size_t count) {
     series in = {values, count, 0, KG_NEW(double, count)};
-    for (size_t i = 1; i < count; i++)
-        in.scratch[i - 1] = fabs(values[i] - values[i - 1]);
-    in.noise = fmax(kg_median(in.scratch, count - 1) / GAP_DEVIATIONS, LEAST_NOISE);
+    in.noise = first_noise(&in);
     kg_levels levels = {propose(&in)};
     drop_doubtful_steps(&in, &levels.stretches);
     find_steep_slopes(&in, &levels.stretches);
     find_gentle_slopes(&in, &levels.stretches);
+    hinge_slopes(&in, &levels.stretches);
     levels.noise = measure_noise(&in, &levels.stretches);
-    levels.provisional =
-        levels.stretches.count > 1 && count - KG_LAST(levels.stretches).from < KG_LASTING_RUNS;
+    const kg_stretch *newest = &KG_LAST(levels.stretches);
+    levels.provisional = levels.stretches.count > 1 && count - newest->from < KG_LASTING_RUNS &&
+                         newest->first != newest[-1].last;
     if (!levels.provisional)
         split_off_newest(&in, &levels);
     free(in.scratch);
@@ -388,7 +444,7 @@ double kg_step_error(const kg_levels *levels, const kg_stretch *stretch) {
 }
 
 bool kg_opens_with_step(const kg_levels *levels, const kg_stretch *stretch, double least) {
-    if (stretch == levels->stretches.items)
+    if (stretch == levels->stretches.items || stretch->first == stretch[-1].last)
         return false;
     const kg_stretch *before = stretch - 1;
     double size = stretch->first - before->last;

@@ -108,6 +108,7 @@ def test_a_row_is_followed_through_a_rename_and_a_swap(kerngate):
 
 def test_captures_of_any_length_are_one_level(kerngate):
     def lengthen(at, run):
+        run = run[:12] + [("checkpoint", 300, 1)] + run[12:]
         return run + [(name, time, step + 6) for name, time, step in run] * (at >= 6)
 
     assert not any(row["steps"] for row in rows_of(judge(kerngate, traces(12, edit=lengthen))).values())
@@ -242,3 +243,18 @@ def test_hundreds_of_noisy_rows_do_not_fail_by_chance(kerngate):
     rows = rows_of(judge(kerngate, benchmarks(series)))
     assert "unsure" in {move["standing"] for row in rows.values() for move in row["steps"] + row["creep"]}
     judge(kerngate, benchmarks(series | {"slower": noisy([100] * 20 + [150] * 10, 0.08)}), expect=1)
+
+
+def test_a_pull_request_is_told_of_earlier_creep_and_not_failed_for_it(kerngate, root):
+    runs, commits = traces(17, lambda at: {"norm": 1.02 ** min(max(at - 2, 0), 10)}), commit_daily(kerngate, 17)
+    snapshot_history(kerngate, runs[:15], commits)
+    sides = [kerngate.write("base.json", runs[15]), kerngate.write("new.json", runs[16])]
+    text = kerngate("check", *sides, "--history", "history", "--markdown", "-").stdout
+    assert "PASS" in text.splitlines()[0]
+    assert re.search(r"Creep.* norm is up 22% since 3 March\. That came before this change", text)
+    report = kerngate.json("check", *sides, "--history", "history")
+    jsonschema.validate(report, json.loads((root / "config/check.schema.json").read_text()))
+    assert [(each["name"], each["since_commit"]) for each in report["workloads"][0]["creep"]] == [("norm", commits[2])]
+    undated = write_history(kerngate, runs[:15], "undated")
+    assert "norm is up 22% over the last 13 runs" in kerngate("check", *sides, "--history", undated).stdout
+    assert "Creep" not in kerngate("check", *sides, "--history", write_history(kerngate, traces(14), "flat")).stdout

@@ -5,6 +5,7 @@
 #include "analysis/check/judge.h"
 #include "analysis/check/suite.h"
 #include "analysis/check/time_box.h"
+#include "analysis/trend/earlier_creep.h"
 
 static int by_name(const kg_row *a, const kg_row *b) {
     int order = a->kind != b->kind ? KG_ORDER(a->kind, b->kind) : kg_str_compare(a->name, b->name);
@@ -121,6 +122,7 @@ static kg_status judge_table(const kg_check_table *table, kg_result *result, kg_
     KG_SORT(workload.rows, worst_first);
     kg_find_compilers(table, &workload.how);
     kg_explain_code(&workload, result);
+    kg_find_earlier_creep(table, &workload, &result->arena);
     for (int side = 0; side < KG_SIDES; side++)
         rank_rows(&workload, side);
     KG_PUSH(result->workloads, workload);

@@ -161,6 +161,7 @@ kg_status kg_add_part(kg_bundle_content *content, const kg_bundle *bundle, kg_tr
                       const kg_load_options *options, kg_error *err) {
     kg_part part = {NULL, trace, bundle, kg_kernel_window(trace), kg_view_richness(trace, bundle->layout)};
     kg_origin *origin = &trace->origin;
+    part.twin = kg_is_twin(origin);
     if (origin->rank == KG_UNKNOWN)
         origin->rank = rank_from_name(bundle, origin->path);
     bool (*has_work)(const kg_catalog *) =

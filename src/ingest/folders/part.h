@@ -13,6 +13,7 @@ typedef struct {
     int richness;
     uint64_t pages; /* a bit for each kind of Nsight Compute's exports that it holds */
     bool from_snapshot;
+    bool twin;             /* named as its profiler names a second view */
     const char *scope_fix; /* when the scope left nothing of it */
     size_t run;
 } kg_part;

@@ -4,7 +4,6 @@
 #include "ingest/digest/digest.h"
 #include "ingest/folders/join.h"
 #include "ingest/work.h"
-#include "readers/descriptors.h"
 
 enum { REACH = 64 }; /* earlier parts that each is compared with */
 enum { PAGE_BITS = 64 };
@@ -16,7 +15,7 @@ bool kg_is_second_view(const kg_part *a, const kg_part *b) {
     if (one->rank != other->rank || (a->from_snapshot && b->from_snapshot) ||
         (one->process != other->process && one->process != KG_UNKNOWN && other->process != KG_UNKNOWN))
         return false;
-    return (kg_is_twin(one) != kg_is_twin(other) || a->from_snapshot != b->from_snapshot ||
+    return (a->twin != b->twin || a->from_snapshot != b->from_snapshot ||
             !kg_str_equal(one->format, other->format)) &&
            kg_same_work(&a->profile->catalog, &b->profile->catalog, KG_MAX(one->tick_ns, other->tick_ns));
 }
