@@ -7,14 +7,17 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/word_lists.h"
 #include "cli/console.h"
-#include "cli/user_commands.h"
+#include "cli/products.h"
 #include "io/folder.h"
 #include "io/output.h"
 #include "io/whole_file.h"
 
 enum { MOST_STAMP_BYTES = 64 };
 
+#define WHOLE_STAMP ".checked-out-for"
+#define BUILT_STAMP ".built"
 #define TEXT(...) kg_arena_printf(builds->repository.arena, __VA_ARGS__)
 
 static kg_status make_cache_folder(kg_builds *builds, kg_error *err) {
@@ -46,7 +49,7 @@ kg_status kg_builds_open(kg_builds *builds, const char *command, kg_arena *arena
                        "let it end first; the two would also disturb each other's times",
                        "another kerngate is using these worktrees");
     for (size_t i = 0; i < KG_WORKTREES; i++)
-        builds->worktrees[i] = (kg_worktree){&builds->repository, TEXT("%s/%zu", builds->folder, i + 1)};
+        builds->sides[i].worktree = (kg_worktree){&builds->repository, TEXT("%s/%zu", builds->folder, i + 1)};
     return KG_OK;
 }
 
@@ -71,50 +74,141 @@ static const char *list_parts(const kg_builds *builds, const kg_worktree *worktr
     return list;
 }
 
-kg_status kg_build_in(kg_builds *builds, size_t which, const char *commit, const char **directory,
-                      kg_error *err) {
-    kg_worktree *worktree = &builds->worktrees[which];
-    const char *what = commit ? kg_describe_commit(&builds->repository, commit) : "the work tree";
-    const char *whole = TEXT("%s/.checked-out-for", worktree->folder),
-               *built = TEXT("%s/.built", worktree->folder);
-    *directory = TEXT("%s/%s", kg_worktree_top(worktree), builds->repository.prefix);
+static const char *directory_of(const kg_builds *builds, const kg_build_side *side) {
+    return TEXT("%s/%s", kg_worktree_top(&side->worktree), builds->repository.prefix);
+}
 
-    /* make would keep the objects of other flags, and git the files of a checkout that was cut short. */
-    kg_str command = stamp_of(builds, builds->command);
-    if (!has_stamp(whole, command))
-        kg_remove_folder(worktree->folder);
-    KG_TRY(kg_worktree_choose(worktree, commit, err));
-    kg_str content = stamp_of(builds, list_parts(builds, worktree, true));
-    if (has_stamp(built, content) && kg_is_folder(*directory)) {
-        if (builds->command)
-            kg_say("%s is built already, in %s", what, *directory);
-        return KG_OK;
-    }
-    unlink(built);
+static const char *name_of(const kg_builds *builds, const kg_build_side *side) {
+    return side->commit ? kg_describe_commit(&builds->repository, side->commit) : "the work tree";
+}
+
+static kg_status check_out(kg_builds *builds, const kg_worktree *worktree, kg_error *err) {
+    const char *whole = TEXT("%s/" WHOLE_STAMP, worktree->folder);
+    unlink(TEXT("%s/" BUILT_STAMP, worktree->folder));
     unlink(whole);
     KG_TRY(kg_worktree_check_out(worktree, err));
-    KG_TRY(kg_write_file(whole, command, err));
-    if (!kg_is_folder(*directory))
+    return kg_write_file(whole, stamp_of(builds, builds->command), err);
+}
+
+static kg_status run_build(kg_builds *builds, const kg_build_side *side, kg_error *err) {
+    const char *what = name_of(builds, side), *directory = directory_of(builds, side);
+    kg_say("building %s, in %s", what, directory);
+    kg_buf others = {0};
+    kg_products_expect(&side->worktree, &others);
+    kg_status status =
+        kg_run_user_command(&(kg_user_command){builds->command, "the build", TEXT("for %s", what), directory,
+                                               .log = TEXT("%s.log", side->worktree.folder)},
+                            err);
+    kg_error later;
+    kg_status listed = kg_products_collect(&side->worktree, kg_buf_str(&others), status ? &later : err);
+    kg_buf_free(&others);
+    return status ? status : listed;
+}
+
+static kg_status build(kg_builds *builds, const kg_build_side *side, kg_error *err) {
+    builds->installed = NULL;
+    KG_TRY(check_out(builds, &side->worktree, err));
+    if (!kg_is_folder(directory_of(builds, side)))
         return kg_fail(err, KG_ERR_COMMAND, NULL, KG_NOWHERE,
-                       "run this from a folder that the repository tracks", "%s has no folder %s", what,
-                       builds->repository.prefix);
-    if (builds->command) {
-        kg_say("building %s, in %s", what, *directory);
-        KG_TRY(kg_run_user_command(&(kg_user_command){builds->command, "the build", TEXT("for %s", what),
-                                                      *directory, .log = TEXT("%s.log", worktree->folder)},
-                                   err));
+                       "run this from a folder that the repository tracks", "%s has no folder %s",
+                       name_of(builds, side), builds->repository.prefix);
+    KG_TRY(builds->command ? run_build(builds, side, err) : KG_OK);
+    builds->installed = side;
+    return kg_write_file(TEXT("%s/" BUILT_STAMP, side->worktree.folder),
+                         stamp_of(builds, list_parts(builds, &side->worktree, true)), err);
+}
+
+kg_status kg_build_in(kg_builds *builds, size_t which, const char *commit, kg_error *err) {
+    kg_build_side *side = &builds->sides[which];
+    kg_worktree *worktree = &side->worktree;
+    side->commit = commit;
+    side->reads_own_build = false;
+    /* make would keep the objects of other flags, and git the files of a checkout that was cut short. */
+    if (!has_stamp(TEXT("%s/" WHOLE_STAMP, worktree->folder), stamp_of(builds, builds->command)))
+        kg_remove_folder(worktree->folder);
+    kg_status status = kg_worktree_choose(worktree, commit, err);
+    if (status) {
+        worktree->parts.count = 0;
+        return status;
     }
-    return kg_write_file(built, content, err);
+    kg_str content = stamp_of(builds, list_parts(builds, worktree, true));
+    if (builds->shared || !has_stamp(TEXT("%s/" BUILT_STAMP, worktree->folder), content) ||
+        !kg_is_folder(directory_of(builds, side)))
+        return build(builds, side, err);
+    if (builds->command)
+        kg_say("%s is built already, in %s", name_of(builds, side), directory_of(builds, side));
+    return KG_OK;
+}
+
+/* Only the last worktree can have the objects of the user's current files, so the first side moves in there.
+ */
+static kg_status share_worktree(kg_builds *builds, const char *reason, kg_error *err) {
+    kg_say("%s, so each side is built again before its turn", reason);
+    kg_build_side *guest = &builds->sides[0], *host = &builds->sides[KG_WORKTREES - 1];
+    builds->shared = true;
+    builds->installed = NULL;
+    if (!host->worktree.parts.count) {
+        host->worktree.folder = guest->worktree.folder;
+        return KG_OK;
+    }
+    guest->worktree.folder = host->worktree.folder;
+    if (!guest->worktree.parts.count)
+        return KG_OK;
+    /* This dates the files that differ, whichever side is built next, so that make installs it. */
+    KG_TRY(kg_worktree_choose(&guest->worktree, guest->commit, err));
+    return check_out(builds, &guest->worktree, err);
+}
+
+/* Such a build may keep a benchmark in the worktree, and install the library that it loads. */
+static bool names_an_install(const char *command) {
+    static const char separators[] = " \t\n;&|()'\"";
+    while (*command) {
+        kg_str word = {command, strcspn(command, separators)};
+        if (kg_is_one_of(word, "install|--install|install/strip|develop"))
+            return true;
+        command += word.len + strspn(command + word.len, separators);
+    }
+    return false;
+}
+
+static kg_status record(kg_builds *builds, const kg_build_side *side, kg_user_command command,
+                        const char *folder, kg_str *recording, kg_error *err) {
+    KG_TRY(builds->shared && builds->installed != side ? build(builds, side, err) : KG_OK);
+    command.directory = directory_of(builds, side);
+    return kg_record_to(&command, folder, builds->repository.arena, recording, err);
+}
+
+kg_status kg_record_in(kg_builds *builds, size_t which, kg_user_command command, const char *folder,
+                       kg_str *recording, kg_error *err) {
+    kg_build_side *side = &builds->sides[which];
+    if (builds->command && !builds->shared && names_an_install(builds->command))
+        KG_TRY(share_worktree(builds, "the build installs", err));
+    if (!builds->command || builds->shared || side->reads_own_build)
+        return record(builds, side, command, folder, recording, err);
+
+    kg_error problem;
+    kg_products_mark_unread(&side->worktree);
+    kg_status status = record(builds, side, command, folder, recording, &problem);
+    side->reads_own_build = kg_products_were_read(&side->worktree);
+    if (side->reads_own_build || (status && builds->installed == side)) {
+        if (status)
+            *err = problem;
+        return status;
+    }
+    KG_TRY(
+        share_worktree(builds, "the command was not seen to read what the build made in its worktree", err));
+    kg_remove_folder(folder);
+    return record(builds, side, command, folder, recording, err);
 }
 
 bool kg_builds_have_same_files(const kg_builds *builds) {
-    return strcmp(list_parts(builds, &builds->worktrees[0], false),
-                  list_parts(builds, &builds->worktrees[1], false)) == 0;
+    return strcmp(list_parts(builds, &builds->sides[0].worktree, false),
+                  list_parts(builds, &builds->sides[1].worktree, false)) == 0;
 }
 
 void kg_builds_close(kg_builds *builds) {
     if (builds->locked)
         close(builds->lock);
     for (size_t i = 0; i < KG_WORKTREES; i++)
-        KG_FREE(builds->worktrees[i].parts);
+        KG_FREE(builds->sides[i].worktree.parts);
 }

@@ -95,9 +95,11 @@ static kg_status add_run(const kg_rounds *rounds, int side, kg_error *err) {
     kg_user_command command = {rounds->plan->commands[side],
                                kg_arena_printf(arena, "the %s command", side_names[side]),
                                kg_arena_printf(arena, "in round %zu", rounds->count + 1),
-                               rounds->plan->directories[side], rounds->plan->timeout_seconds};
+                               .timeout_seconds = rounds->plan->timeout_seconds};
     kg_str recording;
-    kg_status status = kg_record_to(&command, folder, arena, &recording, err);
+    kg_status status = rounds->plan->builds ? kg_record_in(rounds->plan->builds, (size_t)side, command,
+                                                           folder, &recording, err)
+                                            : kg_record_to(&command, folder, arena, &recording, err);
     status = status ? status : read_recording(rounds, side, recording, err);
     if (!rounds->plan->keep)
         kg_remove_folder(folder);

@@ -2,14 +2,16 @@
 #ifndef KG_CLI_ROUNDS_H
 #define KG_CLI_ROUNDS_H
 
+#include "cli/builds.h"
 #include "cli/judge.h"
 
 typedef struct {
     const char *commands[KG_SIDES];
     const char *keep; /* the folder for the recordings; NULL: each is removed once it is read */
     double timeout_seconds;
-    /* For a side that is a worktree; else NULL. */
-    const char *directories[KG_SIDES], *labels[KG_SIDES], *commits[KG_SIDES];
+    /* For sides that are worktrees; else NULL. */
+    kg_builds *builds;
+    const char *labels[KG_SIDES], *commits[KG_SIDES];
 } kg_round_plan;
 
 /* Start with the plan and the judge, and always end with kg_rounds_end. */

@@ -42,12 +42,13 @@ static kg_status build_refs(const kg_run_arguments *given, kg_builds *builds, kg
             KG_TRY(kg_resolve_ref(&builds->repository, given->refs[side], &plan->commits[side], err));
     /* The candidate is the likelier not to compile. */
     for (int side = KG_CANDIDATE; side >= KG_BASELINE; side--) {
-        KG_TRY(kg_build_in(builds, (size_t)side, plan->commits[side], &plan->directories[side], err));
+        KG_TRY(kg_build_in(builds, (size_t)side, plan->commits[side], err));
         plan->labels[side] = given->refs[side] ? given->refs[side] : "the work tree";
     }
+    plan->builds = builds;
     const char *baseline = plan->commits[KG_BASELINE];
-    const char *base =
-        kg_merge_base(&builds->repository, baseline, builds->worktrees[KG_CANDIDATE].parts.items->commit);
+    const char *base = kg_merge_base(&builds->repository, baseline,
+                                     builds->sides[KG_CANDIDATE].worktree.parts.items->commit);
     if (kg_builds_have_same_files(builds))
         kg_notes_add(warnings, "same-files", "%s and %s have the same files", plan->labels[KG_BASELINE],
                      plan->labels[KG_CANDIDATE]);

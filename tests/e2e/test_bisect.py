@@ -35,6 +35,13 @@ def test_it_finds_the_commit_and_gives_its_report(project, first_bad):
     assert report["runs"] == len(project.lines("runs")) <= 24 and "commits left" in report["stderr"]
 
 
+@pytest.mark.parametrize("build", ['cp time "$LOG/installed"', 'install time "$LOG/installed"'])
+def test_a_build_that_installs_into_one_place_is_made_again_for_each_commit(project, build):
+    commits = [project.commit(1000 if number < 3 else 1200) for number in range(6)]
+    command = RECORD.replace("cat built", 'cat "$LOG/installed"')
+    assert bisect(project, commits[0], "main", build=build, command=command)["first_bad"] == commits[3]
+
+
 def test_the_summary_names_the_commit_and_a_second_search_measures_anew(project):
     commits = [project.commit(time) for time in (1000, 1000, 1200)]
     bisect(project, commits[0], "main")

@@ -42,7 +42,7 @@ def test_every_shortage_of_memory_is_an_error_or_the_right_verdict(kerngate, reg
 def test_a_write_that_is_cut_short_leaves_no_half_report(kerngate, regression):
     report = kerngate.write("r.json", '{"verdict": "earlier"}')
     assert run_under(regression, resource.RLIMIT_FSIZE, 64).returncode in (2, -signal.SIGXFSZ)
-    assert json.loads(report.read_text()) == {"verdict": "earlier"}
+    assert report.read_text() == ""  # nor the earlier one, which may have been green
 
 
 def test_a_kill_at_any_moment_leaves_a_whole_report(kerngate, regression):

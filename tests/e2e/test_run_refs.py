@@ -123,3 +123,22 @@ def test_a_shallow_clone_and_no_repository_are_named(project):
     project(*RUN, "HEAD")
     project.kerngate.folder = project.home / "cache"
     assert "need a git checkout" in project(*RUN, "HEAD", expect=2).stderr
+
+
+INSTALLED = RECORD.replace("cat built", 'cat "$LOG/installed"')
+
+
+@pytest.mark.parametrize("build, command", [
+    ('cp time "$LOG/installed"', INSTALLED),
+    ('cp time built && cp built "$LOG/installed"', INSTALLED),
+    ('cp time built && ln -sf "$PWD/built" "$LOG/installed"', INSTALLED),
+    ('cp time "$LOG/installed"', "echo >> cache; cat cache; " + INSTALLED),
+    ("make", INSTALLED),
+    ("touch bench && make install", "cat bench; " + INSTALLED),
+], ids=["copied", "built first", "editable", "beside a cache", "only when newer", "a library"])
+def test_builds_that_install_into_one_place_are_each_measured(project, build, command):
+    project.commit(1000, Makefile="install: $(LOG)/installed\n$(LOG)/installed: time\n\tcp time $@")
+    project.kerngate.write("time", "1500\n")
+    for _ in "first", "with the builds kept":
+        done = project(*RUN, "main", build=build, command=command, expect=1)
+        assert change(done) == 50 and "built again before its turn" in done.stderr

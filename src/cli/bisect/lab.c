@@ -41,15 +41,14 @@ void kg_lab_give_title(kg_lab *lab, kg_suspect *commit) {
 }
 
 /* In the worktree that has it, or else in the one that was not used last. */
-static kg_status build(kg_lab *lab, const kg_suspect *commit, const char **directory, kg_error *err) {
-    size_t which = lab->built[lab->last_worktree].commit == commit ? lab->last_worktree : !lab->last_worktree;
-    if (lab->built[which].commit != commit) {
-        lab->built[which].commit = NULL;
-        KG_TRY(kg_build_in(&lab->builds, which, commit->id, &lab->built[which].directory, err));
-        lab->built[which].commit = commit;
+static kg_status build(kg_lab *lab, const kg_suspect *commit, kg_error *err) {
+    size_t which = lab->built[lab->last_worktree] == commit ? lab->last_worktree : !lab->last_worktree;
+    if (lab->built[which] != commit) {
+        lab->built[which] = NULL;
+        KG_TRY(kg_build_in(&lab->builds, which, commit->id, err));
+        lab->built[which] = commit;
     }
     lab->last_worktree = which;
-    *directory = lab->built[which].directory;
     return KG_OK;
 }
 
@@ -57,10 +56,10 @@ static kg_status record_anew(kg_lab *lab, const kg_suspect *commit, const kg_loa
                              const char *snapshot, kg_runs *runs, kg_error *err) {
     kg_user_command command = {lab->command, "the command", TEXT("at %s", commit->title),
                                .timeout_seconds = lab->timeout_seconds};
-    KG_TRY(build(lab, commit, &command.directory, err));
+    KG_TRY(build(lab, commit, err));
     const char *folder = TEXT("%s/run", lab->scratch);
     kg_str recording;
-    kg_status status = kg_record_to(&command, folder, &lab->arena, &recording, err);
+    kg_status status = kg_record_in(&lab->builds, lab->last_worktree, command, folder, &recording, err);
     status = status ? status : kg_load_runs(&recording, 1, options, runs, err);
     kg_remove_folder(folder);
     kg_buf bytes = {0};

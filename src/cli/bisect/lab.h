@@ -18,10 +18,7 @@ typedef struct {
     const char *stored, *scratch; /* folders */
     kg_intern ids;
     kg_suspects commits; /* by id */
-    struct {
-        const kg_suspect *commit;
-        const char *directory;
-    } built[KG_WORKTREES];
+    const kg_suspect *built[KG_WORKTREES];
     size_t last_worktree, runs, resumed_runs;
     kg_loaded_runs sides;
     kg_arena arena;
