@@ -37,6 +37,7 @@ typedef struct {
     bool side_table;      /* API calls, copies, ranges, counters or devices; never timed kernels */
     bool native;          /* the profiler's own store, of which its other formats are exports */
     bool trims_overlaps;  /* it shortens kernels that overlap */
+    bool lists_no_ops;    /* what launched nothing has a row too, with a time of 0 */
     bool printed;         /* a harness's second-best output, which may be kept beside its JSON */
     bool splits_off_host; /* its host time comes in a file of its own, beside that of the device */
 } kg_input_format;

@@ -190,3 +190,10 @@ def test_a_profile_whose_total_is_pinned_gives_no_figure(kerngate, after, code, 
                if row["name"] == "hot")
     assert hot["reason_code"] == reason and (hot["change_percent"] is None) == (reason == "time-boxed")
     assert ("+67% an iteration" in hot["reason"]) == (reason == "time-boxed")
+
+
+def test_a_trtexec_layer_that_launches_nothing_has_lost_no_time(kerngate, samples):
+    layers = json.loads((samples / "trtexec/profile.json").read_text())
+    layers.append({"name": "Reformatting CopyNode", "timeMs": 0, "averageMs": 0, "medianMs": 0, "percentage": 0})
+    files = [kerngate.write(name, json.dumps(layers)) for name in ("a.json", "b.json")]
+    assert "no times" not in kerngate("check", *files, expect=0).stdout

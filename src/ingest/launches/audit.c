@@ -179,7 +179,8 @@ static void tally_times(const kg_trace *trace, timing *kernels) {
 /* The ledger gets the kernel that lost the largest share of its times. */
 static void audit_times(kg_trace *trace) {
     timing *kernels = KG_NEW(timing, trace->catalog.kernels.count);
-    bool from_profiler = kg_format_named(trace->origin.format)->vendor;
+    const kg_input_format *format = kg_format_named(trace->origin.format);
+    bool from_profiler = format->vendor && !format->lists_no_ops;
     bool on_host = !kg_has_device_work(&trace->catalog);
     int64_t tick = trace->origin.tick_ns;
     tally_times(trace, kernels);

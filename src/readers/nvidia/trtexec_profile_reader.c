@@ -94,7 +94,9 @@ static kg_status read_file(kg_source *in, const kg_read_options *options, kg_tra
 }
 
 static const kg_input_format formats[] = {
-    {"trtexec-profile", KG_NVIDIA}, {"trtexec-profile-log", KG_NVIDIA, .printed = true}, {0}};
+    {"trtexec-profile", KG_NVIDIA, .lists_no_ops = true},
+    {"trtexec-profile-log", KG_NVIDIA, .lists_no_ops = true, .printed = true},
+    {0}};
 
 const kg_reader kg_reader_trtexec_profile = {"trtexec-profile", sniff, read_file, .formats = formats,
                                              .extensions = ".json|.log"};
