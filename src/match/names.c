@@ -1,5 +1,6 @@
 #include "match/names.h"
 
+#include "base/number.h"
 #include "match/demangle.h"
 #include "match/words.h"
 #include "model/device_code.h"
@@ -25,6 +26,18 @@ static kg_str without_descriptor_mark(kg_str name) {
     bool marked = kg_str_take_suffix(&rest, " [clone .kd]") || kg_str_take_suffix(&rest, " (.kd)") ||
                   kg_str_take_suffix(&rest, ".kd");
     return marked && rest.len ? rest : name;
+}
+
+/* For separate compilation, nvcc starts a static function's name with "__nv_static_", a length, and that much
+ * of an id that changes with the file's path and content. */
+static kg_str without_module_id(kg_str name) {
+    kg_str rest = name;
+    uint64_t length = 0;
+    if (!kg_str_take_prefix(&rest, "__nv_static_") || !kg_parse_unsigned(kg_str_split(&rest, '_'), &length) ||
+        length >= rest.len)
+        return name;
+    rest = kg_after(rest, length);
+    return kg_str_take_prefix(&rest, "_") && rest.len ? rest : name;
 }
 
 static bool demangle_keeping_files(kg_str name, kg_buf *out) {
@@ -108,6 +121,7 @@ kg_str kg_clean_name(kg_arena *arena, kg_str raw) {
     kg_str arch = kg_take_arch_tag(&raw);
     kg_str name = kg_without_place(raw), place = kg_after(raw, name.len);
     name = without_descriptor_mark(without_launch_mark(kg_str_trim(with_plain_spaces(name, &spaced))));
+    name = without_module_id(name);
     if (demangle_keeping_files(name, &demangled))
         name = kg_buf_str(&demangled);
     kg_str_take_prefix(&name, "typeinfo name for "); /* SYCL names a kernel by a type */

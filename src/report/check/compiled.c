@@ -114,8 +114,7 @@ static size_t add_rows(kg_document *document, const kg_workload *workload, size_
     kg_table *table = NULL;
     size_t seen = 0;
     KG_EACH (row, workload->rows) {
-        bool matters =
-            row->code.state == KG_CODE_CHANGED || row->verdict != KG_PASS || row->match != KG_MATCH_EXACT;
+        bool matters = row->code.state == KG_CODE_CHANGED || row->verdict != KG_PASS;
         if (!matters || row->verdict == KG_IGNORED || seen++ < first || !most)
             continue;
         table = table ? table : kg_add_table(document, NULL, KG_FIELD_BYTES, columns);
