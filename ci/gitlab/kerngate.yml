@@ -114,6 +114,7 @@ spec:
   stage: $[[ inputs.stage ]]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" && "$[[ inputs.pipelines ]]" == "merge-request"
+    - if: $CI_PIPELINE_SOURCE == "parent_pipeline" && $CI_MERGE_REQUEST_IID
     - if: $CI_COMMIT_BRANCH && $CI_PIPELINE_SOURCE != "merge_request_event" && "$[[ inputs.pipelines ]]" == "branch"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   # Inputs reach the shell only as variables.

@@ -109,11 +109,17 @@ static void read_github(kg_ci_job *job) {
     if (*variable("GITHUB_EVENT_PATH"))
         job->event = json_object_from_file(variable("GITHUB_EVENT_PATH"));
 
+    if (forge->service == KG_GITHUB && strcmp(variable("GITHUB_RUN_ATTEMPT"), "1") == 0)
+        job->first_attempt_of = number_in(kg_str_of(variable("GITHUB_RUN_ID")));
+
     kg_change *change = &job->change;
     kg_str ref = kg_str_of(variable("GITHUB_REF"));
     change->commit = change->head_commit = variable("GITHUB_SHA");
-    change->target_branch =
-        either(variable("GITHUB_BASE_REF"), kg_payload_text(job->event, "repository.default_branch"));
+    change->default_branch = kg_payload_text(job->event, "repository.default_branch");
+    change->target_branch = either(variable("GITHUB_BASE_REF"), change->default_branch);
+    kg_str workflow = kg_str_of(variable("GITHUB_WORKFLOW_REF"));
+    if (kg_str_take_prefix(&workflow, forge->repository) && kg_str_take_prefix(&workflow, "/"))
+        change->pipeline_file = kg_arena_copy(&forge->arena, kg_str_split(&workflow, '@')).data;
     if (kg_str_take_prefix(&ref, "refs/heads/"))
         change->head_branch = ref.data;
     else if (kg_str_take_prefix(&ref, "refs/pull/"))
@@ -135,8 +141,13 @@ static void read_gitlab(kg_ci_job *job) {
     change->number = number_in(kg_str_of(variable("CI_MERGE_REQUEST_IID")));
     change->commit = change->head_commit = variable("CI_COMMIT_SHA");
     change->head_branch = variable("CI_COMMIT_BRANCH");
-    change->target_branch =
-        either(variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), variable("CI_DEFAULT_BRANCH"));
+    change->default_branch = variable("CI_DEFAULT_BRANCH");
+    change->target_branch = either(variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), change->default_branch);
+    change->in_child_pipeline = strcmp(variable("CI_PIPELINE_SOURCE"), "parent_pipeline") == 0;
+    /* It may also be an address, or a file of another project. */
+    change->pipeline_file = strchr(variable("CI_CONFIG_PATH"), '@') || strchr(variable("CI_CONFIG_PATH"), ':')
+                                ? ""
+                                : variable("CI_CONFIG_PATH");
     /* The first is filled only when the pipeline builds a merged result. */
     change->base_commit =
         either(variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
@@ -193,7 +204,7 @@ static kg_status read_job(const kg_ci_flags *flags, kg_ci_job *job, kg_error *er
                   .timeout_seconds = flags->timeout_seconds,
                   .most_wait_seconds = flags->most_wait_seconds,
                   .pause = pause_for},
-        .change = {0, "", "", "", "", "", "", ""},
+        .change = {0, "", "", "", "", "", "", "", "", ""},
     };
     kg_forge *forge = &job->forge;
     if (!detect_service(flags, &forge->service))

@@ -28,6 +28,7 @@ typedef struct {
     kg_change change;
     json_object *event;        /* owns some of the change's text */
     bool may_measure_anything; /* it was started by hand, and its checkout names no commit */
+    size_t first_attempt_of;   /* the id of its GitHub workflow run, unless that was run again */
 } kg_ci_job;
 
 /* It sends nothing. After a failure the change is still as far as it is known. Close the job also then. */

@@ -52,8 +52,9 @@ static kg_status list_more(kg_forge *forge, kg_artifacts *artifacts, kg_error *e
     if (!artifacts->pages.path)
         artifacts->pages = (kg_pages){
             .path = kg_forge_path(forge, "%s", gitlab ? "/pipelines" : "/actions/artifacts"),
-            .query = kg_arena_printf(arena, "%s=%s", gitlab ? "ref" : "name",
-                                     kg_url_encode(arena, gitlab ? artifacts->branch : artifacts->name)),
+            .query = kg_arena_printf(
+                arena, "%s%s=%s", artifacts->of_child_pipelines ? "source=parent_pipeline&" : "",
+                gitlab ? "ref" : "name", kg_url_encode(arena, gitlab ? artifacts->branch : artifacts->name)),
             .field = gitlab ? "" : "artifacts",
             .need = KG_READ_ARTIFACTS,
             .oldest_first = forge->service == KG_GITEA,
@@ -174,6 +175,14 @@ kg_status kg_newest_artifact(kg_forge *forge, kg_artifacts *artifacts, bool *fou
         forge, "/jobs/artifacts/%s/download?job=%s&search_recent_successful_pipelines=true",
         kg_url_encode(&forge->arena, artifacts->branch), kg_url_encode(&forge->arena, artifacts->name));
     return download_unless_gone(forge, artifacts, path, found, err);
+}
+
+bool kg_run_has_artifact(kg_forge *forge, size_t run_id, const char *name) {
+    kg_error ignored;
+    const char *path = kg_forge_path(forge, "/actions/runs/%zu/artifacts?name=%s", run_id,
+                                     kg_url_encode(&forge->arena, name));
+    return !kg_forge_get(forge, path, KG_READ_ARTIFACTS, &ignored) &&
+           kg_payload_is(forge->json, "artifacts.0.name", name);
 }
 
 bool kg_artifacts_are_none(const kg_artifacts *artifacts) {

@@ -16,6 +16,7 @@ typedef struct {
     const char *name; /* of the artifact; on GitLab, of the job */
     const char *branch;
     const char *own_commit; /* its builds are passed over; may be empty */
+    bool of_child_pipelines;
 
     bool saw_expired;
     kg_pages pages;
@@ -29,6 +30,8 @@ kg_status kg_artifact_of_commit(kg_forge *forge, kg_artifacts *artifacts, const 
 kg_status kg_newest_artifact(kg_forge *forge, kg_artifacts *artifacts, bool *found, kg_error *err);
 /* After a search that found none: whether the branch has one that is still there, of another commit. */
 kg_status kg_artifacts_elsewhere(kg_forge *forge, kg_artifacts *artifacts, bool *found, kg_error *err);
+/* Whether that GitHub workflow run has an artifact of that name. False also when it cannot be asked. */
+bool kg_run_has_artifact(kg_forge *forge, size_t run_id, const char *name);
 /* Whether every build was listed, and none can give a baseline. */
 bool kg_artifacts_are_none(const kg_artifacts *artifacts);
 

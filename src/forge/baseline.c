@@ -14,6 +14,8 @@
 
 /* History is not worth a long wait for a rate limit to end. */
 #define MOST_WAIT_FOR_HISTORY 10
+/* For a job token each may be a request, and an artifact carries only recent runs. */
+#define MOST_COMMITS_TO_CARRIED 50
 
 typedef struct {
     kg_forge *forge;
@@ -160,6 +162,24 @@ static void drop_newest(kg_stored_runs *runs, size_t count) {
     memmove(runs->items, runs->items + count, runs->count * sizeof *runs->items);
 }
 
+/* The place of the base's run, or of its nearest ancestor's. If the token cannot find that out, the newest.
+ */
+static size_t nearest_carried(search *s) {
+    const char *id = s->request->base.commit;
+    kg_error closed;
+    for (size_t distance = 0; *id && distance < MOST_COMMITS_TO_CARRIED; distance++) {
+        size_t place = place_of(&s->result->runs, id);
+        if (place != KG_NOT_FOUND) {
+            s->result->distance = distance;
+            s->result->only_newest = false;
+            return place;
+        }
+        if (step_back(s, &id, &closed))
+            break;
+    }
+    return 0;
+}
+
 /* The newest artifact may well carry the base's run. */
 static kg_status take_newest(search *s, kg_error *err) {
     kg_stored_runs *runs = &s->result->runs;
@@ -170,8 +190,8 @@ static kg_status take_newest(search *s, kg_error *err) {
     if (!runs->count)
         return KG_OK;
     runs->items[0].commit = recorded_commit(s, runs->items[0].folder);
-    size_t base = place_of(runs, s->request->base.commit), own = place_of(runs, s->request->own_commit);
-    drop_newest(runs, own != KG_NOT_FOUND ? own + 1 : base != KG_NOT_FOUND ? base : 0);
+    size_t own = place_of(runs, s->request->own_commit);
+    drop_newest(runs, own != KG_NOT_FOUND ? own + 1 : nearest_carried(s));
     return KG_OK;
 }
 
@@ -258,8 +278,10 @@ kg_status kg_baseline_fetch(kg_forge *forge, kg_commits *known, const kg_baselin
                 .request = request,
                 .result = out,
                 .staging = kg_arena_printf(&forge->arena, "%s.partial-%ld", folder, (long)getpid()),
-                .artifacts = {
-                    .name = request->artifact, .branch = request->branch, .own_commit = request->own_commit}};
+                .artifacts = {.name = request->artifact,
+                              .branch = request->branch,
+                              .own_commit = request->own_commit,
+                              .of_child_pipelines = request->of_child_pipelines}};
 
     /* Whatever else lay in the folder would be read as repeat runs of the baseline. */
     bool replaces;

@@ -15,6 +15,7 @@ typedef struct {
     const char *history_branch; /* NULL: the snapshots are artifacts */
     kg_base base;
     const char *own_commit; /* what it has stored is no baseline of its own; may be empty */
+    bool of_child_pipelines;
     size_t history_count;
     size_t most_commits; /* how far back to look */
     bool optional;       /* with no baseline, an earlier call's folder goes, lest it be taken for one */

@@ -14,6 +14,9 @@ typedef struct {
     /* Set when the job reports on another run, whose word for the number cannot be trusted. */
     const char *head_owner;
     const char *started_at; /* the commit of the run itself, when the job checked out another */
+    const char *default_branch;
+    const char *pipeline_file; /* that defines the job, from the repository's top */
+    bool in_child_pipeline;    /* GitLab lists those apart */
 } kg_change;
 
 /* Whether it is a build of the target branch itself, such as a push to it. */

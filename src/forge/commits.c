@@ -1,5 +1,8 @@
 #include "forge/commits.h"
 
+#include <time.h>
+
+#include "base/number.h"
 #include "io/whole_file.h"
 
 #define GIT(forge, ...) kg_ask_checkout(&(forge)->checkout, KG_GIT_WORDS(__VA_ARGS__), &(forge)->arena)
@@ -20,6 +23,12 @@ static bool look_up_locally(kg_forge *forge, const char *id, kg_commit *out) {
     kg_str_split(&rest, '\n');
     for (size_t i = 0; i < KG_COUNT(out->parents) && kg_str_take_prefix(&rest, "parent "); i++)
         out->parents[i] = kg_arena_copy(&forge->arena, kg_str_split(&rest, '\n')).data;
+    kg_str_split(&rest, '\n'); /* the author */
+    kg_str_split(&rest, '>');
+    kg_str_take_prefix(&rest, " ");
+    uint64_t seconds;
+    if (kg_parse_unsigned(kg_str_split(&rest, ' '), &seconds) && seconds <= INT64_MAX)
+        out->date = (int64_t)seconds;
     return object != NULL;
 }
 
@@ -33,22 +42,38 @@ static bool look_up_known(const kg_commits *known, const char *id, kg_commit *ou
     return false;
 }
 
-/* Brings a commit with a page of its ancestors. */
+/* Such as 2027-03-03T09:30:00.000+01:00. */
+static int64_t parse_date(const char *text) {
+    struct tm parts = {0};
+    const char *zone = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    if (!zone || !strptime(zone + strspn(zone, ".0123456789"), "%z", &parts))
+        return 0;
+    long offset = parts.tm_gmtoff;
+    return timegm(&parts) - offset;
+}
+
+static kg_commit commit_from(kg_forge *forge, json_object *listed) {
+    static const char *const github_fields[] = {"sha", "parents.0.sha", "parents.1.sha",
+                                                "commit.committer.date"};
+    static const char *const gitlab_fields[] = {"id", "parent_ids.0", "parent_ids.1", "committed_date"};
+    const char *const *fields = forge->service == KG_GITLAB ? gitlab_fields : github_fields;
+    const char *texts[KG_COUNT(github_fields)];
+    for (size_t i = 0; i < KG_COUNT(texts); i++)
+        texts[i] = first_line(forge, kg_payload_text(listed, fields[i]));
+    return (kg_commit){texts[0], {texts[1], texts[2]}, parse_date(texts[3])};
+}
+
+/* Brings a commit with a page of its ancestors. GitLab's job token may ask for only one. */
 static kg_status fetch_commits(kg_forge *forge, kg_commits *known, const char *id, kg_error *err) {
     static const char *const paths[KG_SERVICE_COUNT] = {
         "/commits?per_page=100&sha=", "/repository/commits?per_page=100&ref_name=",
         "/commits?limit=50&stat=false&verification=false&files=false&sha="};
-    static const char *const github_fields[] = {"sha", "parents.0.sha", "parents.1.sha"};
-    static const char *const gitlab_fields[] = {"id", "parent_ids.0", "parent_ids.1"};
-    const char *const *fields = forge->service == KG_GITLAB ? gitlab_fields : github_fields;
-    KG_TRY(kg_forge_get(forge, kg_forge_path(forge, "%s%s", paths[forge->service], id), KG_READ_CODE, err));
-    for (size_t i = 0; i < kg_payload_count(forge->json); i++) {
-        json_object *commit = json_object_array_get_idx(forge->json, i);
-        const char *ids[3];
-        for (size_t field = 0; field < KG_COUNT(ids); field++)
-            ids[field] = first_line(forge, kg_payload_text(commit, fields[field]));
-        KG_PUSH(*known, (kg_commit){ids[0], {ids[1], ids[2]}});
-    }
+    const char *path = forge->job_token ? "/repository/commits/" : paths[forge->service];
+    KG_TRY(kg_forge_get(forge, kg_forge_path(forge, "%s%s", path, id), KG_READ_CODE, err));
+    if (forge->job_token)
+        KG_PUSH(*known, commit_from(forge, forge->json));
+    for (size_t i = 0; i < kg_payload_count(forge->json); i++)
+        KG_PUSH(*known, commit_from(forge, json_object_array_get_idx(forge->json, i)));
     return KG_OK;
 }
 
@@ -222,21 +247,35 @@ bool kg_is_path_below(const char *path) {
     return path[0] != '/' && !strstr(path, "../");
 }
 
+/* Whether git could tell. A partial clone can list a file that it cannot give, which must not read as no
+ * file. */
+static bool read_locally(kg_forge *forge, const char *commit, const char *path, bool from_top,
+                         kg_buf *content, bool *exists) {
+    const char *listed = GIT(forge, "ls-tree", from_top ? "--full-tree" : "--full-name", commit, "--", path);
+    const char *object = kg_arena_printf(&forge->arena, "%s:%s%s", commit, from_top ? "" : "./", path);
+    kg_error ignored;
+    *exists = listed && *listed;
+    if (listed && (!*listed || !kg_git_run(&forge->checkout.git, KG_GIT_WORDS("cat-file", "blob", object),
+                                           content, &ignored)))
+        return true;
+    kg_buf_free(content);
+    return false;
+}
+
+kg_status kg_read_file_from_top(kg_forge *forge, const char *commit, const char *path, kg_buf *content,
+                                bool *exists, kg_error *err) {
+    return read_locally(forge, commit, path, true, content, exists)
+               ? KG_OK
+               : fetch_file(forge, commit, path, content, exists, err);
+}
+
 kg_status kg_read_file_at(kg_forge *forge, const char *commit, const char *path, kg_buf *content,
                           bool *exists, kg_error *err) {
     kg_str name = kg_str_of(path);
     kg_str_take_prefix(&name, "./");
-    /* A partial clone can list a file that it cannot give, which must not read as no file. */
-    const kg_checkout *checkout = &forge->checkout;
-    const char *listed = GIT(forge, "ls-tree", commit, "--", name.data);
-    const char *object = kg_arena_printf(&forge->arena, "%s:./%s", commit, name.data);
-    kg_error ignored;
-    if (listed && (!*listed || !kg_git_run(&checkout->git, KG_GIT_WORDS("cat-file", "blob", object), content,
-                                           &ignored))) {
-        *exists = *listed;
+    if (read_locally(forge, commit, name.data, false, content, exists))
         return KG_OK;
-    }
-    kg_buf_free(content);
+    const kg_checkout *checkout = &forge->checkout;
     *exists = false;
     if (checkout->prefix)
         KG_TRY(fetch_file(forge, commit, kg_arena_printf(&forge->arena, "%s%s", checkout->prefix, name.data),

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *id, *parents[2]; /* a missing parent is empty */
+    int64_t date;                /* when it was committed; 0 if unknown */
 } kg_commit;
 
 /* The commits seen so far. Zeroed at first; release with KG_FREE. */
@@ -28,5 +29,8 @@ bool kg_is_path_below(const char *path);
 /* `path` lies below the current folder. *exists is false when the commit has no such file. */
 kg_status kg_read_file_at(kg_forge *forge, const char *commit, const char *path, kg_buf *content,
                           bool *exists, kg_error *err);
+/* The same for a path from the repository's top. */
+kg_status kg_read_file_from_top(kg_forge *forge, const char *commit, const char *path, kg_buf *content,
+                                bool *exists, kg_error *err);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/day.h"
+#include "forge/pipeline.h"
 #include "io/output.h"
 #include "io/whole_file.h"
 #include "policy/yaml_tree.h"
@@ -52,12 +54,13 @@ static void describe_baseline(kg_target *target, const kg_baseline_request *requ
 static kg_status explain_absence(kg_target *target, const kg_baseline_request *request, kg_error *err) {
     kg_arena *arena = &target->forge->arena;
     const kg_base *base = &target->base;
-    const char *branch = request->branch;
+    const char *branch = request->branch, *target_branch = target->change->target_branch;
+    const char *mode = strcmp(branch, target_branch) == 0 ? "" : " with `mode: store`";
     const char *cause = kg_arena_printf(arena, "%s has no snapshot from '%s' at or before %s (%.10s)", branch,
                                         request->artifact, base->role, *base->commit ? base->commit : "none");
     const char *fix = kg_arena_printf(
-        arena, "let the job run once on %s, which stores one; then rebase this branch, or merge %s into it",
-        branch, branch);
+        arena, "let the job run once on %s%s, which stores one; then rebase this branch, or merge %s into it",
+        target_branch, mode, target_branch);
     if (target->baseline.absence == KG_EXPIRED)
         return kg_fail(err, KG_ERR_SERVICE, NULL, KG_NOWHERE,
                        kg_arena_printf(arena, "%s. With `history: branch`, snapshots do not expire", fix),
@@ -67,8 +70,8 @@ static kg_status explain_absence(kg_target *target, const kg_baseline_request *r
             err, KG_ERR_SERVICE, NULL, KG_NOWHERE,
             kg_arena_printf(
                 arena,
-                "rebase this branch, or merge %s into it; if it is up to date, let the job run once on %s",
-                branch, branch),
+                "rebase this branch, or merge %s into it; if it is up to date, let the job run once on %s%s",
+                branch, target_branch, mode),
             "the stored baselines are out of reach: %s, within %zu commits", cause, request->most_commits);
     if (target->baseline.only_newest) {
         cause = kg_arena_printf(
@@ -78,9 +81,42 @@ static kg_status explain_absence(kg_target *target, const kg_baseline_request *r
             arena, "let a pipeline succeed on %s; if one has, set GITLAB_TOKEN, which can search further",
             branch);
     }
+    int64_t since;
+    KG_TRY(kg_job_in_place_since(target->forge, &target->known, target->change, base->commit,
+                                 request->artifact, &since, err));
+    if (since)
+        return kg_fail(err, KG_ERR_SERVICE, NULL, KG_NOWHERE, fix,
+                       "every stored baseline has expired, or storing fails: this job is in %s since %s or "
+                       "before, yet %s",
+                       target->change->pipeline_file, kg_show_day(since, true).text, cause);
     if (!request->optional)
         return kg_fail(err, KG_ERR_SERVICE, NULL, KG_NOWHERE, fix, "there is no baseline yet: %s", cause);
     add_note(target, "There is no baseline yet: %s. To get one, %s.", cause, fix);
+    return KG_OK;
+}
+
+static bool never_stored(const kg_baseline *baseline) {
+    return !baseline->runs.count && baseline->absence == KG_NEVER_STORED;
+}
+
+static kg_status search_again(kg_target *target, const kg_baseline_request *request, kg_error *err) {
+    KG_FREE(target->baseline.runs);
+    return kg_baseline_fetch(target->forge, &target->known, request, &target->baseline, err);
+}
+
+/* The change that moves the history to a branch is judged by the artifacts, if they are still to be had. */
+static kg_status search_artifacts_instead(kg_target *target, kg_baseline_request request, kg_error *err) {
+    kg_error problem;
+    request.history_branch = NULL;
+    kg_status status = search_again(target, &request, &problem);
+    if (status && !kg_forge_denied(target->forge)) {
+        *err = problem;
+        return status;
+    }
+    if (status || !target->baseline.runs.count) {
+        KG_FREE(target->baseline.runs);
+        target->baseline = (kg_baseline){0};
+    }
     return KG_OK;
 }
 
@@ -91,7 +127,20 @@ kg_status kg_target_fetch_baseline(kg_target *target, kg_baseline_request reques
     bool is_stored_itself =
         kg_change_is_on_target(change) && strcmp(change->commit, target->base.commit) != 0;
     request.own_commit = is_stored_itself ? change->commit : "";
+    request.of_child_pipelines = change->in_child_pipeline;
     KG_TRY(kg_baseline_fetch(target->forge, &target->known, &request, &target->baseline, err));
+    /* A target that stores nothing, as under a stacked pull request, has ancestors on the default branch. */
+    if (never_stored(&target->baseline) && *change->default_branch &&
+        strcmp(request.branch, change->default_branch) != 0) {
+        request.branch = change->default_branch;
+        KG_TRY(search_again(target, &request, err));
+        if (target->baseline.only_newest && target->baseline.runs.count) { /* which may be no ancestor's */
+            target->baseline.runs.count = 0;
+            target->baseline.absence = KG_STORED_ELSEWHERE;
+        }
+    }
+    if (never_stored(&target->baseline) && request.history_branch)
+        KG_TRY(search_artifacts_instead(target, request, err));
     if (!target->baseline.runs.count)
         return explain_absence(target, &request, err);
     describe_baseline(target, &request);

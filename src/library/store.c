@@ -14,6 +14,7 @@ void kg_carry_history(kg_forge *forge, const kg_change *change, kg_baseline_requ
     request.history_count--; /* the search's baseline is an earlier run too */
     request.branch = change->head_branch;
     request.base.commit = request.own_commit = change->commit;
+    request.of_child_pipelines = change->in_child_pipeline;
     request.most_commits = KG_SEARCHED_COMMITS;
     forge->most_wait_seconds = fmin(forge->most_wait_seconds, MOST_WAIT_SECONDS);
     kg_commits known = {0};

@@ -115,7 +115,7 @@ class Forge(Server):
     def __init__(self, tls=None):
         super().__init__(tls)
         self.storage = Server()
-        self.comments, self.parents, self.sources = [], {}, {}
+        self.comments, self.parents, self.sources, self.dates = [], {}, {}, {}
 
     def __enter__(self):
         self.storage.__enter__()
@@ -192,6 +192,7 @@ class GitHub(Forge):
                 ("GET", repo + "/compare/.*", self.compare),
                 ("GET", repo + "/contents/(.*)", self.contents),
                 ("GET", repo + "/actions/artifacts", self.list_artifacts),
+                ("GET", repo + r"/actions/runs/(\d+)/artifacts", self.list_artifacts),
                 ("GET", repo + r"/actions/runs/(\d+)", lambda _, run: Answer(200, self.artifacts[int(run) - 1]["run"])),
                 ("GET", repo + r"/actions/artifacts/(\d+)/zip",
                  lambda _, artifact: self.redirect_to_storage(self.artifacts[int(artifact) - 1]["content"]))]
@@ -209,7 +210,8 @@ class GitHub(Forge):
         return Answer(403, {"message": "Resource not accessible by integration"}) if is_app else Answer(200, self.me)
 
     def list_commits(self, request):
-        return self.page(request, [{"sha": commit, "parents": [{"sha": parent} for parent in self.parents[commit]]}
+        return self.page(request, [{"sha": commit, "parents": [{"sha": parent} for parent in self.parents[commit]],
+                                    "commit": {"committer": {"date": self.dates.get(commit)}}}
                                    for commit in self.ancestors(request.query["sha"])])
 
     def compare(self, _):
@@ -231,8 +233,9 @@ class GitHub(Forge):
                                "run": run | {"event": event},
                                "listed": {"id": number, "name": name, "expired": expired, "workflow_run": run}})
 
-    def list_artifacts(self, request):
-        listed = [each["listed"] for each in self.artifacts[::-1] if each["listed"]["name"] == request.query["name"]]
+    def list_artifacts(self, request, run=None):
+        listed = [each["listed"] for each in self.artifacts[::-1] if each["listed"]["name"] == request.query["name"]
+                  and run in (None, str(each["run"]["id"]))]
         return self.page(request, listed, lambda items: {"total_count": len(listed), "artifacts": items})
 
     def job(self, folder, name="pull_request", event=None, **variables):
@@ -255,7 +258,7 @@ class GitLab(Forge):
     def __init__(self):
         super().__init__()
         self.me = {"id": 9, "username": "project_42_bot"}
-        self.pipelines, self.is_free_tier = [], False
+        self.pipelines, self.is_free_tier, self.job_token_reads_code = [], False, False
 
     def routes(self):
         project, notes = "/projects/42", "/projects/(?:42|team%2Fapp)/merge_requests/7/notes"
@@ -264,6 +267,7 @@ class GitLab(Forge):
                 ("POST", notes, self.write_comment),
                 ("PUT", notes + r"/(\d+)", self.write_comment),
                 ("GET", project + "/repository/commits", self.list_commits),
+                ("GET", project + r"/repository/commits/(\w+)", lambda _, commit: Answer(200, self.commit(commit))),
                 ("GET", project + "/repository/merge_base", lambda _: Answer(200, {"id": sha("opened")})),
                 ("GET", project + "/repository/files/([^/]*)/raw", self.raw_file),
                 ("GET", project + "/pipelines", self.list_pipelines),
@@ -275,6 +279,7 @@ class GitLab(Forge):
     def refuse(self, request):
         if request.headers["JOB-TOKEN"] == JOB_TOKEN:
             allowed = "/artifacts" in request.path and not self.is_free_tier
+            allowed |= self.job_token_reads_code and bool(re.search("/repository/(commits|files)/", request.path))
             return None if allowed else Answer(404, {"message": "404 Project Not Found"})
         if request.headers["PRIVATE-TOKEN"] != TOKEN:
             return Answer(401, {"message": "401 Unauthorized"})
@@ -285,9 +290,11 @@ class GitLab(Forge):
     def list_notes(self, request):
         return self.page(request, self.comments if request.query.get("sort") == "asc" else self.comments[::-1])
 
+    def commit(self, commit):
+        return {"id": commit, "parent_ids": self.parents[commit], "committed_date": self.dates.get(commit)}
+
     def list_commits(self, request):
-        return self.page(request, [{"id": commit, "parent_ids": self.parents[commit]}
-                                   for commit in self.ancestors(request.query["ref_name"])])
+        return self.page(request, [self.commit(commit) for commit in self.ancestors(request.query["ref_name"])])
 
     def raw_file(self, request, path):
         content = self.sources.get((request.query["ref"], path))
@@ -302,7 +309,9 @@ class GitLab(Forge):
         return [each for each in self.pipelines[::-1] if each["listed"]["ref"] == branch]
 
     def list_pipelines(self, request):
-        return self.page(request, [each["listed"] for each in self.on_branch(request.query["ref"])])
+        children = request.query.get("source") == "parent_pipeline"
+        return self.page(request, [each["listed"] for each in self.on_branch(request.query["ref"])
+                                   if (each["listed"]["source"] == "parent_pipeline") == children])
 
     def list_jobs(self, request, pipeline):
         others = [{"id": 10**6 + i, "name": f"test {i}", "status": "success"} for i in range(110)]

@@ -56,6 +56,7 @@ def on_github(kerngate, github):
 def test_the_baseline_and_the_history_come_from_the_branch(project):
     project.check(200)
     assert project.verdict() == "no-baseline"
+    project.forge.requests.clear()
     project.forge.add_commits("tip", "newer")
     for number, commit in enumerate(("second", "opened", "later", "newer")):
         project.store(commit, gemm_us=100 + number / 10)
@@ -65,6 +66,11 @@ def test_the_baseline_and_the_history_come_from_the_branch(project):
     assert project.report()["workloads"][0]["history_runs"] == 2 and project.tip() == tip
     assert not [each for each in project.forge.requests if "artifacts" in each.path or "pipelines" in each.path]
     assert git(project.remote, "rev-list", "--count", BRANCH) == "1"
+
+
+def test_the_change_that_moves_the_history_to_the_branch_is_judged_by_the_artifacts(project):
+    Pipeline.store(project, "tip")
+    project.check(200, expect=1)
 
 
 def test_gitlabs_free_tier_needs_no_token(kerngate, gitlab):

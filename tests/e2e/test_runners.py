@@ -47,6 +47,14 @@ def test_another_branchs_or_jobs_artifacts_leave_a_project_new(pipeline):
     assert pipeline.verdict() == "no-baseline"
 
 
+def test_two_jobs_of_one_run_cannot_share_a_baseline(workflow, kerngate):
+    run = {"GITHUB_RUN_ID": "1", "GITHUB_RUN_ATTEMPT": "1"}
+    workflow.store("tip", **run)
+    assert "an `id`" in kerngate("gate", "--traces", "trace.json", env=workflow.on_main(**run), expect=2).stderr
+    workflow.store("tip", "--artifact", "another", **run)
+    workflow.store("tip", **run | {"GITHUB_RUN_ATTEMPT": "2"})
+
+
 def test_a_rate_limit_on_the_history_leaves_the_verdict(pipeline):
     for commit in ("opened", "later", "tip"):
         pipeline.store(commit, "--history-count", 0)

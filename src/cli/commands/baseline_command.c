@@ -53,7 +53,7 @@ static kg_status fetch_baseline(const baseline_arguments *args, kg_target *targe
     size_t count = target->baseline.runs.count;
     if (count && count <= args->history_count)
         kg_say("brought %zu of the %zu earlier snapshots%s", count - 1, args->history_count,
-               target->baseline.only_newest && !target->baseline.complete
+               target->forge->job_token && !request.history_branch && !target->baseline.complete
                    ? ": more history needs GITLAB_TOKEN"
                    : "");
     return KG_OK;
@@ -62,7 +62,7 @@ static kg_status fetch_baseline(const baseline_arguments *args, kg_target *targe
 static kg_status fetch_all(const baseline_arguments *args, kg_ci_job *job, kg_target *target, kg_error *err) {
     KG_TRY(kg_ci_job_open(&args->ci, job, err));
     if (args->branch)
-        job->change.target_branch = args->branch;
+        job->change.target_branch = job->change.default_branch = args->branch;
     if (args->commit)
         job->change.base_commit = args->commit;
     KG_TRY(kg_target_find_base(target, err));

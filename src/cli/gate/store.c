@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/gate/gate.h"
 #include "cli/user_commands.h"
+#include "forge/artifacts.h"
 #include "forge/unpack.h"
 #include "io/folder.h"
 #include "library/snapshot.h"
@@ -89,8 +90,14 @@ static kg_status keep_history(kg_gate *gate, kg_error *err) {
         kg_policy_free(policy);
         return status;
     }
-    if (!gate->job_problem.code)
-        kg_carry_history(forge, &gate->job.change, request, snapshots, &kg_console_listener);
+    if (gate->job_problem.code)
+        return KG_OK;
+    kg_carry_history(forge, &gate->job.change, request, snapshots, &kg_console_listener);
+    if (gate->job.first_attempt_of && kg_run_has_artifact(forge, gate->job.first_attempt_of, args->artifact))
+        return kg_fail(err, KG_ERR_USAGE, NULL, KG_NOWHERE, "give each of them an `id` of its own",
+                       "another job or step of this run has stored '%s', and each would be judged by the "
+                       "other's snapshot",
+                       args->artifact);
     return KG_OK;
 }
 
