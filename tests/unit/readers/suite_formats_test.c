@@ -35,113 +35,113 @@ static void assert_suite_is(const kg_trace *trace, const char *expected) {
     kg_buf_free(&text);
 }
 
+static const char *const samples[][2] = {
+    {"google-benchmark/console.txt", "BM_copy/4096: time 49.65 ns x2; [cpu_time 49.4 ns x2 witness]; "
+                                     "[bytes_per_second^ 8.29644e+10 bytes/s x2]; [rows? 2048  x2];\n"
+                                     "sum<int, long>: time 13400 ns x2; [cpu_time 13350 ns x2 witness]; "
+                                     "[items_per_second^ 1.494e+09 items/s x2]; [rows? 1  x2];\n"
+                                     "BM_broken:\n"},
+    {"google-benchmark/recorded.csv",
+     "BM_copy/4096: time 49.6493 ns x2; [cpu_time 49.3759 ns x2 witness]; [bytes_per_second^ 8.29644e+10 "
+     "bytes/s x2]; [rows? 2048  x2];\n"
+     "sum<int, long>: time 13389.3 ns x2; [cpu_time 13387 ns x2 witness]; [items_per_second^ 1.494e+09 "
+     "items/s x2]; [rows? 1  x2];\n"
+     "BM_broken:\n"},
+    {"google-benchmark/recorded.json",
+     "BM_copy/4096: time 45.0276 ns x2; [cpu_time 44.8765 ns x2 witness]; [bytes_per_second^ 9.13319e+10 "
+     "bytes/s x2]; [rows? 2048  x2];\n"
+     "sum<int, long>: time 14353.3 ns x2; [cpu_time 13036.2 ns x2 witness]; [items_per_second^ "
+     "1.53425e+09 items/s x2]; [rows? 1  x2];\n"
+     "BM_broken:\n"},
+    {"google-benchmark/tabular.txt", "BM_copy/4096: time 45.05 ns x2; [cpu_time 44.85 ns x2 witness]; "
+                                     "[bytes_per_second^ 9.13319e+10 bytes/s x2]; [rows? 2048  x2];\n"
+                                     "sum<int, long>: time 14350 ns x2; [cpu_time 13050 ns x2 witness]; "
+                                     "[items_per_second^ 1.53426e+09 items/s x2]; [rows? 1  x2];\n"
+                                     "BM_broken:\n"},
+    {"hyperfine/sleep.csv", "sleep 0.01: time 1.12437e+07 ns; [cpu_time 1.02133e+06 ns];\n"
+                            "sleep 0.02: time 2.12592e+07 ns; [cpu_time 1.043e+06 ns];\n"},
+    {"hyperfine/sleep.json", "sleep 0.01: time 1.12437e+07 ns x3; [cpu_time 1.02133e+06 ns];\n"
+                             "sleep 0.02: time 2.12592e+07 ns x3; [cpu_time 1.043e+06 ns];\n"},
+    {"pytest-benchmark/recorded.json",
+     "test_b.py::test_sum: time 15201 ns x5; [median_time 15270 ns]; [min_time 14344 ns];\n"
+     "test_b.py::test_sort: time 25791.2 ns x5; [median_time 18308 ns]; [min_time 14519 ns];\n"},
+    {"catch2/console.txt",
+     "Fibonacci/fib 10: time 482.253 ns x10;\n"
+     "Fibonacci/a rather long name that has to be wrapped over lines <20>: time 64077.9 ns x10;\n"
+     "Fibonacci/deep/fib 10: time 1975.13 ns x10;\n"
+     "Broken/throws:\n"},
+    {"catch2/no_analysis.txt",
+     "Fibonacci/fib 10: time 493.477 ns x10;\n"
+     "Fibonacci/a rather long name that has to be wrapped over lines <20>: time 58531.3 ns x10;\n"
+     "Fibonacci/deep/fib 10: time 1327.22 ns x10;\n"
+     "Broken/throws:\n"},
+    {"catch2/report.xml",
+     "Fibonacci/fib 10: time 4335.66 ns x10;\n"
+     "Fibonacci/a rather long name that has to be wrapped over lines <20>: time 60628.8 ns x10;\n"
+     "Fibonacci/deep/fib 10: time 1248.13 ns x10;\n"
+     "Broken/throws:\n"},
+    {"perf-stat/fields.csv", "program: task-clock 8.427e+07 ns; [context-switches 35 ]; [cpu-migrations "
+                             "0 ]; [page-faults 189 ];\n"},
+    {"perf-stat/instructions.txt",
+     "program: time 1.2069e+09 ns; [task-clock:u 1.2045e+09 ns]; [cycles:u 4.1002e+09 ]; instructions:u "
+     "9e+09  witness; [branch-misses:u 12345 ];\n"},
+    {"perf-stat/lines.json", "program: task-clock 7.97334e+07 ns; [context-switches 27 ]; "
+                             "[cpu-migrations 0 ]; [page-faults 189 ];\n"},
+    {"perf-stat/repeats.txt",
+     "program: time 1.817e+08 ns x3; [task-clock 8.065e+07 ns x3]; [context-switches 36  x3]; "
+     "[cpu-migrations 0  x3]; [page-faults 190  x3];\n"},
+    {"bencher/results.json", "parse: latency 88 ns; throughput^ 5.5 ops/s;\n"
+                             "binary: file-size 4096 bytes; score? 7 ;\n"},
+    {"benchmark-action/custom.json", "decode: time 8.25e+06 ns; tokens/sec^ 120.5 tokens/sec;\n"
+                                     "accuracy: Percent? 71.5 Percent;\n"},
+    {"cutlass-profiler/gemm.csv",
+     "cutlass_simt_sgemm_128x128_8x2_nn_align1 m=1024 n=1024 k=512 beta=0: time 250000 ns; [bandwidth^ "
+     "31.25 GiB/s]; [GFLOPs^ 4303.36 GFLOP/s];\n"
+     "cutlass_simt_sgemm_128x128_8x2_nn_align1 m=1024 n=1024 k=512 beta=1: time 500000 ns; [bandwidth^ "
+     "23.4375 GiB/s]; [GFLOPs^ 2151.68 GFLOP/s];\n"
+     "cutlass_tensorop_h1688gemm m=1024 n=1024 k=512:\n"},
+    {"llama-bench/lines.jsonl", "llama 7B Q4_0 tg16 n_threads=4: tokens_per_second^ 8 tokens/s x3;\n"
+                                "llama 7B Q4_0 tg16 n_threads=8: tokens_per_second^ 16 tokens/s x3;\n"},
+    {"llama-bench/recorded.json", "llama ?B all F32 pp32: tokens_per_second^ 22856.6 tokens/s x3;\n"
+                                  "llama ?B all F32 tg8: tokens_per_second^ 9941.93 tokens/s x3;\n"
+                                  "llama ?B all F32 pp32 @ d16: tokens_per_second^ 22730.8 tokens/s x3;\n"
+                                  "llama ?B all F32 tg8 @ d16: tokens_per_second^ 10767.6 tokens/s x3;\n"},
+    {"llama-bench/table.csv", "llama 7B Q4_0 pp512: tokens_per_second^ 2400.5 tokens/s x5;\n"
+                              "llama 7B Q4_0 tg128 @ d512: tokens_per_second^ 130 tokens/s x5;\n"},
+    {"llama-bench/table.md", "llama 7B Q4_0 pp512: tokens_per_second^ 2400.5 tokens/s x5;\n"
+                             "llama 7B Q4_0 tg128 @ d512: tokens_per_second^ 130 tokens/s x5;\n"},
+    {"serving-benchmark/sglang.txt",
+     "serving rate=8: median_e2e_latency 1.50025e+09 ns; completed^ 200 requests; [duration 2.5e+10 ns]; "
+     "request_throughput^ 8 requests/s; output_throughput^ 1024 tokens/s; p99_ttft 9.025e+07 ns;\n"},
+    {"serving-benchmark/vllm.json",
+     "tiny-8b concurrency=16: mean_ttft 4.55e+07 ns; output_throughput^ 1280.5 tokens/s; "
+     "request_throughput^ 10 requests/s; completed^ 200 requests; [duration 2e+10 ns]; [std_ttft 3e+06 "
+     "ns]; p99_ttft 9.025e+07 ns;\n"},
+    {"triton-report/printed.txt",
+     "matmul-performance-TFLOPS M=256 N=256: cuBLAS^ 4.096 TFLOPS; Triton^ 4.68114 TFLOPS;\n"
+     "matmul-performance-TFLOPS M=1024 N=1024: cuBLAS^ 99.8644 TFLOPS; Triton^ 95.3251 TFLOPS;\n"
+     "softmax N=256: Triton^ 546.133 GB/s;\n"},
+    {"triton-report/saved.csv", "size=4096: Triton? 8 ; Torch? 9.6 ;\n"
+                                "size=8192: Triton? 19 ; Torch? 16 ;\n"},
+    {"suite-csv/suite.csv", "attention dtype=fp16: time 11000 ns x2; tokens_per_second^ 2000 tokens/s "
+                            "x2; Bandwidth^ 800.5 GB/s; score? 3  x2;\n"
+                            "attention dtype=fp8: time 6000 ns; tokens_per_second^ 4000 tokens/s; "
+                            "Bandwidth^ 900 GB/s; score? 2 ;\n"
+                            "moe:\n"},
+    {"nvbench/sample.csv", "copy Device=0 Elements=2^20: time 20000 ns x1000; batch_time 16000 ns x5000; "
+                           "[cpu_time 25000 ns x1000]; [items_per_second^ 5.24288e+10 items/s]; "
+                           "[bandwidth^ 4.1943e+11 bytes/s]; [bandwidth_utilization^ 27 %];\n"
+                           "scan Device=0 T=I32: time 40000 ns x500; [cpu_time 45000 ns x500];\n"
+                           "scan Device=0 T=F64:\n"},
+    {"nvbench/sample.json",
+     "copy Device=0 T=I8: time 2500.5 ns x1000; batch_time 1000 ns x7; [cpu_time 9000 ns x1000];\n"
+     "copy Device=0 T=I16: time 4000 ns x10;\n"
+     "copy Device=0 T=F64:\n"},
+
+};
+
 static void reads_every_sample(void **state) {
     (void)state;
-    static const char *const samples[][2] = {
-        {"google-benchmark/console.txt", "BM_copy/4096: time 49.65 ns x2; [cpu_time 49.4 ns x2 witness]; "
-                                         "[bytes_per_second^ 8.29644e+10 bytes/s x2]; [rows? 2048  x2];\n"
-                                         "sum<int, long>: time 13400 ns x2; [cpu_time 13350 ns x2 witness]; "
-                                         "[items_per_second^ 1.494e+09 items/s x2]; [rows? 1  x2];\n"
-                                         "BM_broken:\n"},
-        {"google-benchmark/recorded.csv",
-         "BM_copy/4096: time 49.6493 ns x2; [cpu_time 49.3759 ns x2 witness]; [bytes_per_second^ 8.29644e+10 "
-         "bytes/s x2]; [rows? 2048  x2];\n"
-         "sum<int, long>: time 13389.3 ns x2; [cpu_time 13387 ns x2 witness]; [items_per_second^ 1.494e+09 "
-         "items/s x2]; [rows? 1  x2];\n"
-         "BM_broken:\n"},
-        {"google-benchmark/recorded.json",
-         "BM_copy/4096: time 45.0276 ns x2; [cpu_time 44.8765 ns x2 witness]; [bytes_per_second^ 9.13319e+10 "
-         "bytes/s x2]; [rows? 2048  x2];\n"
-         "sum<int, long>: time 14353.3 ns x2; [cpu_time 13036.2 ns x2 witness]; [items_per_second^ "
-         "1.53425e+09 items/s x2]; [rows? 1  x2];\n"
-         "BM_broken:\n"},
-        {"google-benchmark/tabular.txt", "BM_copy/4096: time 45.05 ns x2; [cpu_time 44.85 ns x2 witness]; "
-                                         "[bytes_per_second^ 9.13319e+10 bytes/s x2]; [rows? 2048  x2];\n"
-                                         "sum<int, long>: time 14350 ns x2; [cpu_time 13050 ns x2 witness]; "
-                                         "[items_per_second^ 1.53426e+09 items/s x2]; [rows? 1  x2];\n"
-                                         "BM_broken:\n"},
-        {"hyperfine/sleep.csv", "sleep 0.01: time 1.12437e+07 ns; [cpu_time 1.02133e+06 ns];\n"
-                                "sleep 0.02: time 2.12592e+07 ns; [cpu_time 1.043e+06 ns];\n"},
-        {"hyperfine/sleep.json", "sleep 0.01: time 1.12437e+07 ns x3; [cpu_time 1.02133e+06 ns];\n"
-                                 "sleep 0.02: time 2.12592e+07 ns x3; [cpu_time 1.043e+06 ns];\n"},
-        {"pytest-benchmark/recorded.json",
-         "test_b.py::test_sum: time 15201 ns x5; [median_time 15270 ns]; [min_time 14344 ns];\n"
-         "test_b.py::test_sort: time 25791.2 ns x5; [median_time 18308 ns]; [min_time 14519 ns];\n"},
-        {"catch2/console.txt",
-         "Fibonacci/fib 10: time 482.253 ns x10;\n"
-         "Fibonacci/a rather long name that has to be wrapped over lines <20>: time 64077.9 ns x10;\n"
-         "Fibonacci/deep/fib 10: time 1975.13 ns x10;\n"
-         "Broken/throws:\n"},
-        {"catch2/no_analysis.txt",
-         "Fibonacci/fib 10: time 493.477 ns x10;\n"
-         "Fibonacci/a rather long name that has to be wrapped over lines <20>: time 58531.3 ns x10;\n"
-         "Fibonacci/deep/fib 10: time 1327.22 ns x10;\n"
-         "Broken/throws:\n"},
-        {"catch2/report.xml",
-         "Fibonacci/fib 10: time 4335.66 ns x10;\n"
-         "Fibonacci/a rather long name that has to be wrapped over lines <20>: time 60628.8 ns x10;\n"
-         "Fibonacci/deep/fib 10: time 1248.13 ns x10;\n"
-         "Broken/throws:\n"},
-        {"perf-stat/fields.csv", "program: task-clock 8.427e+07 ns; [context-switches 35 ]; [cpu-migrations "
-                                 "0 ]; [page-faults 189 ];\n"},
-        {"perf-stat/instructions.txt",
-         "program: time 1.2069e+09 ns; [task-clock:u 1.2045e+09 ns]; [cycles:u 4.1002e+09 ]; instructions:u "
-         "9e+09  witness; [branch-misses:u 12345 ];\n"},
-        {"perf-stat/lines.json", "program: task-clock 7.97334e+07 ns; [context-switches 27 ]; "
-                                 "[cpu-migrations 0 ]; [page-faults 189 ];\n"},
-        {"perf-stat/repeats.txt",
-         "program: time 1.817e+08 ns x3; [task-clock 8.065e+07 ns x3]; [context-switches 36  x3]; "
-         "[cpu-migrations 0  x3]; [page-faults 190  x3];\n"},
-        {"bencher/results.json", "parse: latency 88 ns; throughput^ 5.5 ops/s;\n"
-                                 "binary: file-size 4096 bytes; score? 7 ;\n"},
-        {"benchmark-action/custom.json", "decode: time 8.25e+06 ns; tokens/sec^ 120.5 tokens/sec;\n"
-                                         "accuracy: Percent? 71.5 Percent;\n"},
-        {"cutlass-profiler/gemm.csv",
-         "cutlass_simt_sgemm_128x128_8x2_nn_align1 m=1024 n=1024 k=512 beta=0: time 250000 ns; [bandwidth^ "
-         "31.25 GiB/s]; [GFLOPs^ 4303.36 GFLOP/s];\n"
-         "cutlass_simt_sgemm_128x128_8x2_nn_align1 m=1024 n=1024 k=512 beta=1: time 500000 ns; [bandwidth^ "
-         "23.4375 GiB/s]; [GFLOPs^ 2151.68 GFLOP/s];\n"
-         "cutlass_tensorop_h1688gemm m=1024 n=1024 k=512:\n"},
-        {"llama-bench/lines.jsonl", "llama 7B Q4_0 tg16 n_threads=4: tokens_per_second^ 8 tokens/s x3;\n"
-                                    "llama 7B Q4_0 tg16 n_threads=8: tokens_per_second^ 16 tokens/s x3;\n"},
-        {"llama-bench/recorded.json",
-         "llama ?B all F32 pp32: tokens_per_second^ 22856.6 tokens/s x3;\n"
-         "llama ?B all F32 tg8: tokens_per_second^ 9941.93 tokens/s x3;\n"
-         "llama ?B all F32 pp32 @ d16: tokens_per_second^ 22730.8 tokens/s x3;\n"
-         "llama ?B all F32 tg8 @ d16: tokens_per_second^ 10767.6 tokens/s x3;\n"},
-        {"llama-bench/table.csv", "llama 7B Q4_0 pp512: tokens_per_second^ 2400.5 tokens/s x5;\n"
-                                  "llama 7B Q4_0 tg128 @ d512: tokens_per_second^ 130 tokens/s x5;\n"},
-        {"llama-bench/table.md", "llama 7B Q4_0 pp512: tokens_per_second^ 2400.5 tokens/s x5;\n"
-                                 "llama 7B Q4_0 tg128 @ d512: tokens_per_second^ 130 tokens/s x5;\n"},
-        {"serving-benchmark/sglang.txt",
-         "serving rate=8: median_e2e_latency 1.50025e+09 ns; completed^ 200 requests; [duration 2.5e+10 ns]; "
-         "request_throughput^ 8 requests/s; output_throughput^ 1024 tokens/s; p99_ttft 9.025e+07 ns;\n"},
-        {"serving-benchmark/vllm.json",
-         "tiny-8b concurrency=16: mean_ttft 4.55e+07 ns; output_throughput^ 1280.5 tokens/s; "
-         "request_throughput^ 10 requests/s; completed^ 200 requests; [duration 2e+10 ns]; [std_ttft 3e+06 "
-         "ns]; p99_ttft 9.025e+07 ns;\n"},
-        {"triton-report/printed.txt",
-         "matmul-performance-TFLOPS M=256 N=256: cuBLAS^ 4.096 TFLOPS; Triton^ 4.68114 TFLOPS;\n"
-         "matmul-performance-TFLOPS M=1024 N=1024: cuBLAS^ 99.8644 TFLOPS; Triton^ 95.3251 TFLOPS;\n"
-         "softmax N=256: Triton^ 546.133 GB/s;\n"},
-        {"triton-report/saved.csv", "size=4096: Triton? 8 ; Torch? 9.6 ;\n"
-                                    "size=8192: Triton? 19 ; Torch? 16 ;\n"},
-        {"suite-csv/suite.csv", "attention dtype=fp16: time 11000 ns x2; tokens_per_second^ 2000 tokens/s "
-                                "x2; Bandwidth^ 800.5 GB/s; score? 3  x2;\n"
-                                "attention dtype=fp8: time 6000 ns; tokens_per_second^ 4000 tokens/s; "
-                                "Bandwidth^ 900 GB/s; score? 2 ;\n"
-                                "moe:\n"},
-        {"nvbench/sample.csv", "copy Device=0 Elements=2^20: time 20000 ns x1000; batch_time 16000 ns x5000; "
-                               "[cpu_time 25000 ns x1000]; [items_per_second^ 5.24288e+10 items/s]; "
-                               "[bandwidth^ 4.1943e+11 bytes/s]; [bandwidth_utilization^ 27 %];\n"
-                               "scan Device=0 T=I32: time 40000 ns x500; [cpu_time 45000 ns x500];\n"
-                               "scan Device=0 T=F64:\n"},
-        {"nvbench/sample.json",
-         "copy Device=0 T=I8: time 2500.5 ns x1000; batch_time 1000 ns x7; [cpu_time 9000 ns x1000];\n"
-         "copy Device=0 T=I16: time 4000 ns x10;\n"
-         "copy Device=0 T=F64:\n"},
-
-    };
     for (size_t i = 0; i < KG_COUNT(samples); i++) {
         kg_trace *trace = table_from_sample(samples[i][0]);
         assert_suite_is(trace, samples[i][1]);
