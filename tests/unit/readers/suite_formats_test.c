@@ -35,7 +35,7 @@ static void assert_suite_is(const kg_trace *trace, const char *expected) {
     kg_buf_free(&text);
 }
 
-static const char *const samples[][2] = {
+static const char *const readings[][2] = {
     {"google-benchmark/console.txt", "BM_copy/4096: time 49.65 ns x2; [cpu_time 49.4 ns x2 witness]; "
                                      "[bytes_per_second^ 8.29644e+10 bytes/s x2]; [rows? 2048  x2];\n"
                                      "sum<int, long>: time 13400 ns x2; [cpu_time 13350 ns x2 witness]; "
@@ -142,9 +142,9 @@ static const char *const samples[][2] = {
 
 static void reads_every_sample(void **state) {
     (void)state;
-    for (size_t i = 0; i < KG_COUNT(samples); i++) {
-        kg_trace *trace = table_from_sample(samples[i][0]);
-        assert_suite_is(trace, samples[i][1]);
+    for (size_t i = 0; i < KG_COUNT(readings); i++) {
+        kg_trace *trace = table_from_sample(readings[i][0]);
+        assert_suite_is(trace, readings[i][1]);
         kg_trace_free(trace);
     }
 }
