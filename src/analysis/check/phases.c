@@ -21,7 +21,7 @@ static kg_runs *copy_runs(const division *self, const kg_runs *runs, const kg_li
     copy->profiles.items = KG_ARENA_NEW(&result->arena, kg_profile *, runs->profiles.count);
     KG_EACH (run, runs->profiles) {
         kg_profile *part = like ? kg_keep_like_steps(*run, like) : kg_copy_profile(*run);
-        if (!part) {
+        if (like && !part) {
             kg_notes_add(&result->warnings, "history-skipped",
                          "%s is left out of the history of %.*s: it lacks such steps",
                          (*run)->origin.path.data, KG_FMT(like->phase));

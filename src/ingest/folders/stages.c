@@ -29,10 +29,9 @@ void kg_drop_server_extras(kg_parts *parts) {
     }
     KG_EACH (part, *parts) {
         kg_str name = kg_file_name(part->profile->origin.path);
-        if (has_worker && kg_is_front_end(name))
-            kg_part_drop(part);
-        else if (kg_str_take_prefix(&name, "merged-") &&
-                 kg_intern_find(&captures, capture_key(&key, part, name, ".trace.")) != KG_NO_ID)
+        if ((has_worker && kg_is_front_end(name)) ||
+            (kg_str_take_prefix(&name, "merged-") &&
+             kg_intern_find(&captures, capture_key(&key, part, name, ".trace.")) != KG_NO_ID))
             kg_part_drop(part);
     }
     kg_parts_compact(parts);
@@ -94,11 +93,11 @@ void kg_join_stages(kg_parts *parts) {
             continue;
         int64_t key[] = {part->profile->ranks.items[0].rank, (int64_t)part->profile->ranks.count, stage[0]};
         uint32_t id = kg_intern_add(&counted, KG_BYTES_OF(key));
-        if (id == seen.count)
+        while (id >= seen.count)
             KG_PUSH(seen, 0);
         key[2] = seen.items[id]++;
         uint32_t run = kg_intern_add(&runs, KG_BYTES_OF(key));
-        if (run == firsts.count)
+        if (run >= firsts.count)
             KG_PUSH(firsts, part);
         else
             join(firsts.items[run], part);
