@@ -175,6 +175,11 @@ def test_the_pytorch_script_records_its_steps(kerngate, text):
     python = os.environ.get("KERNGATE_TORCH_PYTHON") or pytest.skip("KERNGATE_TORCH_PYTHON names no Python with torch")
     subprocess.run([python, "-c", text, "run1.json.gz"], cwd=kerngate.folder, check=True)
     assert len(kerngate.json("hotspots", "run1.json.gz", "--steps")["steps"]) == 20
+    if "backward()" in text:
+        rows = {by: {row["name"] for row in kerngate.json("hotspots", "run1.json.gz", "--by", by)["kernels"]}
+                for by in ("phase", "module")}
+        assert rows["phase"] == {"forward", "backward", "optimizer"} and "Sequential_0.Linear_1" in rows["module"]
+        assert "peak_memory" in kerngate("check", "run1.json.gz", "run1.json.gz", "--json", "-").stdout
 
 
 def test_no_block_escapes_by_its_language():
