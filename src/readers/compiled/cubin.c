@@ -211,7 +211,7 @@ static unsigned toolkit_of(const kg_elf *elf) {
 }
 
 static kg_status give_kernels(cubin *self, const kg_kernel_sink *sink, kg_error *err) {
-    enum { FIRST_TO_MARK_SPILLS = 128 };
+    enum { FIRST_TO_MARK_SPILLS = 126 };
     kg_elf *elf = self->elf;
     char arch[16], compiler[32] = "";
     unsigned toolkit = toolkit_of(elf);
