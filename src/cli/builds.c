@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "base/word_lists.h"
 #include "cli/console.h"
 #include "cli/products.h"
 #include "io/folder.h"
@@ -159,16 +158,21 @@ static kg_status share_worktree(kg_builds *builds, const char *reason, kg_error 
     return check_out(builds, &guest->worktree, err);
 }
 
-/* Such a build may keep a benchmark in the worktree, and install the library that it loads. */
-static bool names_an_install(const char *command) {
-    static const char separators[] = " \t\n;&|()'\"";
-    while (*command) {
-        kg_str word = {command, strcspn(command, separators)};
-        if (kg_is_one_of(word, "install|--install|install/strip|develop"))
-            return true;
-        command += word.len + strspn(command + word.len, separators);
+/* Then every side would be the same program, however often it is built. */
+static kg_status refuse_users_build(const kg_builds *builds, const kg_build_side *side, const char *line,
+                                    kg_error *err) {
+    const char *top = TEXT("%s/", builds->repository.git.directory);
+    for (const char *path = strstr(line, top); path; path = strstr(path + 1, top)) {
+        const char *name = path + strlen(top);
+        int len = (int)strcspn(name, KG_WORD_ENDS);
+        if (kg_is_product(&side->worktree, TEXT("%s/%.*s", kg_worktree_top(&side->worktree), len, name)))
+            return kg_fail(
+                err, KG_ERR_USAGE, NULL, KG_NOWHERE,
+                "give its path from the current folder, since the command runs in each worktree",
+                "the command uses %.*s from your own checkout, and not the one that was just built", len,
+                name);
     }
-    return false;
+    return KG_OK;
 }
 
 static kg_status record(kg_builds *builds, const kg_build_side *side, kg_user_command command,
@@ -181,7 +185,8 @@ static kg_status record(kg_builds *builds, const kg_build_side *side, kg_user_co
 kg_status kg_record_in(kg_builds *builds, size_t which, kg_user_command command, const char *folder,
                        kg_str *recording, kg_error *err) {
     kg_build_side *side = &builds->sides[which];
-    if (builds->command && !builds->shared && names_an_install(builds->command))
+    /* Such a build may keep a benchmark in the worktree, and install the library that it loads. */
+    if (builds->command && !builds->shared && kg_names_an_install(builds->command))
         KG_TRY(share_worktree(builds, "the build installs", err));
     if (!builds->command || builds->shared || side->reads_own_build)
         return record(builds, side, command, folder, recording, err);
@@ -195,6 +200,7 @@ kg_status kg_record_in(kg_builds *builds, size_t which, kg_user_command command,
             *err = problem;
         return status;
     }
+    KG_TRY(refuse_users_build(builds, side, command.line, err));
     KG_TRY(
         share_worktree(builds, "the command was not seen to read what the build made in its worktree", err));
     kg_remove_folder(folder);

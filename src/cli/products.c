@@ -69,6 +69,13 @@ kg_status kg_products_collect(const kg_worktree *worktree, kg_str others, kg_err
     return status;
 }
 
+bool kg_is_product(const kg_worktree *worktree, const char *path) {
+    kg_intern products = known_products(worktree);
+    bool found = kg_intern_find(&products, kg_str_of(path)) != KG_NO_ID;
+    kg_intern_free(&products);
+    return found;
+}
+
 void kg_products_mark_unread(const kg_worktree *worktree) {
     static const struct timespec times[2] = {{0}, {.tv_nsec = UTIME_OMIT}};
     kg_intern products = known_products(worktree);

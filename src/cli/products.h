@@ -8,6 +8,7 @@
 void kg_products_expect(const kg_worktree *worktree, kg_buf *others);
 /* After the build, also one that failed: every file but those is a product. */
 kg_status kg_products_collect(const kg_worktree *worktree, kg_str others, kg_error *err);
+bool kg_is_product(const kg_worktree *worktree, const char *path);
 
 /* Sets their access times back, so that a read shows also under `relatime`. */
 void kg_products_mark_unread(const kg_worktree *worktree);

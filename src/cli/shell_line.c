@@ -1,6 +1,7 @@
 #include "cli/shell_line.h"
 
 #include "base/shell_word.h"
+#include "base/word_lists.h"
 
 enum { MOST_NESTING = 16 };
 
@@ -35,4 +36,14 @@ void kg_fill_in_path(kg_buf *line, kg_str command, kg_str path) {
         kg_buf_add(line, kg_str_slice(command, 0, len));
         command = kg_str_slice(command, len, command.len);
     }
+}
+
+bool kg_names_an_install(const char *command) {
+    while (*command) {
+        kg_str word = {command, strcspn(command, KG_WORD_ENDS)};
+        if (kg_is_one_of(word, "install|--install|install/strip|develop"))
+            return true;
+        command += word.len + strspn(command + word.len, KG_WORD_ENDS);
+    }
+    return false;
 }

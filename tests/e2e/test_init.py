@@ -43,6 +43,16 @@ def test_the_gate_suits_the_project(kerngate, project, runner, words):
     assert ("rocm" in job.get("container", {}).get("image", "")) == (project == "hip")
 
 
+def test_a_gate_in_turns_installs_each_side_before_it_measures_it(kerngate):
+    kerngate("init", "--gate", "turns", "--build-command", 'install trace.json "$SITE"',
+             "--profile-command", 'cp "$SITE/trace.json" {out}')
+    kerngate.write(".kerngate-base/trace.json", generated_trace(100))
+    kerngate.write("trace.json", generated_trace(200))
+    site = kerngate.write("site/trace.json", generated_trace(200)).parent
+    commands = [f"--{name}={line}" for name, line in github_job(kerngate)["steps"][-1]["with"].items()]
+    assert "gemm" in kerngate("run", *commands, env={"SITE": str(site)}, expect=1).stdout
+
+
 def test_flags_overrule_what_it_sees(kerngate):
     kerngate.write("gemm.cu", "")
     kerngate("init", "--gate", "turns", "--runner", "big", "--build-command", "./make", "--profile-command", "b {out}")

@@ -142,3 +142,11 @@ def test_builds_that_install_into_one_place_are_each_measured(project, build, co
     for _ in "first", "with the builds kept":
         done = project(*RUN, "main", build=build, command=command, expect=1)
         assert change(done) == 50 and "built again before its turn" in done.stderr
+
+
+def test_a_command_that_uses_the_checkouts_own_build_is_refused(project):
+    project.commit(1000, **{".gitignore": "built"})
+    for name in "time", "built":
+        project.kerngate.write(name, "1500\n")
+    command = RECORD.replace("cat built", f"cat '{project.top}/built'")
+    assert "uses built from your own checkout" in project(*RUN, "main", command=command, expect=2).stderr

@@ -93,10 +93,14 @@ static const char *example_command(const kg_survey *survey, kg_gate_kind kind) {
                                : "nsys profile --export sqlite -o {out} ./app";
 }
 
+static const char *in_subshell(kg_arena *arena, const char *command) {
+    return kg_arena_printf(arena, "( %s%s)", command, strpbrk(command, "#\n") ? "\n" : " ");
+}
+
 /* A command that writes to a path of its own, which may be a glob. */
 static const char *moving_to_out(kg_arena *arena, const char *command, const char *traces) {
     kg_buf line = {0};
-    kg_buf_printf(&line, "( %s%s) && mkdir {out} && mv -- ", command, strpbrk(command, "#\n") ? "\n" : " ");
+    kg_buf_printf(&line, "%s && mkdir {out} && mv -- ", in_subshell(arena, command));
     for (const char *c = traces; *c; c++) {
         kg_buf_repeat(&line, '\\', strchr(" \t\"'\\$`&|;<>()#", *c) != NULL);
         kg_buf_char(&line, *c);
@@ -152,6 +156,12 @@ kg_proposal kg_propose_gate(kg_arena *arena, const kg_wishes *wishes, const kg_s
     /* The compiler's version is pinned, since it changes the code. Ubuntu's perf is tied to the runner's
      * kernel. */
     gate.uses_perf = gate.in_turns && !gate.runner && runs_one_of(gate.command, "perf");
+    /* Otherwise the second install would replace the first, and both sides would measure it. */
+    if (gate.in_turns && wishes->build && kg_names_an_install(wishes->build)) {
+        gate.command = kg_arena_printf(arena, "%s && %s", in_subshell(arena, gate.build),
+                                       in_subshell(arena, gate.command));
+        gate.build = NULL;
+    }
     if (gate.kind == KG_GATE_COMPILED)
         gate.image =
             survey->signs[KG_SIGN_HIP] ? "rocm/dev-ubuntu-24.04:6.4" : "nvidia/cuda:12.8.1-devel-ubuntu24.04";
