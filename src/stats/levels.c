@@ -282,7 +282,8 @@ static void find_gentle_slopes(const series *in, kg_stretches *all) {
     for (size_t end = all->count; end; end = best[end - 1].first)
         all->items[--kept] = best[end - 1].last;
     all->count -= kept;
-    memmove(all->items, all->items + kept, all->count * sizeof *all->items);
+    for (size_t i = 0; i < all->count; i++)
+        all->items[i] = all->items[kept + i];
     free(best);
     for (kg_stretch *before = all->items; before + 1 < all->items + all->count; before++)
         if (before->first != before->last || before[1].first != before[1].last)
@@ -391,7 +392,7 @@ static kg_levels fit_noisy(const double *values, size_t count) {
     const kg_stretch *newest = &KG_LAST(levels.stretches);
     levels.provisional = levels.stretches.count > 1 && count - newest->from < KG_LASTING_RUNS &&
                          newest->first != newest[-1].last;
-    if (!levels.provisional)
+    if (levels.stretches.count && !levels.provisional)
         split_off_newest(&in, &levels);
     free(in.scratch);
     return levels;

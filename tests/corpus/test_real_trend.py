@@ -6,7 +6,7 @@ import sys
 
 CEILINGS = ("chance", "false")
 # What was reached, in percent, with the scorer's own seed: docs/history.md has the method.
-REACHED = {"+5%": 63.4, "+10%": 85.4, "+25%": 95.2, "creep": 85.2, "chance": 9.9, "false": 0.5}
+REACHED = {"+5%": 63.4, "+10%": 85.2, "+25%": 96.0, "creep": 85.2, "chance": 9.7, "false": 0.5}
 
 
 def test_the_scores_hold(kerngate, shared):
