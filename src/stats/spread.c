@@ -5,7 +5,6 @@
 #include "base/select.h"
 
 #define QUARTILE_DEVIATIONS 0.6745 /* of a normal distribution */
-#define JUMP_DEVIATIONS 3
 
 double kg_mean(const double *values, size_t count) {
     double sum = 0;
@@ -38,25 +37,4 @@ double kg_robust_deviation(double *values, size_t count) {
 double kg_two_sided_deviation(double *values, size_t count, double centre) {
     double low = kg_quantile(values, count, 0.25), high = kg_quantile(values, count, 0.75);
     return fmax(fmin(centre - low, high - centre), 0) / QUARTILE_DEVIATIONS;
-}
-
-kg_variance kg_successive_variance(double *values, size_t count, double expected) {
-    if (count < 2)
-        return (kg_variance){0, 0};
-    size_t gaps = count - 1;
-    for (size_t i = 0; i < gaps; i++)
-        values[i] = fabs(values[i + 1] - values[i]) / sqrt(2);
-    size_t lower_middle = (gaps - 1) / 2;
-    double usual = kg_quantile(values, gaps, gaps > 1 ? (double)lower_middle / (double)(gaps - 1) : 0);
-    double jump = JUMP_DEVIATIONS * fmax(usual / QUARTILE_DEVIATIONS, expected);
-    kg_variance found = {0, 0};
-    size_t jumps = 0;
-    for (size_t i = 0; i < gaps; i++) {
-        /* A new level makes one jump. A noisy run makes two, there and back, and one of them is kept. */
-        if (values[i] > jump && jumps++ % 2 == 0)
-            continue;
-        found.squares += values[i] * values[i];
-        found.freedom++;
-    }
-    return found;
 }

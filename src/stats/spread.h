@@ -20,8 +20,4 @@ typedef struct {
     double squares, freedom;
 } kg_variance;
 
-/* From the differences of neighbours, so that the level may move. `expected` is the deviation beyond which
- * a lone jump counts as a change of level. Overwrites the values. */
-kg_variance kg_successive_variance(double *values, size_t count, double expected);
-
 #endif

@@ -56,13 +56,6 @@ static void noise_between_jobs_does_not_average_out(void **state) {
     assert_true(kg_noise_margin(&noise, 100, 100, 2) > 2 * 0.14);
 }
 
-static void a_new_level_is_not_noise_but_a_spike_is(void **state) {
-    (void)state;
-    double step[] = {0, 0, 0, 1, 1, 1}, spike[] = {0, 0, 0, 1, 0, 0};
-    assert_true(kg_successive_variance(step, 6, 0.03).squares == 0);
-    assert_true(fabs(kg_successive_variance(spike, 6, 0.03).squares - 0.5) < 1e-6);
-}
-
 static void a_one_sided_change_is_not_scatter(void **state) {
     (void)state;
     double one_way[] = {0, 0, 0, 5, 9}, both_ways[] = {-9, -5, 0, 5, 9};
@@ -76,7 +69,6 @@ int main(void) {
         cmocka_unit_test(a_right_prior_keeps_the_stated_rate),
         cmocka_unit_test(repeats_overrule_a_prior_that_is_far_too_small),
         cmocka_unit_test(noise_between_jobs_does_not_average_out),
-        cmocka_unit_test(a_new_level_is_not_noise_but_a_spike_is),
         cmocka_unit_test(a_one_sided_change_is_not_scatter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
