@@ -1,5 +1,6 @@
 """Only a job that never had a baseline passes without one, also where the service has forgotten that it had."""
 
+import re
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -99,3 +100,16 @@ def test_a_release_branch_is_not_judged_by_the_default_branchs_later_code(pipeli
     where = ({"event": event, "GITHUB_SHA": sha("head")} if isinstance(pipeline.forge, GitHub) else
              GITLAB | {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "v1", "CI_MERGE_REQUEST_DIFF_BASE_SHA": sha("opened")})
     assert "on v1 with `mode: store`" in pipeline.check(200, expect=2, **where).stderr
+
+
+@pytest.mark.parametrize("answer", [Answer(200, b""), Answer(204, b""), Answer(200, None), Answer(200, {})],
+                         ids=["no body", "204", "null", "no fields"])
+def test_no_empty_reply_passes_a_slowdown(pipeline, answer):
+    pipeline.store("tip")
+    forge = pipeline.forge
+    forge.requests.clear()
+    pipeline.check(200, "--no-comment", expect=1)
+    for path in {request.path for request in forge.requests}:
+        forge.fail("GET", re.escape(path) + "$", answer)
+        done = pipeline.check(200, "--no-comment", "--retries", 0, expect=None)
+        assert done.returncode in (1, 2) and not forge.faults, path
