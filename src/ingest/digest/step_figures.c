@@ -1,6 +1,7 @@
 #include "ingest/digest/step_figures.h"
 
 #include "ingest/digest/step_pools.h"
+#include "ingest/work.h"
 
 /* From the start of a launch call until the device can begin. */
 #define LAUNCH_LATENCY_NS 15000
@@ -166,18 +167,22 @@ static void count_launch_calls(kg_profile *profile, const kg_trace *trace, const
 
 void kg_add_step_figures(kg_profile *profile, const kg_trace *trace, const kg_timed *issued) {
     uint32_t *pools = kg_pool_steps(trace);
-    count_launch_calls(profile, trace, pools);
+    bool host_only = kg_is_host_time(&trace->origin.metric);
+    bool on_device = kg_has_device_work(&trace->catalog) || kg_catalog_has(&trace->catalog, KG_KIND_COPY);
+    kg_timed *by_start =
+        on_device ? kg_launches_by_start(trace) : NULL; /* the host's order does not matter */
+    if (on_device)
+        count_launch_calls(profile, trace, pools);
     size_t device_count = 0;
     uint32_t *device_of = lane_devices(trace, &device_count);
     role *roles = roles_of(&trace->catalog);
     reach *devices = KG_NEW(reach, device_count);
     extent *extents = KG_NEW(extent, trace->steps.count + 1), whole = {0};
-    kg_timed *by_start = kg_launches_by_start(trace);
-    bool host_only = kg_is_host_time(&trace->origin.metric);
     for (size_t i = 0; i < device_count; i++)
         devices[i] = (reach){KG_NO_TIME, {KG_NO_TIME, KG_NO_TIME, KG_NO_TIME}};
     for (size_t i = 0; i < trace->launches.count; i++) {
-        const kg_launch *launch = &trace->launches.items[by_start[i].index];
+        size_t index = by_start ? by_start[i].index : i;
+        const kg_launch *launch = &trace->launches.items[index];
         role its = roles[launch->kernel];
         if (launch->flags || (its.does == ON_HOST && !host_only))
             continue;
@@ -198,7 +203,7 @@ void kg_add_step_figures(kg_profile *profile, const kg_trace *trace, const kg_ti
         if (issued && device->any != KG_NO_TIME)
             kg_add_time(&step->starved,
                         length_before((extent){device->any, KG_MAX(launch->start, device->any)},
-                                      issued[by_start[i].index].time + LAUNCH_LATENCY_NS));
+                                      issued[index].time + LAUNCH_LATENCY_NS));
         add_span(step, device, its.does, launch->start, end);
     }
     KG_EACH (step, profile->steps) {

@@ -40,28 +40,10 @@ typedef struct {
 
 typedef KG_VEC(request) requests;
 
-/* The index of the first that is not below the key. */
-static size_t lower_bound(const kg_timed *ids, size_t count, int64_t key) {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ids[middle].time < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool has_work_of(const kg_timed *ids, size_t count, uint64_t correlation) {
-    size_t at = lower_bound(ids, count, (int64_t)correlation);
-    return at < count && ids[at].time == (int64_t)correlation;
-}
-
 /* The calls that should have run work, in the order in which the host made them. */
 static requests find_requests(const kg_trace *trace, function *functions) {
     kg_timed *ids = KG_NEW(kg_timed, trace->launches.count), *calls = KG_NEW(kg_timed, trace->calls.count);
-    size_t id_count = 0, call_count = 0, capturing = 0;
+    size_t id_count = 0, call_count = 0, capturing = 0, at = 0;
     KG_EACH (launch, trace->launches)
         if (launch->correlation)
             ids[id_count++] = (kg_timed){(int64_t)launch->correlation};
@@ -74,7 +56,8 @@ static requests find_requests(const kg_trace *trace, function *functions) {
     for (size_t i = 0; i < call_count; i++) {
         const kg_call *call = &trace->calls.items[calls[i].index];
         function *called = &functions[call->function - 1];
-        bool answered = has_work_of(ids, id_count, call->correlation);
+        at = kg_seek_timed(ids, id_count, at, (int64_t)call->correlation);
+        bool answered = at < id_count && ids[at].time == (int64_t)call->correlation;
         called->timed++;
         if (called->role == BEGINS_CAPTURE)
             capturing++;
@@ -202,7 +185,7 @@ static void audit_times(kg_trace *trace) {
 
 /* By step: whether a call was made in it, or the device started or still ran something. */
 static bool *find_active_steps(const kg_trace *trace, const kg_timed *steps) {
-    size_t count = trace->steps.count, launches = trace->launches.count;
+    size_t count = trace->steps.count, launches = trace->launches.count, after = 0;
     bool *active = KG_NEW(bool, count);
     for (size_t i = 0; i < launches + trace->calls.count; i++) {
         const kg_launch *launch = i < launches ? &trace->launches.items[i] : NULL;
@@ -210,7 +193,7 @@ static bool *find_active_steps(const kg_trace *trace, const kg_timed *steps) {
         if (time == KG_NO_TIME || time > KG_MAX_TIME_NS ||
             (launch && trace->catalog.kernels.items[launch->kernel].kind == KG_KIND_HOST))
             continue;
-        size_t after = lower_bound(steps, count, time + 1);
+        after = kg_seek_timed(steps, count, after, time + 1);
         if (after && time <= trace->steps.items[steps[after - 1].index].end)
             active[after - 1] = true;
         if (launch && after < count && steps[after].time - time < launch->duration)

@@ -149,7 +149,8 @@ void kg_mark_impossible(kg_trace *trace, const kg_timed *by_start) {
         if (launch->flags)
             count(&findings[REVERSED], launch);
     suspect_list suspects = {0};
-    find_overruns(trace, by_start, &suspects);
+    if (kg_catalog_has(&trace->catalog, KG_KIND_KERNEL))
+        find_overruns(trace, by_start, &suspects);
     find_outlasting(trace, by_start, &suspects);
     if (suspects.count)
         judge(trace, &suspects, findings);

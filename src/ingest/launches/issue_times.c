@@ -2,27 +2,6 @@
 
 #define BEFORE_THE_CAPTURE (KG_NO_TIME + 1)
 
-/* The first entry that is not below the key. Calls come nearly in order, so it is sought from the last. */
-static size_t seek(const kg_timed *sorted, size_t count, size_t near, int64_t key) {
-    size_t low = near, high = near;
-    for (size_t stride = 1; low && sorted[low - 1].time >= key; stride *= 2) {
-        high = low - 1;
-        low -= KG_MIN(stride, low);
-    }
-    for (size_t stride = 1; high < count && sorted[high].time < key; stride *= 2) {
-        low = high + 1;
-        high = KG_MIN(high + stride, count);
-    }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (sorted[middle].time < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Where calls share an id, the last one before the launch wins. */
 static bool is_closer(int64_t call, int64_t chosen, int64_t launch) {
     return chosen > launch ? call < chosen : call > chosen && call <= launch;
@@ -41,7 +20,7 @@ static int64_t *find_calls(const kg_trace *trace) {
     }
     kg_sort_timed(by_id, count);
     KG_EACH (call, trace->calls) {
-        at = seek(by_id, count, at, (int64_t)call->correlation);
+        at = kg_seek_timed(by_id, count, at, (int64_t)call->correlation);
         if (at == count || by_id[at].time != (int64_t)call->correlation)
             continue;
         uint32_t first = by_id[at].index;

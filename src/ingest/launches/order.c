@@ -40,6 +40,26 @@ void kg_sort_timed(kg_timed *items, size_t count) {
     KG_FREE(spare);
 }
 
+size_t kg_seek_timed(const kg_timed *sorted, size_t count, size_t near, int64_t key) {
+    size_t low = near, high = near;
+    for (size_t stride = 1; low && sorted[low - 1].time >= key; stride *= 2) {
+        high = low - 1;
+        low -= KG_MIN(stride, low);
+    }
+    for (size_t stride = 1; high < count && sorted[high].time < key; stride *= 2) {
+        low = high + 1;
+        high = KG_MIN(high + stride, count);
+    }
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (sorted[middle].time < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 kg_timed *kg_launches_by_start(const kg_trace *trace) {
     kg_timed *order = KG_NEW(kg_timed, trace->launches.count);
     for (size_t i = 0; i < trace->launches.count; i++)

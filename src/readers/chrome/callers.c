@@ -5,7 +5,7 @@
 #include "io/folder.h"
 #include "readers/chrome/id_table.h"
 
-enum { LONGEST_PATH = 400 };
+enum { LONGEST_PATH = 400, NEIGHBOURS = 128 };
 
 /* What a stack says of the work that is issued under it. Has no padding. */
 typedef struct {
@@ -109,7 +109,8 @@ static void locate(tying *self, uint32_t thread, int64_t time, kg_caller *caller
     caller->site = found.site;
 }
 
-/* Correlations are too sparse for pages, so calls are found by a hash. A slot holds 1 + a call's index. */
+/* Correlations are too sparse for pages, so calls are found by a hash. A slot holds 1 + a call's index.
+ * Neighbours start from one hash, and so in a stretch of the table that is already in the cache. */
 typedef struct {
     const kg_call *calls;
     uint32_t *slots;
@@ -117,9 +118,9 @@ typedef struct {
 } call_index;
 
 static uint32_t *slot_of(const call_index *index, uint64_t correlation) {
-    size_t at = kg_hash_number(correlation) & index->mask;
+    size_t at = (kg_hash_number(correlation / NEIGHBOURS) + 2 * correlation) & index->mask;
     while (index->slots[at] && index->calls[index->slots[at] - 1].correlation != correlation)
-        at = (at + 1) & index->mask;
+        at = (at + (kg_hash_number(correlation) | 1)) & index->mask;
     return &index->slots[at];
 }
 
@@ -144,9 +145,10 @@ static void tie_launches(tying *self) {
     for (uint32_t id = 0; id < trace->lanes.keys.count; id++)
         lanes[id].host_thread =
             kg_intern_find(&record->threads, kg_text_at(&trace->catalog, kg_lane_at(trace, id).stream));
+    uint32_t last = 0;
     KG_EACH (launch, trace->launches) {
         kg_caller caller = kg_caller_at(trace, launch->caller);
-        uint32_t call = *slot_of(&calls, launch->correlation);
+        uint32_t call = launch->correlation ? *slot_of(&calls, launch->correlation) : 0;
         if (call)
             locate(self, record->call_threads.items[call - 1], trace->calls.items[call - 1].start, &caller);
         else if (trace->catalog.kernels.items[launch->kernel].kind == KG_KIND_HOST)
@@ -155,7 +157,10 @@ static void tie_launches(tying *self) {
             caller.phase =
                 lanes[launch->lane].last_phase ? lanes[launch->lane].last_phase : self->forward_text;
         lanes[launch->lane].last_phase = caller.phase;
-        launch->caller = kg_trace_caller(trace, caller) & KG_CALLER_BITS;
+        kg_caller before = kg_caller_at(trace, last);
+        if (memcmp(&caller, &before, sizeof caller) != 0)
+            last = kg_trace_caller(trace, caller);
+        launch->caller = last & KG_CALLER_BITS;
     }
     free(lanes);
     free(calls.slots);

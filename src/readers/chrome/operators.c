@@ -80,11 +80,9 @@ static void offer_by_time(kg_harvest *harvest, kg_id_table *table) {
     KG_FREE(spans);
 }
 
-void kg_tie_operators(kg_harvest *harvest) {
+static void tie_launches(kg_harvest *harvest) {
     kg_trace *trace = harvest->trace;
     kg_ids *ids = &harvest->launch_operators;
-    if (!ids->count || ids->count != trace->launches.count)
-        return;
     bool by_id = false;
     for (size_t i = 0; i < ids->count && !by_id; i++)
         by_id = ids->items[i] &&
@@ -93,11 +91,9 @@ void kg_tie_operators(kg_harvest *harvest) {
         ids->items[i] = (uint32_t)trace->launches.items[i].correlation;
     kg_id_table table = kg_id_table_for(ids);
     if (by_id) {
-        KG_EACH (run, harvest->operator_runs) {
+        KG_EACH (run, harvest->operator_runs)
             KG_EACH (known, *run)
                 kg_id_offer(&table, known->id, known->signature);
-            KG_FREE(*run);
-        }
     } else {
         offer_by_time(harvest, &table);
     }
@@ -114,4 +110,12 @@ void kg_tie_operators(kg_harvest *harvest) {
     }
     free(texts);
     kg_id_table_free(&table);
+}
+
+void kg_tie_operators(kg_harvest *harvest) {
+    size_t count = harvest->launch_operators.count;
+    if (count && count == harvest->trace->launches.count)
+        tie_launches(harvest);
+    KG_EACH (run, harvest->operator_runs)
+        KG_FREE(*run);
 }
