@@ -227,7 +227,8 @@ static void find_errors(reader *in) {
 }
 
 static uint64_t hash_geometry(const kg_shape *shape) {
-    return kg_hash(KG_BYTES_OF(shape->grid)) + 3 * kg_hash(KG_BYTES_OF(shape->block)) + shape->registers;
+    return kg_hash(KG_BYTES_OF(shape->grid)) + 3 * kg_hash(KG_BYTES_OF(shape->block)) + shape->registers +
+           5 * kg_hash_number(shape->bytes);
 }
 
 /* The distance between the quartiles of the launches. */

@@ -159,3 +159,16 @@ def test_a_launch_is_not_cold_on_one_side_and_work_on_the_other(kerngate):
     def run_with(*grids):
         return [("k", time, None, {"grid": [grid, 1, 1]}) for time, grid in zip((9000.0, 100.0, 100.0), grids)]
     assert gate(kerngate, run_with(1, 1, 1), run_with(64, 1, 1)).verdict == "pass"
+
+
+def test_the_same_pageable_copies_pass_within_their_noise(kerngate):
+    def copying(time, size=4096):
+        return [*BASE, ("Memcpy HtoD (Pageable -> Device)", time, 9, {"cat": "gpu_memcpy", "bytes": size})]
+    verdicts = [gate(kerngate, copying(500.0), other, "limits: {step: off}").verdict
+                for other in (copying(620.0), copying(620.0, 8192), copying(1500.0))]
+    assert verdicts == ["pass", "inconclusive", "fail"]
+
+
+def test_a_kernel_under_a_microsecond_has_not_lost_its_times(kerngate):
+    brief = [(name, float(step % 2) if name == "cast" else time, step) for name, time, step in BASE]
+    assert gate(kerngate, brief, changed(brief, "norm", 1.3)).failing == ["norm"]

@@ -96,7 +96,7 @@ static int hottest_first(const void *left, const void *right) {
 
 /* A shift is the code's when something substantial stayed behind, or changed its launches. */
 static bool is_same_work(const metric_rows *of, double shift) {
-    EACH_ROW(index, of) {
+    EACH_ROW (index, of) {
         const kg_matrix_row *row = &of->table->matrix.rows.items[index];
         const kg_estimate *plain = &of->plain[index];
         if (row->metric->of_suite || !row->is_work ||
@@ -127,9 +127,9 @@ static kg_machine find_machine(const metric_rows *of, bool *by_untouched) {
             rebuilt += code_state(of, index) == KG_CODE_CHANGED;
         }
     *by_untouched = untouched >= KG_LEAST_CONTROLS;
-    EACH_ROW(index, of)
-    if (can_control(of, index) && (!*by_untouched || is_untouched(of, index)))
-        KG_PUSH(found, (control){of->plain[index].before, &of->observed[index]});
+    EACH_ROW (index, of)
+        if (can_control(of, index) && (!*by_untouched || is_untouched(of, index)))
+            KG_PUSH(found, (control){of->plain[index].before, &of->observed[index]});
     KG_SORT(found, hottest_first);
     const kg_observed *controls[KG_MOST_CONTROLS];
     size_t count = KG_MIN(found.count, KG_MOST_CONTROLS);
@@ -153,10 +153,10 @@ static kg_machine find_machine(const metric_rows *of, bool *by_untouched) {
 static size_t count_contenders(const metric_rows *of, const kg_machine *machine) {
     const kg_binding *bindings = of->table->bindings.rows.items;
     size_t large = 0, contenders = 0;
-    EACH_ROW(index, of)
-    large += kg_is_gated(&bindings[index]) && of->plain[index].before > of->floor;
+    EACH_ROW (index, of)
+        large += kg_is_gated(&bindings[index]) && of->plain[index].before > of->floor;
     kg_bounds strictest = kg_bounds_for(machine->columns, large, of->table->comparison->looks);
-    EACH_ROW(index, of) {
+    EACH_ROW (index, of) {
         double before = of->plain[index].before;
         if (kg_is_gated(&bindings[index]) && before > of->floor)
             contenders += expm1(kg_estimate_row(&of->observed[index], machine, strictest).margin) >
@@ -169,7 +169,7 @@ static size_t count_contenders(const metric_rows *of, const kg_machine *machine)
  */
 static double total_in_run(const metric_rows *of, size_t at) {
     double sum = 0, rows = 0;
-    EACH_ROW(index, of) {
+    EACH_ROW (index, of) {
         double value = of->observed[index].values[at], before = of->plain[index].before;
         if (!of->table->matrix.rows.items[index].is_work ||
             (of->metric->of_suite && isnan(of->plain[index].change)))
@@ -184,7 +184,7 @@ static double total_in_run(const metric_rows *of, size_t at) {
 static kg_observed observe_total(const metric_rows *of, const kg_machine *machine, const double *totals) {
     kg_observed total = {totals, .apart = true};
     double own = 0, own_squares = 0, whole = 0;
-    EACH_ROW(index, of) {
+    EACH_ROW (index, of) {
         const kg_observed *row = &of->observed[index];
         double weight = of->metric->of_suite ? 1 : of->plain[index].before;
         if (!of->table->matrix.rows.items[index].is_work)
@@ -210,7 +210,7 @@ static void level_total(const metric_rows *of, kg_weighing *weighing) {
     double sum = 0, rows = 0;
     if (of->table->matrix.columns.history < KG_LEAST_HISTORY || isnan(weighing->total.change))
         return;
-    EACH_ROW(index, of) {
+    EACH_ROW (index, of) {
         const kg_estimate *row = &weighing->rows[index];
         if (!of->table->matrix.rows.items[index].is_work || (of->metric->of_suite && isnan(row->change)))
             continue;
@@ -269,14 +269,27 @@ static void weigh_sums(const metric_rows *of, const kg_machine *machine, kg_boun
     weighing->method.shift_is_removed = machine->cause == KG_SHIFT_USUAL && !machine->in_turns;
 }
 
+/* The host paces a copy from memory that is not pinned, and the same copies take half as long again in one
+ * run as in the next. Unless that stands clear of the noise, it says nothing about the change. */
+static bool is_paced_by_host(const kg_matrix_row *row) {
+    if (!row->pair || row->pair->kind != KG_KIND_COPY || row->pair->match != KG_MATCH_EXACT)
+        return false;
+    kg_direction direction = kg_copy_direction(row->pair->name);
+    return (direction == KG_COPY_TO_DEVICE || direction == KG_COPY_TO_HOST) &&
+           !kg_str_has(row->pair->name, "Pinned") && row->same_launches && has_same_calls(row);
+}
+
 static void weigh_metric(const metric_rows *of, kg_weighing *weighing) {
     bool by_untouched;
     kg_machine machine = find_machine(of, &by_untouched);
     weighing->method.controls_same_code |= by_untouched;
     size_t contenders = count_contenders(of, &machine);
     kg_bounds bounds = kg_bounds_for(machine.columns, contenders, of->table->comparison->looks);
-    EACH_ROW(index, of)
-    weighing->rows[index] = kg_estimate_row(&of->observed[index], &machine, bounds);
+    EACH_ROW (index, of) {
+        weighing->rows[index] = kg_estimate_row(&of->observed[index], &machine, bounds);
+        if (is_paced_by_host(&of->table->matrix.rows.items[index]))
+            weighing->rows[index].usual = weighing->rows[index].margin;
+    }
     weighing->method.contenders += contenders;
     if (of->metric == of->table->matrix.metric)
         weigh_sums(of, &machine, bounds, weighing);

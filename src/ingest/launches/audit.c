@@ -13,6 +13,7 @@
 enum { EDGE = 100 };
 /* A launch may read 0 on a coarse clock, but not that of a kernel which otherwise takes this many ticks. */
 enum { TICKS_ABOVE_ZERO = 20, FINE_TICK_NS = 10 };
+#define MICROSECOND_NS 1000
 #define SECOND_NS INT64_C(1000000000)
 
 typedef enum { OTHER, LAUNCH, GRAPH_LAUNCH, BEGINS_CAPTURE, ENDS_CAPTURE } role;
@@ -133,6 +134,7 @@ typedef struct {
     uint64_t unstamped, reversed, instant;
     int64_t shortest; /* of the others; 0: none */
     bool on_device;
+    bool finer_than_microseconds;
 } timing;
 
 static void tally_times(const kg_trace *trace, timing *kernels) {
@@ -141,6 +143,7 @@ static void tally_times(const kg_trace *trace, timing *kernels) {
     KG_EACH (launch, trace->launches) {
         timing *kernel = &kernels[launch->kernel];
         kernel->on_device |= kg_lane_at(trace, launch->lane).device != KG_NO_ID;
+        kernel->finer_than_microseconds |= launch->duration % MICROSECOND_NS != 0;
         counts_from_zero |= launch->start > 0 && launch->start < SECOND_NS;
         if (launch->flags)
             kernel->reversed++;
@@ -165,11 +168,13 @@ static void audit_times(kg_trace *trace) {
     const kg_input_format *format = kg_format_named(trace->origin.format);
     bool from_profiler = format->vendor && !format->lists_no_ops;
     bool on_host = !kg_has_device_work(&trace->catalog);
-    int64_t tick = trace->origin.tick_ns;
     tally_times(trace, kernels);
     for (size_t id = 0; id < trace->catalog.kernels.count; id++) {
         const kg_kernel *kernel = &trace->catalog.kernels.items[id];
         const timing *times = &kernels[id];
+        /* A file may mix clocks, so each kernel's own times say how fine its clock is. */
+        bool coarse = times->shortest && !times->finer_than_microseconds;
+        int64_t tick = KG_MAX(trace->origin.tick_ns, coarse ? MICROSECOND_NS : 1);
         bool never_instant = times->shortest / TICKS_ABOVE_ZERO >= tick ||
                              (tick <= FINE_TICK_NS && (from_profiler || times->on_device));
         /* The verdict takes a launch that ends before it starts for a usual one, which is safe once. */

@@ -34,11 +34,12 @@ static kg_status read_task(kg_tabular *table, kg_error *err) {
     kg_launch launch = {0};
     if (table->cells.count < table->columns.count && table->lines.unended)
         return kg_table_fail(table, err, KG_FIX_EXPORT_AGAIN, "the last row is cut short");
-    if (table->cells.count < table->columns.count)
-        kg_notes_add(
-            &table->to->notes, "short-rows",
-            "%s: a row of %.*s has fewer columns than the header, so its time may be another column's",
-            kg_source_name(table->in), KG_FMT(kg_str_slice(type, 0, 80)));
+    launch.flags = table->cells.count < table->columns.count ? KG_LAUNCH_IMPOSSIBLE : 0;
+    if (launch.flags)
+        kg_notes_add(&table->to->notes, "short-rows",
+                     "%s: a row of %.*s has fewer columns than the header, so its time may be another "
+                     "column's; a verdict counts it as a usual one",
+                     kg_source_name(table->in), KG_FMT(kg_str_slice(type, 0, 80)));
     KG_TRY(kg_table_name(table, kg_str_starts(type, "hcom_") ? TYPE : NAME, &name, err));
     KG_TRY(kg_table_time(table, START, KG_STR(""), &launch.start, err));
     KG_TRY(kg_table_duration(table, DURATION, KG_STR(""), &launch.duration, err));

@@ -34,7 +34,7 @@ static const struct {
                                     "its limit against only one of the two"},
     [KG_REASON_STALL_MAY_RECUR] = {"stall-may-recur"},
     [KG_REASON_IMPOSSIBLE_TIMES] = {"impossible-times", "its recorded durations cannot be true"},
-    [KG_REASON_USUAL_NOISE] = {"usual-noise", "over its limit, but no more than its history varies"},
+    [KG_REASON_USUAL_NOISE] = {"usual-noise", "over its limit, but by no more than it usually varies"},
     [KG_REASON_UNDER_FLOOR] = {"under-floor", "over its limit, but adds less than the floor"},
     [KG_REASON_STALLS_SET_ASIDE] = {"stalls-set-aside", "stalled launches were set aside"},
     [KG_REASON_STEADY_WITNESS] = {"steady-witness"},
