@@ -175,10 +175,31 @@ static kg_status refuse_users_build(const kg_builds *builds, const kg_build_side
     return KG_OK;
 }
 
+/* Python would import the project from where it is installed, often the user's checkout, on every side. Its
+ * sources go first, unless a build may have installed more than they hold. NULL when there is nothing to set.
+ */
+static const char *python_path(const kg_builds *builds, const kg_build_side *side) {
+    if (builds->command && (kg_names_an_install(builds->command) || !strstr(builds->command, "build_ext")))
+        return NULL;
+    const char *top = kg_worktree_top(&side->worktree), *path = getenv("PYTHONPATH");
+    const char *const roots[] = {top, TEXT("%s/python", top), directory_of(builds, side)};
+    bool found = false;
+    for (size_t i = 0; i < KG_COUNT(roots); i++) {
+        if (access(TEXT("%s/pyproject.toml", roots[i]), F_OK) != 0 &&
+            access(TEXT("%s/setup.py", roots[i]), F_OK) != 0)
+            continue;
+        path = TEXT("%s/src:%s%s%s", roots[i], roots[i], path && *path ? ":" : "", path ? path : "");
+        found = true;
+    }
+    return found ? TEXT("PYTHONPATH=%s", path) : NULL;
+}
+
 static kg_status record(kg_builds *builds, const kg_build_side *side, kg_user_command command,
                         const char *folder, kg_str *recording, kg_error *err) {
     KG_TRY(builds->shared && builds->installed != side ? build(builds, side, err) : KG_OK);
+    const char *const environment[] = {python_path(builds, side), NULL};
     command.directory = directory_of(builds, side);
+    command.environment = environment;
     return kg_record_to(&command, folder, builds->repository.arena, recording, err);
 }
 

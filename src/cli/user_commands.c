@@ -31,7 +31,7 @@ static kg_status run_line(const kg_user_command *command, const char *out, kg_pr
         kg_buf_printf(&line, "%s", command->line);
     const char *argv[] = {"/bin/sh", "-c", line.data, NULL};
     kg_process process = {argv, .timeout_seconds = command->timeout_seconds, .own_group = true,
-                          .log_path = command->log};
+                          .environment = command->environment, .log_path = command->log};
     kg_status status = kg_process_run(&process, end, err);
     kg_buf_free(&line);
     KG_TRY(status);

@@ -9,11 +9,12 @@
 typedef struct {
     const char *line;
     /* Messages say "NAME failed WHEN". They never quote the line, which may hold a secret. */
-    const char *name;       /* such as "the candidate command" */
-    const char *when;       /* such as "in round 3" */
-    const char *directory;  /* NULL: the current one */
-    double timeout_seconds; /* 0: none */
-    const char *log;        /* a file for all that it prints; or NULL */
+    const char *name;               /* such as "the candidate command" */
+    const char *when;               /* such as "in round 3" */
+    const char *directory;          /* NULL: the current one */
+    double timeout_seconds;         /* 0: none */
+    const char *log;                /* a file for all that it prints; or NULL */
+    const char *const *environment; /* as kg_process has it */
 } kg_user_command;
 
 /* KG_ERR_COMMAND, with the end of its output, unless it exits with 0 in time. */

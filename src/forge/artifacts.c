@@ -185,6 +185,26 @@ bool kg_run_has_artifact(kg_forge *forge, size_t run_id, const char *name) {
            kg_payload_is(forge->json, "artifacts.0.name", name);
 }
 
+kg_status kg_any_artifact_like(kg_forge *forge, const char *prefix, const char *branch, bool *found,
+                               kg_error *err) {
+    kg_pages pages = {.path = kg_forge_path(forge, "/actions/artifacts"),
+                      .query = "",
+                      .field = "artifacts",
+                      .need = KG_READ_ARTIFACTS};
+    for (*found = false; !*found && !pages.done;) {
+        json_object *items;
+        KG_TRY(kg_pages_next(forge, &pages, &items, err));
+        *found = pages.items_read >= MOST_BUILDS;
+        for (size_t i = 0; i < kg_payload_count(items); i++) {
+            json_object *item = json_object_array_get_idx(items, i);
+            *found |= kg_str_starts(kg_str_of(kg_payload_text(item, "name")), prefix) &&
+                      !kg_payload_flag(item, "expired") &&
+                      is_own_run(kg_payload_at(item, "workflow_run"), branch);
+        }
+    }
+    return KG_OK;
+}
+
 bool kg_artifacts_are_none(const kg_artifacts *artifacts) {
     return artifacts->pages.done && !artifacts->builds.count;
 }

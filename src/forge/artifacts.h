@@ -32,6 +32,10 @@ kg_status kg_newest_artifact(kg_forge *forge, kg_artifacts *artifacts, bool *fou
 kg_status kg_artifacts_elsewhere(kg_forge *forge, kg_artifacts *artifacts, bool *found, kg_error *err);
 /* Whether that GitHub workflow run has an artifact of that name. False also when it cannot be asked. */
 bool kg_run_has_artifact(kg_forge *forge, size_t run_id, const char *name);
+/* Whether GitHub still has an artifact of the branch whose name starts so; true also if there are too many to
+ * see. */
+kg_status kg_any_artifact_like(kg_forge *forge, const char *prefix, const char *branch, bool *found,
+                               kg_error *err);
 /* Whether every build was listed, and none can give a baseline. */
 bool kg_artifacts_are_none(const kg_artifacts *artifacts);
 

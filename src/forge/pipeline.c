@@ -6,12 +6,14 @@
 #include "base/intern.h"
 #include "base/memory.h"
 #include "base/word_lists.h"
+#include "forge/artifacts.h"
 
 /* No artifact on GitHub expires sooner, and a first run has had the time to store. */
 enum { SETTLED_SECONDS = 24 * 60 * 60, MOST_COMMITS = 300, MOST_FILES = 50 };
 
 /* A change under one of these keys can make a job that has stored nothing yet. */
 #define NAMING_KEYS "on|matrix|parallel|job-name|id|mode|history|history-branch|upload"
+#define ACTION_ARTIFACTS "kerngate-baseline"
 #define CALLING_KEYS "uses|run|script|include"
 
 typedef struct {
@@ -111,22 +113,38 @@ static kg_status find_settled_commit(kg_forge *forge, kg_commits *known, const c
     return KG_OK;
 }
 
-kg_status kg_job_in_place_since(kg_forge *forge, kg_commits *known, const kg_change *change, const char *base,
-                                const char *artifact, int64_t *since, kg_error *err) {
+/* A computed matrix gains a leg with no edit of these files. The other legs' snapshots are then still there.
+ */
+static kg_status may_be_new_leg(kg_forge *forge, const kg_baseline_request *request, bool *answer,
+                                kg_error *err) {
+    *answer = true;
+    if (forge->service != KG_GITHUB || request->history_branch ||
+        !kg_str_starts(kg_str_of(request->artifact), ACTION_ARTIFACTS))
+        return KG_OK;
+    return kg_any_artifact_like(forge, ACTION_ARTIFACTS, request->branch, answer, err);
+}
+
+kg_status kg_job_in_place_since(kg_forge *forge, kg_commits *known, const kg_change *change,
+                                const kg_baseline_request *request, int64_t *since, kg_error *err) {
+    const char *base = request->base.commit;
     *since = 0;
     if (!*change->pipeline_file || !*base)
         return KG_OK;
-    outline now = {artifact}, then = {artifact};
+    outline now = {request->artifact}, then = {request->artifact};
     kg_commit settled = {0};
     kg_error problem;
     kg_status status =
         read_outline(forge, *change->commit ? change->commit : base, change->pipeline_file, &now, &problem);
-    if (!status && now.runs_kerngate && !now.computes_jobs)
+    if (!status && now.runs_kerngate)
         status = find_settled_commit(forge, known, base, &settled, &problem);
     if (!status && settled.id)
         status = read_outline(forge, settled.id, change->pipeline_file, &then, &problem);
     if (!status && then.runs_kerngate && kg_str_equal(kg_buf_str(&now.naming), kg_buf_str(&then.naming)))
         *since = settled.date;
+    bool may_be_new = false;
+    if (*since && now.computes_jobs)
+        status = may_be_new_leg(forge, request, &may_be_new, &problem);
+    *since = may_be_new ? 0 : *since;
     kg_buf_free(&now.naming);
     kg_buf_free(&then.naming);
     /* An older GitLab lets no job token ask for what the clone lacks. */

@@ -82,8 +82,7 @@ static kg_status explain_absence(kg_target *target, const kg_baseline_request *r
             branch);
     }
     int64_t since;
-    KG_TRY(kg_job_in_place_since(target->forge, &target->known, target->change, base->commit,
-                                 request->artifact, &since, err));
+    KG_TRY(kg_job_in_place_since(target->forge, &target->known, target->change, request, &since, err));
     if (since)
         return kg_fail(err, KG_ERR_SERVICE, NULL, KG_NOWHERE, fix,
                        "every stored baseline has expired, or storing fails: this job is in %s since %s or "

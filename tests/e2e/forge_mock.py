@@ -234,8 +234,8 @@ class GitHub(Forge):
                                "listed": {"id": number, "name": name, "expired": expired, "workflow_run": run}})
 
     def list_artifacts(self, request, run=None):
-        listed = [each["listed"] for each in self.artifacts[::-1] if each["listed"]["name"] == request.query["name"]
-                  and run in (None, str(each["run"]["id"]))]
+        listed = [each["listed"] for each in self.artifacts[::-1] if run in (None, str(each["run"]["id"]))
+                  and request.query.get("name") in (None, each["listed"]["name"])]
         return self.page(request, listed, lambda items: {"total_count": len(listed), "artifacts": items})
 
     def job(self, folder, name="pull_request", event=None, **variables):

@@ -54,6 +54,17 @@ def test_a_new_job_or_leg_is_new(pipeline, hours, edit):
     assert pipeline.verdict() == "no-baseline"
 
 
+def test_a_leg_of_a_computed_matrix_is_new_only_beside_a_stored_one(workflow, github):
+    variables = set_up(github, 3000)
+    github.sources = {key: text.replace("[a100]", '"${{ fromJSON(vars.GPUS) }}"')
+                      for key, text in github.sources.items()}
+    github.store(sha("head"), {}, name="kerngate-report-a100", branch="feature")
+    workflow.check(200, "--artifact", "kerngate-baseline-h100", expect=2, **variables)
+    github.store(sha("tip"), {}, name="kerngate-baseline-a100")
+    workflow.check(200, "--artifact", "kerngate-baseline-h100", **variables)
+    assert workflow.verdict() == "no-baseline"
+
+
 def test_a_pipeline_file_that_cannot_be_read_is_no_sign_of_a_new_job(pipeline):
     pipeline.forge.fail("GET", r"ci(\.|%2E)yml", Answer(500))
     assert "HTTP 500" in pipeline.check(200, "--retries", 0, expect=2, **set_up(pipeline.forge, 3000)).stderr

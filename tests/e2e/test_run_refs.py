@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -150,3 +151,14 @@ def test_a_command_that_uses_the_checkouts_own_build_is_refused(project):
         project.kerngate.write(name, "1500\n")
     command = RECORD.replace("cat built", f"cat '{project.top}/built'")
     assert "uses built from your own checkout" in project(*RUN, "main", command=command, expect=2).stderr
+
+
+@pytest.mark.parametrize("root, sources", [(".", "."), (".", "src"), ("python", "python")])
+def test_python_imports_each_sides_own_sources(project, root, sources):
+    bench = 'import sys, speed; open(sys.argv[1], "w").write(f"name,duration_us\\ngemm,{speed.US}\\nscale,400\\n")'
+    project.commit(**{f"{root}/pyproject.toml": "", f"{sources}/speed.py": "US = 1000", "bench/run.py": bench})
+    project.kerngate.write(f"{sources}/speed.py", "US = 1500")
+    installed = project.env | {"PYTHONPATH": str(project.top / sources)}
+    done = project.kerngate(*RUN, "main", "--command", f"{sys.executable} bench/run.py {{out}}", env=installed,
+                            expect=1)
+    assert change(done) == 50
