@@ -11,7 +11,7 @@ const char kg_about_paths[] =
 
 const char kg_about_options[] =
     "An option's value follows it, or is joined to it with =. Options may stand anywhere after the "
-    "command, and -- ends them. Every command takes --help.";
+    "command, and -- ends them. Every command's --help has examples.";
 
 const char *const kg_exit_meanings[] = {
     "Pass. Also inconclusive, unless the policy fails on it.",

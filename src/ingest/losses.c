@@ -1,3 +1,6 @@
+/* How much of each kind of loss a run may have. Of several ranks, the worst counts. What only a comparison
+ * can show, such as a candidate that is the start of its baseline, is left to
+ * analysis/check/missing_work.c. */
 #include "ingest/losses.h"
 
 #include <stdio.h>

@@ -1,4 +1,8 @@
-/* Sampled functions have no launch order, and their call counts are only samples. */
+/* Sampled functions have no launch order, and their call counts are only samples.
+ *
+ * They pair by shared words, helped by a shared caller; then by caller alone; then with a caller that
+ * gained their time, as after inlining. Those that still came and went are one row, with all that have
+ * under three samples a run. */
 #include "match/likeness.h"
 
 /* Any recording catches a few functions of the loader or the system once or twice, and the next one others.

@@ -1,4 +1,9 @@
-/* Pairs by name, masking ever more of it. A masked name pairs only where it leaves one kernel a side. */
+/* Pairs by name, masking ever more of it. A masked name pairs only where it leaves one kernel a side.
+ *
+ * The masks, in order: the demangler's dialect ((int)128, 128ul); marks of the build (ABI namespaces,
+ * .isra.0, hashes, OpenMP file ids); numbering (Inductor, XLA, lambdas); the signature. When a numbered
+ * family gains or loses a name, equal numbers are not trusted: members with a grid and an operator of
+ * their own pair first, and siblings.c aligns the rest, unless the family's size changed by more than 479. */
 #include "match/keys.h"
 #include "match/siblings.h"
 #include "match/words.h"

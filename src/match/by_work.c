@@ -1,4 +1,9 @@
-/* Pairs what names left over, and what changed its call count, by the work that it does. */
+/* Pairs what names left over, and what changed its call count, by the work that it does.
+ *
+ * In order: by place; by the operator or range under which launches were traded, unless it spans most of
+ * the program; by family, where tile, architecture or template numbers differ but types, transposition and
+ * booleans agree; without an order, by shared words and then equal call counts. Communication never pairs
+ * with compute, and copies pair by direction. Under a `forbid`, a row stops growing at 256 kernels. */
 #include <math.h>
 
 #include "match/keys.h"

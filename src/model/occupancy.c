@@ -1,3 +1,5 @@
+/* This equals cuda_occupancy.h of CUDA 13.0 in 1,115,520 cases, and what LLVM 19 reports for 11 AMD
+ * processors, but for LLVM's rounding to waves. gfx950's limits are from LLVM's source alone. */
 #include "model/occupancy.h"
 
 #include <math.h>

@@ -1,5 +1,8 @@
-/* Steps are proposed by a penalised robust fit, and each must then pass a test that assumes nothing about the
- * shape of the noise. Evidence and costs are log-likelihoods throughout. */
+/* Steps are proposed by a penalised robust fit, and each must then pass a test that assumes nothing about
+ * the shape of the noise. Evidence and costs are log-likelihoods throughout.
+ *
+ * A level needs three runs. A step stays if a rank test, or the rarity of such jumps in that row, gives
+ * odds of 12 times the number of runs. A slope needs a rank correlation of three standard errors. */
 #include "stats/levels.h"
 
 #include <math.h>

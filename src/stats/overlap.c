@@ -1,3 +1,5 @@
+/* Runs are held against those within about 20% of them, and a permutation test gives the interval. Only
+ * runs in turns are judged this way, since only they give both sides the same chance of a slow spell. */
 #include "stats/overlap.h"
 
 #include <math.h>

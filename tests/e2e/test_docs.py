@@ -21,10 +21,18 @@ SAMPLES = ROOT / "tests/samples"
 PAGES = {str(path.relative_to(ROOT)): path.read_text()
          for pattern in ("README.md", "docs/*.md", "examples/*/README.md") for path in sorted(ROOT.glob(pattern))}
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.S | re.M)
+COMMANDS = re.findall(r"^## (\w+)$", PAGES["docs/commands.md"], re.M)
 
-# Blocks that build, or run other tests, by how they start: the file that runs each.
-RUN_ELSEWHERE = {"ci/demo": "tests/package/run", "ci/setup build": "tests/package/run",
-                 "../shared/tools/score_verdicts.py": "tests/corpus/test_real_verdicts.py"}
+USER_PAGES = [page for page in PAGES if Path(page).stem not in ("architecture", "verdict", "performance")]
+# Commands that build or install: the file that runs each, and the words with which it does.
+RUN_ELSEWHERE = {
+    "../shared/tools/score_verdicts.py build/kerngate --only '^(?!perf)' --seed 1":
+        ("tests/corpus/test_real_verdicts.py", "score_verdicts.py"),
+    "ci/demo": (".ci/run", "ci/demo"),
+    "ci/test": (".ci/run", "ci/test"),
+    "pip install ./kerngate-VERSION-*.whl": ("tests/package/test_download.py", '"install", "--no-index"'),
+    "apt-get install ./kerngate_VERSION_amd64.deb": ("tests/package/run", "./kerngate_*.deb"),
+} | dict.fromkeys(FENCE.search(PAGES["docs/install.md"])[2].splitlines(), (".ci/run", "docs/install.md"))
 
 # Other people's programs. The profilers copy a sample to where their output was asked for.
 TOOLS = {
@@ -36,7 +44,7 @@ TOOLS = {
     "cc": "true",
     "vllm": 'cp -r recorded-vllm vllm-new',
     "python3": 'cp -r recorded-sglang sglang-new',
-    "python": 'cp base.json "$2"',
+    "python": 'cp "${RECORDED:-base.json}" "$2"',
     "srun": 'for rank in 0 1; do SLURM_PROCID=$rank "$@" || exit; done',
     "man": "grep -q '^.TH KERNGATE'",
 }
@@ -113,12 +121,13 @@ def make_repository(kerngate, environment):
     subprocess.run(["sh", "-ec", script], cwd=kerngate.folder, check=True)
 
 
-@pytest.mark.parametrize("script", blocks("sh"))
-def test_the_commands_run(kerngate, github, script):
-    for start, runner in RUN_ELSEWHERE.items():
-        if script.startswith(start):
-            assert Path(start).name.split()[0] in (ROOT / runner).read_text()
-            return
+def make_history_branch(kerngate):
+    script = """mv history REPOSITORY-URL; cd REPOSITORY-URL; git init -qb kerngate-history; git add .
+        git -c user.name=a -c user.email=a commit -qm runs"""
+    subprocess.run(["sh", "-ec", script], cwd=kerngate.folder, check=True)
+
+
+def run_script(kerngate, github, script):
     if "| jq" in script and not shutil.which("jq"):
         pytest.skip("jq is not installed")
     write_stand_ins(kerngate)
@@ -127,6 +136,10 @@ def test_the_commands_run(kerngate, github, script):
         shutil.rmtree(kerngate.folder / "base")
     if "--profile" in script.split():
         write_served_runs(kerngate)
+    if "--by module" in script:
+        environment["RECORDED"] = str(kerngate.write("layers.json", serving()))
+    if "git clone" in script:
+        make_history_branch(kerngate)
     if "srun" in script:
         kerngate("snapshot", "prof", "--output", "main.kgs")
     if "--baseline-ref" in script or "bisect" in script:
@@ -140,6 +153,24 @@ def test_the_commands_run(kerngate, github, script):
     assert all(re.fullmatch(r"\w+ 0|(check|run|gate) 1", each) for each in exits), done.stderr
     stated = re.findall(r"# exit (\d)", script)
     assert not stated or stated == [each[-1] for each in exits]
+
+
+def lines_of(script):
+    return [line.split(" #")[0].strip() for line in script.splitlines()]
+
+
+def runs_here(script):
+    return lines_of(script)[0] not in RUN_ELSEWHERE
+
+
+@pytest.mark.parametrize("script", [block for block in blocks("sh") if runs_here(block.values[0])])
+def test_the_commands_run(kerngate, github, script):
+    run_script(kerngate, github, script)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_examples_of_help_run(kerngate, github, command):
+    run_script(kerngate, github, kerngate(command, "--help").stdout.split("Examples:\n")[1])
 
 
 def action_inputs_in(steps):
@@ -182,29 +213,54 @@ def test_the_pytorch_script_records_its_steps(kerngate, text):
         assert "peak_memory" in kerngate("check", "run1.json.gz", "run1.json.gz", "--json", "-").stdout
 
 
-def test_no_block_escapes_by_its_language():
-    tested = {"sh", "yaml", "csv", "python", "text"}
-    assert {found[1] for text in PAGES.values() for found in FENCE.finditer(text)} <= tested
-
-
-def help_pages(kerngate):
-    commands = re.findall(r"^## (\w+)$", PAGES["docs/commands.md"], re.M)
-    return {command: kerngate(command, "--help").stdout for command in commands}
-
-
-def test_the_examples_of_help_are_among_those_that_run(kerngate):
-    scripts = "".join(block.values[0] for block in blocks("sh"))
-    for command, text in help_pages(kerngate).items():
-        examples = [line.strip() for line in text.split("Examples:\n")[1].split("\n\n")[0].splitlines()]
-        assert examples and all(line in scripts for line in examples), command
-
-
 def code_spans(text):
     return re.findall(r"`([^`\n]+)`", FENCE.sub("", text))
 
 
+def commands_not_run(text):
+    """A command runs when it is in an sh block, or in RUN_ELSEWHERE. A benchmark is a figure's method."""
+    program = r"(\$ )?(kerngate \S+|(build|ci|tests|packaging)/\S+|pip|apt-get|git|cmake|make|python3?|curl|tar) "
+    found = [line for line in FENCE.sub("", text).splitlines() if "```" in line]
+    found += [each for each in code_spans(text) if re.match(program, each) and not each.startswith("tests/bench/")]
+    for language, script in FENCE.findall(text):
+        if language == "sh":
+            found += [] if runs_here(script) else lines_of(script)
+        elif language not in ("yaml", "csv", "python"):
+            # Of the rest, only a command's usage may look like one.
+            found += [line for line in lines_of(script) if re.match(program, line) and "# Commands\n" not in text]
+    return [command for command in found if command not in RUN_ELSEWHERE]
+
+
+@pytest.mark.parametrize("page", USER_PAGES)
+def test_every_command_of_a_page_is_run(page):
+    assert commands_not_run(PAGES[page]) == [] and "../shared" not in PAGES[page]
+
+
+@pytest.mark.parametrize("text", ["Run `kerngate check a b`.", "```bash\nkerngate check a b\n```",
+                                  "1. Run:\n   ```sh\n   true\n   ```", "```sh\nci/demo\nci/other\n```"])
+def test_a_command_that_nothing_runs_is_noticed(text):
+    assert commands_not_run(text)
+
+
+def test_what_runs_elsewhere_does():
+    for command, (runner, words) in RUN_ELSEWHERE.items():
+        assert words in (ROOT / runner).read_text(), command
+
+
+def test_the_reference_says_each_option_once(kerngate):
+    page = PAGES["docs/commands.md"]
+    rows = re.findall(r"^\| `--.*", page, re.M)
+    assert len(rows) == len(set(rows))
+    shared = page.split("## Shared options")[1]
+    for command in COMMANDS:
+        section = page.split(f"\n## {command}\n")[1].split("\n## ")[0]
+        for option in re.findall(r"^  (--[\w-]+)", kerngate(command, "--help").stdout.split("Examples:")[0], re.M):
+            row = re.compile(rf"^\| `{option}[ `]", re.M)
+            assert row.search(section) or (f"`{option}`" in section and row.search(shared)), (command, option)
+
+
 def test_commands_in_running_text_have_their_options(kerngate):
-    pages = help_pages(kerngate)
+    pages = {command: kerngate(command, "--help").stdout for command in COMMANDS}
     for page, text in PAGES.items():
         for words in map(str.split, code_spans(text)):
             if words[:1] == ["kerngate"] and len(words) > 1:

@@ -1,3 +1,6 @@
+/* Every commit keeps a chance of being the first bad one, and the next run goes where the doubt is
+ * largest. If the answer and its parent twice refute it, the machine may have changed, and the search
+ * starts over. A slowdown of which no commit has a third is gradual. */
 #include "analysis/bisect/search.h"
 
 #include <math.h>

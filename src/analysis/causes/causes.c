@@ -1,3 +1,7 @@
+/* A change in time is split into three parts that add up to it. More launches: the extra ones, at the
+ * baseline's mean. Slower launches: for each grid and block that both sides use, the candidate's launches
+ * times the change in their mean. Another mix: the rest, which counts as slower launches where the sides
+ * share no shape. */
 #include <math.h>
 #include <stdio.h>
 

@@ -1,3 +1,6 @@
+/* A function is not vectorised when it has no vector instruction, or when those have under 1% of its
+ * samples while scalar floating point has 10% or more. Both count the samples of the next instruction too,
+ * since the processor often reports a sample after the costly one. */
 #include "analysis/causes/facts.h"
 #include "base/buffer.h"
 

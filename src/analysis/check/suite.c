@@ -1,3 +1,6 @@
+/* A time that rose while cpu_time or instructions stood still means a busy machine, or code that now
+ * waits. That holds only where the baseline kept a processor busy, and not under manual_time, real_time or
+ * threads. That perf stat's instructions vary by 0.5% is assumed, not measured. */
 #include "analysis/check/suite.h"
 
 #include "model/suite.h"

@@ -1,3 +1,6 @@
+/* A waiver with `from` does not apply once the baseline is more than 25% from it, and more than half of
+ * the change. A waived row is left out of the total and the step. In a row of several kernels, a waiver
+ * for less than half of its time gets only that share of `up_to`. */
 #include "analysis/check/waivers.h"
 
 #include "analysis/check/decide.h"

@@ -1,3 +1,6 @@
+/* Variants of one name pair by launch bound, shared memory and size, and the worst pair is the row. Code
+ * is the same when resources, instructions and callees are, wherever symbols lie. A line number in an
+ * assert, or the place of a __constant__ array that is indexed at run time, is part of the instructions. */
 #include "analysis/code/variants.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* Rounds go AB, BA, and are judged at even counts a quarter apart, which share the chance of a false
+ * alarm. They stop at a clear pass, or once each unclear row has under a 2% chance of failing in the
+ * rounds that are left. The total is held to twice the larger of limits.total and limits.kernel. */
 #include "analysis/turns/settled.h"
 
 #include <math.h>

@@ -181,12 +181,9 @@ const kg_command kg_command_annotate = {
     .name = "annotate",
     .summary = "show the assembly of a perf recording's hottest functions",
     .usage = "annotate PATH... [options]",
-    .details =
-        "Shows each instruction with its share of the function's samples, under its source line where the "
-        "program has debug information. It counts vector, FMA, scalar float, move, prefetch and branch "
-        "instructions, as written and by samples, for x86-64 and AArch64.\n\n"
-        "A PATH is a perf.data, its snapshot, the text of `perf annotate --stdio`, or a folder of these. "
-        "Two recordings are shown side by side.",
+    .details = "Shows each instruction's share of the samples (!! above 5%, ! above 1%), and counts vector, "
+               "FMA and other kinds on x86-64 and AArch64. It takes perf.data, its snapshot, or the text of "
+               "`perf annotate --stdio`. Two recordings go side by side.",
     .examples = "kerngate annotate perf.data --top 3\n"
                 "# What did the compiler do differently?\n"
                 "kerngate annotate before.data after.data\n"

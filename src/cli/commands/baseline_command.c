@@ -119,11 +119,8 @@ const kg_command kg_command_baseline = {
     .summary = "fetch the target branch's snapshot from where CI stored it",
     .usage = "baseline --artifact NAME --output-dir DIR [--history-count N]\n"
              "baseline --policy FILE --target-policy FILE",
-    .details =
-        "Takes the snapshot of the commit that this change builds on: a trial merge's first parent, else the "
-        "merge base. If that has none, it takes the nearest ancestor's. Only the target branch's own runs "
-        "count, never a fork's or a pull request's.\n\n"
-        "Standard output says which commit it was, in sentences for `check --note`, one a line.",
+    .details = "Takes the snapshot of the commit that this change builds on, or of its nearest ancestor. It "
+               "prints which, in sentences for `check --note`.",
     .examples = "kerngate baseline --artifact kerngate-baseline --output-dir base\n"
                 "kerngate check base trace.json.gz\n"
                 "# With five older snapshots, which show the runner's noise\n"

@@ -1,6 +1,7 @@
 #include "cli/bisect/hunt.h"
 #include "cli/console.h"
 #include "cli/options.h"
+#include "cli/policy_file.h"
 #include "cli/shell_line.h"
 #include "report/bisect/bisect.h"
 
@@ -26,7 +27,7 @@ static const kg_option options[] = {
     {"timeout", "TIME", KG_OPTION_DURATION, AT(timeout_seconds), NULL,
      "Stop a recording that takes longer than this."},
     {"restart", NULL, KG_OPTION_FLAG, AT(restart), NULL, "Drop the runs of a search that was interrupted."},
-    {"policy", "FILE", KG_OPTION_PATH, AT(judge.policy), NULL, "The policy, as for check."},
+    {"policy", "FILE", KG_OPTION_PATH, AT(judge.policy), NULL, KG_POLICY_HELP},
     {"markdown", "FILE", KG_OPTION_PATH, AT(judge.outputs.paths[KG_FORMAT_MARKDOWN]), NULL,
      "Write the summary as Markdown."},
     {"json", "FILE", KG_OPTION_PATH, AT(judge.outputs.paths[KG_FORMAT_JSON]), NULL,
@@ -102,13 +103,9 @@ const kg_command kg_command_bisect = {
     .name = "bisect",
     .summary = "find the commit behind a slowdown, on a noisy machine",
     .usage = "bisect GOOD BAD [--build COMMAND] --command COMMAND [options]",
-    .details =
-        "Confirms that BAD is slower than GOOD, and then measures commits between them, each as often as the "
-        "noise demands. It builds in worktrees of its own, skips commits that do not build or run, and "
-        "follows "
-        "merges into their branches. After an interrupt, the same command line resumes.\n\n"
-        "Exits with 0 when it found the commit, 1 when the ends do not differ or several commits are left, "
-        "and 2 on an error.",
+    .details = "It skips commits that do not build or run, and follows merges. After an interrupt, the same "
+               "command line resumes. It exits with 0 when it found the commit, 1 when it did not, and 2 on "
+               "an error.",
     .examples = "kerngate bisect v1.0 main --build make --command 'perf record -o {out} ./bench'",
     .order = 82,
     .groups = {{options, 0}, {kg_input_options, AT(judge.input)}},

@@ -12,10 +12,8 @@ typedef struct {
 } arguments;
 
 static const kg_option options[] = {
-    {"policy", "FILE", KG_OPTION_PATH, offsetof(arguments, policy), NULL,
-     "The policy that the runs will be judged under. Default: .kerngate.yml if there is one."},
-    {"workload", "NAME", KG_OPTION_TEXT, offsetof(arguments, workload), NULL,
-     "Take the settings of this workload of the policy."},
+    {"policy", "FILE", KG_OPTION_PATH, offsetof(arguments, policy), NULL, KG_POLICY_HELP},
+    {"workload", "NAME", KG_OPTION_TEXT, offsetof(arguments, workload), NULL, KG_WORKLOAD_HELP},
     {0},
 };
 
@@ -64,12 +62,9 @@ const kg_command kg_command_calibrate = {
     .name = "calibrate",
     .summary = "fit a policy to the noise of repeat runs of one build",
     .usage = "calibrate PATH... [options]",
-    .details =
-        "Prints a policy with wider limits for the noisy kernels. Its comments give the false-alarm rate on "
-        "runs that were left out of the fit, and the smallest slowdown that the runner can detect. It needs "
-        "three runs; ten, from separate jobs, are better.\n\n"
-        "It reads and groups kernels as the policy says, leaves out the ignored ones, and starts from its "
-        "`limits`. What its rules say of `limit` and `noise` is measured anew.",
+    .details = "Prints a policy with wider limits for the noisy kernels, to merge into yours. Its comments "
+               "give the false-alarm rate on runs left out of the fit, and the smallest slowdown that can be "
+               "found. It needs three runs; ten, from separate jobs, are better.",
     .examples = "kerngate calibrate runs/*.json.gz > calibrated.yml",
     .order = 70,
     .groups = {{options, 0}, {kg_input_options, offsetof(arguments, input)}},

@@ -93,11 +93,8 @@ const kg_command kg_command_check = {
     .usage = "check BASELINE CANDIDATE [options]\n"
              "check --baseline PATH... --candidate PATH... [--history PATH...] [options]\n"
              "check [--baseline-dir DIR] [options]",
-    .details =
-        "Several paths on one side, or the traces in a folder, are repeat runs. With no paths, it checks the "
-        "workloads that the policy lists.\n\n"
-        "It exits with 0 on a pass, 1 on a regression, 2 when it cannot judge, and 3 on an inconclusive "
-        "result that the policy fails. Reports are written in every case; on 2 they carry the error.",
+    .details = "With no paths, it checks the workloads that the policy lists. Reports are written on every "
+               "exit.",
     .examples = "kerngate check base.json.gz new.json.gz\n"
                 "kerngate check base.json.gz new.json.gz --junit report.xml --markdown summary.md\n"
                 "# Repeat runs settle what one run a side cannot\n"

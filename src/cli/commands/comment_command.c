@@ -90,12 +90,8 @@ const kg_command kg_command_comment = {
     .name = "comment",
     .summary = "create or update the pull request's comment",
     .usage = "comment --markdown FILE [--id NAME]",
-    .details =
-        "Posts the report on GitHub, GitLab or Gitea, and edits that same comment on later runs. The "
-        "service, the repository and the number come from the CI job's environment, and the token from "
-        "GITHUB_TOKEN or GITLAB_TOKEN.\n\n"
-        "Exits with 2 when it cannot post, and names what is missing. Keep the exit code of `check` as the "
-        "job's verdict.",
+    .details = "The service, the pull request and the token come from the CI job's environment. It exits "
+               "with 2 when it cannot post.",
     .examples = "kerngate comment --markdown summary.md\n"
                 "# One comment for each job of a matrix\n"
                 "kerngate comment --markdown summary.md --id mi300\n"

@@ -37,10 +37,8 @@ const kg_command kg_command_diff = {
     .name = "diff",
     .summary = "show what changed between recordings, without judging it",
     .usage = "diff BASELINE CANDIDATE... [options]",
-    .details =
-        "Kernels are paired as check pairs them, and listed by the size of their change. Each figure is the "
-        "plain total of a run, or the mean over a folder's repeat runs; for a benchmark, its mean. It never "
-        "exits with 1.",
+    .details = "Rows pair as in check. A figure is a run's plain total, or the mean of repeat runs. It never "
+               "exits with 1.",
     .examples = "kerngate diff base.json.gz new.json.gz\n"
                 "# Three versions side by side\n"
                 "kerngate diff v1.csv v2.csv v3.csv --xlsx versions.xlsx\n"

@@ -251,15 +251,9 @@ const kg_command kg_command_gate = {
              "gate --traces PATH... [options] [-- OPTIONS OF check]\n"
              "gate [options] [-- OPTIONS OF check]\n"
              "gate --baseline-command COMMAND --candidate-command COMMAND [options] [-- OPTIONS OF run]",
-    .details =
-        "On the default branch it writes DIR/snapshot, for the pipeline to keep as an artifact. Elsewhere it "
-        "fetches the baseline, checks, comments, and writes the reports to DIR/report.\n\n"
-        "With --command, a failure or an inconclusive result has to hold over up to --max-runs runs. A clean "
-        "change costs one.\n\n"
-        "With neither traces nor commands, it gates the workloads that the policy lists. Their stored "
-        "snapshots stand in for their `baseline`, and --if-missing also covers a workload that is new.\n\n"
-        "The exit code is that of `check`, whether or not the comment could be posted. The GitHub action and "
-        "the GitLab template both call this.",
+    .details = "On the default branch it writes DIR/snapshot, for the pipeline to keep. Elsewhere it fetches "
+               "the baseline, checks, comments, and writes DIR/report. With neither traces nor commands, it "
+               "gates the policy's workloads. The exit code is that of `check`, even if it cannot comment.",
     .examples = "kerngate gate --command 'python bench.py {out}'\n"
                 "kerngate gate --traces trace.json.gz\n"
                 "# A change cannot loosen its own gate\n"

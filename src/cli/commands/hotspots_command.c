@@ -55,10 +55,8 @@ const kg_command kg_command_hotspots = {
     .name = "hotspots",
     .summary = "show where the time goes in a recording",
     .usage = "hotspots PATH... [options]",
-    .details =
-        "Lists kernels by their total time. Several paths are added up. With no device kernels, it lists "
-        "host operators by self time, or sampled functions.\n\n"
-        "JSON, CSV and XLSX hold every row, whatever --top and --min-share say.",
+    .details = "Lists kernels by total time, or else host operators or sampled functions. Several paths are "
+               "added up. JSON, CSV and XLSX hold every row.",
     .examples = "kerngate hotspots trace.json.gz\n"
                 "kerngate hotspots trace.json.gz --top 5 --min-share 1%\n"
                 "# One kernel's launch shapes and hardware counters\n"

@@ -277,12 +277,8 @@ const kg_command kg_command_init = {
     .name = "init",
     .summary = "write a policy and a pipeline file into this repository",
     .usage = "init [github|gitlab] [options]",
-    .details = "Run it in the repository's top folder. It chooses a gate by the project's sources, build "
-               "files and runners, "
-               "and says why. It writes a commented .kerngate.yml and the service's pipeline files, keeps "
-               "any file that "
-               "exists, and lists what is left to do. With no service named, it goes by the repository's "
-               "pipeline files and remotes.",
+    .details = "Run it in the repository's top folder. It chooses a gate by the sources and the runners, and "
+               "says why. It keeps any file that exists.",
     .examples = "kerngate init github --profile-command 'python bench.py {out}' --runner gpu\n"
                 "# With no GPU\n"
                 "kerngate init github --build-command 'make libkernels.so' --binary libkernels.so\n"

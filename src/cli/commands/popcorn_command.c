@@ -1,3 +1,10 @@
+/* popcorn 0.0.3 adds up the events of every phase by their exact name, in the file's own unit. So does
+ * this.
+ *
+ * It differs where popcorn loses data. Names in one file only, names in several categories and differing
+ * call counts get a warning. Files of one name get their folder in the title. kdiff compares sums under
+ * --no-uniques, and folders are read in order. Empty or unreadable input is exit 2. Names stay text in
+ * XLSX, CSV and Markdown, and numbers stay numbers. */
 #include <getopt.h>
 #include <sys/stat.h>
 
@@ -264,9 +271,9 @@ const kg_command kg_command_popcorn = {
     .name = "popcorn",
     .summary = "stand in for Intel's popcorn, with its flags and its tables",
     .usage = "popcorn [options] FILE...",
-    .details = "A difference is the first file minus the second, so the candidate goes first. Names that "
-               "only one file has are listed on standard error. A link named popcorn to this program runs "
-               "this command.",
+    .details = "A difference is the first file minus the second, so the candidate goes first. The tables are "
+               "popcorn 0.0.3's, but names that only one file has get a warning, and empty or unreadable "
+               "input is exit 2. A link named popcorn to this program runs this command.",
     .examples = "kerngate popcorn new.json base.json -cat kernel\n"
                 "kerngate popcorn new.json base.json -a kdiff -ot csv -o tables",
     .order = 120,

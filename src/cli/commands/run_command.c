@@ -48,13 +48,8 @@ const kg_command kg_command_run = {
     .summary = "measure both builds in turns, until the verdict is clear",
     .usage = "run --baseline-command COMMAND --candidate-command COMMAND [options]\n"
              "run --baseline-ref REF [--candidate-ref REF] [--build COMMAND] --command COMMAND [options]",
-    .details =
-        "Runs the two commands in rounds, each going first in every other one, so that a noisy machine slows "
-        "both alike. Any profiler will do. {out} is a new path, which the command may make a file, a folder, "
-        "or the start of its files' names.\n\n"
-        "It stops at a clear verdict, at --max-runs or at --time-budget, and allows for having looked "
-        "more than once. Reports and exit codes are those of check. A command that fails or times out, and "
-        "an interrupt, are exit 2.",
+    .details = "Any profiler will do. {out} is a new path, which the command may make a file, a folder, or "
+               "the start of its files' names. Reports and exit codes are those of check.",
     .examples = "kerngate run --baseline-command 'perf record -e cpu-clock:u -o {out} old/bench' \\\n"
                 "    --candidate-command 'perf record -e cpu-clock:u -o {out} new/bench'\n"
                 "# Did this branch slow anything?\n"

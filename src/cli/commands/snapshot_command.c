@@ -15,10 +15,8 @@ typedef struct {
 
 static const kg_option options[] = {
     {"output", "FILE", KG_OPTION_PATH, offsetof(arguments, output), NULL, "Write the snapshot here."},
-    {"policy", "FILE", KG_OPTION_PATH, offsetof(arguments, policy), NULL,
-     "The policy that it will be judged under, for its scope. Default: .kerngate.yml if there is one."},
-    {"workload", "NAME", KG_OPTION_TEXT, offsetof(arguments, workload), NULL,
-     "Take the scope from this workload of the policy."},
+    {"policy", "FILE", KG_OPTION_PATH, offsetof(arguments, policy), NULL, KG_POLICY_HELP},
+    {"workload", "NAME", KG_OPTION_TEXT, offsetof(arguments, workload), NULL, KG_WORKLOAD_HELP},
     {"commit", "SHA", KG_OPTION_TEXT, offsetof(arguments, commit), NULL,
      "The commit that was measured. Default: that of the CI job, or else git's HEAD."},
     {"rank", "N", KG_OPTION_TEXT, offsetof(arguments, rank), NULL,
@@ -61,10 +59,8 @@ const kg_command kg_command_snapshot = {
     .name = "snapshot",
     .summary = "reduce traces to a small file that is read like them",
     .usage = "snapshot PATH... --output FILE [options]",
-    .details =
-        "A snapshot gives the same verdicts, figures and causes as its traces, but has no timeline. It holds "
-        "every repeat run, and records the commit, the device and the profiler, and nothing of the "
-        "environment. Snapshots of a job's ranks merge like the ranks' traces.",
+    .details = "It gives the same verdicts and causes as its traces, and holds nothing of the environment. "
+               "Snapshots of a job's ranks merge like their traces.",
     .examples = "kerngate snapshot run1.json.gz run2.json.gz run3.json.gz --output main.kgs\n"
                 "kerngate check main.kgs new.json.gz\n"
                 "# Each rank reduces its own trace, where it ran\n"

@@ -127,8 +127,8 @@ const kg_command kg_command_timeline = {
     .name = "timeline",
     .summary = "draw kernels and copies over time, as SVG or a page that zooms",
     .usage = "timeline PATH... --output FILE",
-    .details = "Each device and stream gets a lane. Several inputs are stacked on one scale, each from its "
-               "own first launch. Any format with timestamps will do.",
+    .details = "Each device and stream is a lane, and each path a panel. It needs timestamps, so no summary "
+               "or snapshot.",
     .examples = "kerngate timeline trace.csv --output timeline.svg\n"
                 "# Two builds, one above the other\n"
                 "kerngate timeline base.json.gz new.json.gz --output timeline.html",

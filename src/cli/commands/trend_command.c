@@ -21,8 +21,7 @@ static const kg_option options[] = {
      "Exit with 1 on a recent, lasting step or creep that is over its limit."},
     {"recent", "N", KG_OPTION_COUNT, AT(recent), NULL,
      "How many of the newest runs are recent. Default: 20, or the last week's if those are more."},
-    {"policy", "FILE", KG_OPTION_PATH, AT(policy), NULL,
-     "The policy. Default: .kerngate.yml if there is one, else the built-in policy."},
+    {"policy", "FILE", KG_OPTION_PATH, AT(policy), NULL, KG_POLICY_HELP},
     {"pair-by-name", NULL, KG_OPTION_FLAG, AT(pair_by_name), NULL,
      "Files of one name, in different folders, are one workload."},
     {"html", "FILE", KG_OPTION_PATH, AT(outputs.paths[KG_FORMAT_HTML]), NULL,
@@ -102,11 +101,7 @@ const kg_command kg_command_trend = {
     .name = "trend",
     .summary = "find the steps and the creep in a history of runs",
     .usage = "trend PATH... [options]",
-    .details =
-        "Runs are ordered by their commits' dates where snapshots have them, and otherwise taken as given, "
-        "oldest first. Each row is followed through renames and swaps. A step comes with its commit and its "
-        "cause, or with the change of machine, driver or profiler that explains it. Without --check, it "
-        "never exits with 1.",
+    .details = "Runs are ordered by their commits' dates, or else taken as given, oldest first.",
     .examples = "kerngate trend history/ --html trend.html\n"
                 "# For a nightly job\n"
                 "kerngate trend history/ --check --markdown trend.md",

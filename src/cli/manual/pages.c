@@ -2,6 +2,8 @@
 #include "cli/help.h"
 #include "cli/manual/manual.h"
 
+#define OPTION_TABLE "\n| Option | Meaning |\n|---|---|\n"
+
 static const char *const environment[][2] = {
     {"NO_COLOR", "When set and not empty, a terminal gets no colour."},
     {"COLUMNS", "The width that tables fit. Default: the terminal's, or 120 in a log."},
@@ -70,7 +72,7 @@ void kg_write_man_page(kg_buf *out) {
         kg_buf_printf(out, ".TP\n.B %s\n", environment[i][0]);
         add_roff_line(out, "", kg_str_of(environment[i][1]), "");
     }
-    kg_buf_lit(out, ".SH FILES\n.TP\n.I .kerngate.yml\nThe policy, in the working folder.\n");
+    kg_buf_lit(out, ".SH FILES\n.TP\n.I .kerngate.yml\nThe policy, in the working folder or above it.\n");
 }
 
 static void add_escaped(kg_buf *out, kg_str text, const char *special) {
@@ -86,33 +88,76 @@ static void add_prose(kg_buf *out, const char *lead, kg_str text, const char *en
     kg_buf_add(out, kg_str_of(end));
 }
 
-static void add_fence(kg_buf *out, const char *language, const char *lead, kg_str lines) {
-    if (!lines.len)
-        return;
-    kg_buf_printf(out, "\n```%s\n", language);
+static void add_usage(kg_buf *out, kg_str lines) {
+    kg_buf_lit(out, "\n```text\n");
     while (lines.len) {
         kg_str line = kg_str_split(&lines, '\n');
-        kg_buf_printf(out, "%s%.*s\n", lead, KG_FMT(line));
+        kg_buf_printf(out, "kerngate %.*s\n", KG_FMT(line));
     }
     kg_buf_lit(out, "```\n");
 }
 
-static void add_reference_command(kg_buf *out, const kg_command *command) {
+static bool same_text(const char *a, const char *b) {
+    return !strcmp(a ? a : "", b ? b : "");
+}
+
+static bool has_option(const kg_command *command, const kg_option *wanted) {
+    KG_EACH_OPTION (group, option, command)
+        if (same_text(option->name, wanted->name) && same_text(option->value, wanted->value) &&
+            same_text(option->help, wanted->help) && same_text(option->preset, wanted->preset))
+            return true;
+    return false;
+}
+
+/* The first command that has the option, if another has it in the same words; else NULL. */
+static const kg_command *first_sharer(const kg_option *option) {
+    const kg_command *first = NULL;
+    for (const kg_command *const *each = kg_commands(); *each; each++) {
+        if (!has_option(*each, option))
+            continue;
+        if (first)
+            return first;
+        first = *each;
+    }
+    return NULL;
+}
+
+static void add_option_row(kg_buf *out, const kg_option *option) {
     kg_buf text = {0};
+    kg_buf_printf(out, "| `--%s%s", option->name, option->value ? " " : "");
+    add_escaped(out, kg_str_of(option->value), "|");
+    kg_describe_option(&text, option);
+    add_prose(out, "` | ", kg_buf_str(&text), " |\n");
+    kg_buf_free(&text);
+}
+
+static void add_reference_command(kg_buf *out, const kg_command *command) {
+    kg_buf text = {0}, shared = {0};
+    size_t rows = 0;
     kg_buf_printf(out, "\n## %s\n", command->name);
-    add_fence(out, "text", "kerngate ", kg_str_of(command->usage));
+    add_usage(out, kg_str_of(command->usage));
     for (kg_str rest = kg_str_of(command->details); kg_next_paragraph(&rest, &text);)
         add_prose(out, "\n", kg_buf_str(&text), "\n");
-    if (command->groups[0].options)
-        kg_buf_lit(out, "\n| Option | Meaning |\n|---|---|\n");
     KG_EACH_OPTION (group, option, command) {
-        kg_buf_printf(out, "| `--%s%s", option->name, option->value ? " " : "");
-        add_escaped(out, kg_str_of(option->value), "|");
-        kg_describe_option(&text, option);
-        add_prose(out, "` | ", kg_buf_str(&text), " |\n");
-        kg_buf_free(&text);
+        if (first_sharer(option)) {
+            kg_buf_printf(&shared, "%s`--%s`", shared.len ? ", " : "", option->name);
+            continue;
+        }
+        if (!rows++)
+            kg_buf_lit(out, OPTION_TABLE);
+        add_option_row(out, option);
     }
-    add_fence(out, "sh", "", kg_str_of(command->examples));
+    if (shared.len)
+        kg_buf_printf(out, "\n[Shared](#shared-options): %s.\n", shared.data);
+    kg_buf_free(&shared);
+}
+
+static void add_shared_options(kg_buf *out) {
+    kg_buf_lit(out, "\n## Shared options\n" OPTION_TABLE);
+    for (const kg_command *const *each = kg_commands(); *each; each++)
+        KG_EACH_OPTION (group, option, *each)
+            if (first_sharer(option) == *each)
+                add_option_row(out, option);
 }
 
 void kg_write_reference(kg_buf *out) {
@@ -131,4 +176,5 @@ void kg_write_reference(kg_buf *out) {
         kg_buf_printf(out, "| `%s` | %s |\n", environment[i][0], environment[i][1]);
     for (const kg_command *const *each = kg_commands(); *each; each++)
         add_reference_command(out, *each);
+    add_shared_options(out);
 }

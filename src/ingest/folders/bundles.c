@@ -1,3 +1,5 @@
+/* A bundle is the files of one recording: those whose names differ only in the extension and in the
+ * profiler's word for the table, as results.csv and results.stats.csv do. Hidden files are skipped. */
 #include "ingest/folders/bundles.h"
 
 #include <sys/stat.h>

@@ -1,3 +1,6 @@
+/* Counters and device descriptions join the nearest timed runs, by kernel name and device. Counter passes
+ * are repeat runs; beside a run without counters they give only their counters, since their times are
+ * slowed. */
 #include "ingest/folders/neighbours.h"
 
 #include "ingest/folders/file_names.h"

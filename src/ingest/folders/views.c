@@ -1,3 +1,6 @@
+/* Of several views of the same launches the richest counts: single launches over a summary, and
+ * nanoseconds over microseconds. Copies, calls and markers join it, and a table counts once with its
+ * summary. */
 #include "ingest/folders/views.h"
 
 #include "base/quantity.h"

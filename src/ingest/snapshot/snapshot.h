@@ -1,4 +1,4 @@
-/* Snapshots: a side's profiles in a small file. docs/snapshots.md has the format. */
+/* Snapshots: a side's profiles in a small file. docs/architecture.md has the format. */
 #ifndef KG_INGEST_SNAPSHOT_SNAPSHOT_H
 #define KG_INGEST_SNAPSHOT_SNAPSHOT_H
 

@@ -1,3 +1,6 @@
+/* Kinds overlap: a vector load is also data movement. 128-bit moves and bitwise operations are vector work
+ * only beside other vector instructions, or in a function that moves 128 bits to or from memory and has no
+ * scalar float. Clearing a register never counts. Architectures but x86-64 and AArch64 get no kinds. */
 #include "readers/perf/instructions.h"
 
 #include "readers/perf/text.h"

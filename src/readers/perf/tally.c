@@ -1,3 +1,6 @@
+/* Code without symbols is refused when over 20% is in objects that have none at all, or over 50% lacks
+ * one, leaving out the kernel and system libraries; or when over 95% lacks one. It gets a warning above
+ * 5%. */
 #include "readers/perf/tally.h"
 
 #include <math.h>

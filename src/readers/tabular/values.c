@@ -1,3 +1,6 @@
+/* 1,234 and 1.234 are settled by the other numbers in the file's head. If those show nothing, the point is
+ * the decimal mark, except with `;` (or 1,234 with tabs): there nanoseconds are whole, and other times are
+ * an error. */
 #include "readers/tabular/values.h"
 
 #include <math.h>

@@ -1,3 +1,9 @@
+/* A row for each kernel and architecture, and for each variant of a name whose figures differ.
+ *
+ * On AMD, `registers` are vector registers, with the accumulators among them, and the default launch bound
+ * of 1,024 counts as none. `shared_bytes` are as the vendor's tool counts them: from sm_90 on, with the
+ * driver's 1 KiB. `spills` are instructions that spill or refill on NVIDIA (from CUDA 12.6), and spilled
+ * registers on AMD. */
 #include "report/inspect/inspect.h"
 
 #include <math.h>
