@@ -62,12 +62,29 @@ static kg_like_steps match_steps(const kg_profile *const *runs, size_t count, kg
     return like;
 }
 
+static kg_str main_phase(const kg_profile *run) {
+    kg_str phase = KG_STR("");
+    uint64_t most = 0;
+    KG_EACH (step, run->steps) {
+        uint64_t count = 0;
+        KG_EACH (other, run->steps)
+            count += other->phase == step->phase ? other->count : 0;
+        if (step->phase && count > most) {
+            most = count;
+            phase = phase_of(run, step);
+        }
+    }
+    return phase;
+}
+
 kg_like_steps kg_find_like_steps(const kg_profile *const *runs, size_t count, kg_str phase) {
     kg_like_steps like = match_steps(runs, count, phase, true);
-    if (like.one_size)
-        return like;
-    KG_FREE(like.steps);
-    return match_steps(runs, count, phase, false);
+    if (!like.one_size) {
+        KG_FREE(like.steps);
+        like = match_steps(runs, count, phase, false);
+    }
+    like.is_main = kg_str_equal(main_phase(runs[0]), phase);
+    return like;
 }
 
 /* Gives the kept steps their new numbers, and returns whether the run has all that are wanted. */
@@ -120,14 +137,19 @@ static kg_series series_in_steps(const kg_series *from, const uint32_t *numbers)
 }
 
 /* `phase` keeps the series whose launches were all impossible, and so have no cells. */
-static void copy_series(kg_profile *into, const kg_profile *run, const uint32_t *numbers, uint32_t phase) {
+static void copy_series(kg_profile *into, const kg_profile *run, const uint32_t *numbers, uint32_t phase,
+                        bool with_stepless) {
+    bool *in_steps = KG_NEW(bool, run->catalog.kernels.count);
+    KG_EACH (series, run->series)
+        in_steps[series->kernel] |= series->phase || (series->cells.count && KG_LAST(series->cells).step);
     uint32_t *ids = KG_NEW(uint32_t, run->series.count);
     for (size_t id = 0; id < run->series.count; id++) {
         const kg_series *from = &run->series.items[id];
         ids[id] = KG_NO_ID;
-        if (numbers && from->phase != phase)
+        bool stepless = with_stepless && !in_steps[from->kernel];
+        if (numbers && from->phase != phase && !stepless)
             continue;
-        kg_series series = series_in_steps(from, numbers);
+        kg_series series = series_in_steps(from, stepless ? NULL : numbers);
         if (series.calls || !from->calls) {
             ids[id] = (uint32_t)into->series.count;
             KG_PUSH(into->series, series);
@@ -141,6 +163,7 @@ static void copy_series(kg_profile *into, const kg_profile *run, const uint32_t 
         if (ids[*id] != KG_NO_ID)
             KG_PUSH(into->order, ids[*id]);
     free(ids);
+    free(in_steps);
 }
 
 static kg_profile *copy_all_but_the_work(const kg_profile *run) {
@@ -162,7 +185,7 @@ kg_profile *kg_copy_profile(const kg_profile *run) {
     KG_EACH (step, run->steps)
         KG_PUSH(copy->steps, *step);
     copy->whole = run->whole;
-    copy_series(copy, run, NULL, 0);
+    copy_series(copy, run, NULL, 0, false);
     return copy;
 }
 
@@ -196,7 +219,7 @@ kg_profile *kg_keep_like_steps(const kg_profile *run, const kg_like_steps *like)
             part->steps.count++;
             phase = run->steps.items[at].phase;
         }
-    copy_series(part, run, numbers, phase);
+    copy_series(part, run, numbers, phase, like->is_main);
     count_again(part, kg_step_count(part) / kg_step_count(run));
     return part;
 }

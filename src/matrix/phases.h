@@ -14,6 +14,7 @@ typedef struct {
      * these, so that the mix is the same. */
     KG_VEC(kg_step) steps;
     bool one_size;
+    bool is_main; /* the phase with the most steps, which also gets the kernels that run in none */
 } kg_like_steps;
 
 /* There are none when the runs have no size in common. Free its `steps`. */

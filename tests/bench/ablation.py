@@ -39,7 +39,7 @@ REPEAT_PARTS = {
     "A host's wander and stalls": "host_wander=0 host_stalls=0",
     "A host's load": "host_load=0",
 }
-GRID = {"false_alarm_history": (0.0001, 0.0005, 0.008), "jump": (4, 9), "most_spike": (0, 0.08)}
+GRID = {"false_alarm_history": (0.0005, 0.008), "jump": (4, 9), "most_spike": (0, 0.08)}
 
 
 def replay(model):

@@ -31,5 +31,5 @@ def test_the_others_have_a_report_without_one(kerngate, corpus, name):
 def test_a_roofline_has_the_measured_peaks(kerngate, corpus):
     folder = corpus / "omniperf/mixbench-mi200-v1"
     page = kerngate("check", folder, folder, "--html", "-").stdout
-    speed, bandwidth = map(float, re.search(r'"roofline" data-values="\[\[([\d.]+),([\d.]+)', page).groups())
+    bandwidth, speed = map(float, re.search(r'"roofline" data-values="\[\[([\d.]+),\d+,([\d.]+)', page).groups())
     assert 20_000 < speed < 24_000 and 1300 < bandwidth < 1640

@@ -68,7 +68,10 @@ kg_observed kg_observe_row(const kg_check_table *table, const kg_matrix_row *row
     kg_kind kind = row->pair ? row->pair->kind : KG_KIND_KERNEL;
     seen.apart = kind == KG_KIND_API || kind == KG_KIND_COPY;
     if (is_on_host(row)) {
-        seen.prior = host_prior(load, kg_side_mean(&table->matrix, row, KG_BASELINE));
+        /* A row of a few stray samples might as well have had a handful. */
+        double handful =
+            kg_counts_samples(row->metric) ? fmax(KG_STRAY_SAMPLES / fmax(row->calls[KG_BASELINE], 1), 1) : 1;
+        seen.prior = host_prior(load, handful * kg_side_mean(&table->matrix, row, KG_BASELINE));
         seen.sampling = kg_counts_samples(row->metric) ? 1 / sqrt(scatter->launches) : host_error(scatter);
     } else if (row->metric->varies == KG_VARIES_DEVICE) {
         double jitter = scatter->duration > 0 ? fmin(model->launch_ns / scatter->duration, 1) : 0;
