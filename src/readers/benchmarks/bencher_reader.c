@@ -16,8 +16,14 @@ static kg_value measure_named(kg_str name, kg_arena *arena) {
         const char *name, *unit;
         unsigned flags;
     } built_in[] = {
-        {"latency", "ns"}, {"throughput", "ops/s"}, {"build-time", "s"}, {"file-size", "bytes"},
-        {"l1-accesses", "accesses", KG_LOWER}, {"l2-accesses", "accesses", KG_LOWER}, {"ram-accesses", "accesses", KG_LOWER}, {"total-accesses", "accesses", KG_LOWER},
+        {"latency", "ns"},
+        {"throughput", "ops/s"},
+        {"build-time", "s"},
+        {"file-size", "bytes"},
+        {"l1-accesses", "accesses", KG_LOWER},
+        {"l2-accesses", "accesses", KG_LOWER},
+        {"ram-accesses", "accesses", KG_LOWER},
+        {"total-accesses", "accesses", KG_LOWER},
     };
     for (size_t i = 0; i < KG_COUNT(built_in); i++)
         if (kg_str_is_any_case(name, built_in[i].name))

@@ -18,7 +18,8 @@ typedef struct {
 
 static kg_score sniff(kg_str head) {
     bool is_report = kg_str_has(head, "<Catch2TestRun ") || kg_str_has(head, "<Catch ");
-    return is_report && kg_str_has(head, "<TestCase ") && !kg_str_has(head, "benchmark name  ") ? KG_SURE : KG_NO;
+    return is_report && kg_str_has(head, "<TestCase ") && !kg_str_has(head, "benchmark name  ") ? KG_SURE
+                                                                                                : KG_NO;
 }
 
 static kg_str attribute(kg_str tag, const char *opening) {
@@ -60,7 +61,8 @@ static void close_element(report *self) {
 
 static kg_status open_benchmark(report *self, kg_str tag) {
     double samples = number_of(tag, " samples=\"");
-    self->time = (kg_value){KG_TITLE("time", "ns"), NAN, 0, samples >= 1 && samples <= UINT32_MAX ? (uint64_t)samples : 1};
+    self->time = (kg_value){KG_TITLE("time", "ns"), NAN, 0,
+                            samples >= 1 && samples <= UINT32_MAX ? (uint64_t)samples : 1};
     self->in_benchmark = true;
     self->failed = false;
     KG_TRY(open_element(self, tag));

@@ -5,16 +5,23 @@
 #include "readers/document.h"
 
 static kg_score sniff(kg_str head) {
-    return kg_has_benchmarks(head) && (kg_has_key(head, "machine_info") || kg_has_key(head, "ld15iqr")) ? KG_SURE : KG_NO;
+    return kg_has_benchmarks(head) && (kg_has_key(head, "machine_info") || kg_has_key(head, "ld15iqr"))
+               ? KG_SURE
+               : KG_NO;
 }
 
 static kg_status read_benchmark(kg_suite *suite, json_object *benchmark, size_t index) {
     json_object *stats = kg_member(benchmark, "stats");
     kg_str name = kg_member_text(benchmark, "fullname");
     KG_TRY(kg_suite_record_as(suite, name.len ? name : kg_member_text(benchmark, "name"), index));
-    kg_value time = {KG_TITLE("time", "s"), kg_member_number(stats, "mean"), 0, kg_member_count(stats, "rounds"),
-                     kg_member_number(stats, "stddev"), kg_member_number(stats, "median"),
-                     kg_member_number(stats, "min"), kg_member_number(stats, "max")};
+    kg_value time = {KG_TITLE("time", "s"),
+                     kg_member_number(stats, "mean"),
+                     0,
+                     kg_member_count(stats, "rounds"),
+                     kg_member_number(stats, "stddev"),
+                     kg_member_number(stats, "median"),
+                     kg_member_number(stats, "min"),
+                     kg_member_number(stats, "max")};
     if (isnan(time.mean))
         kg_suite_lacks(suite, KG_FAILED, KG_STR("no mean time"));
     KG_TRY(kg_suite_add(suite, time));
@@ -30,7 +37,8 @@ static kg_status read_benchmark(kg_suite *suite, json_object *benchmark, size_t 
 
 static kg_status read_document(void *context, json_object *root) {
     kg_suite *suite = context;
-    json_object *benchmarks = kg_member(root, "benchmarks"), *cpu = kg_member(kg_member(root, "machine_info"), "cpu");
+    json_object *benchmarks = kg_member(root, "benchmarks"),
+                *cpu = kg_member(kg_member(root, "machine_info"), "cpu");
     kg_str model = kg_member_text(cpu, kg_member(cpu, "brand_raw") ? "brand_raw" : "brand");
     if (!kg_str_is(model, "unknown"))
         kg_suite_ran_on(suite, model);

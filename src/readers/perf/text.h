@@ -2,8 +2,8 @@
 #ifndef KG_READERS_PERF_TEXT_H
 #define KG_READERS_PERF_TEXT_H
 
-#include "readers/printout.h"
 #include "base/word_lists.h"
+#include "readers/printout.h"
 #include "readers/reader.h"
 #include "syntax/lines.h"
 

@@ -85,7 +85,7 @@ kg_better kg_better_by_unit(kg_str unit) {
         return KG_HIGHER_IS_BETTER;
     }
     if (is_among(divisor, "cycle|clock|clk|joule|watt")) /* an efficiency, or its inverse */
- return KG_BETTER_UNKNOWN;
+        return KG_BETTER_UNKNOWN;
     return is_size(unit) || is_among(unit, "cycles|instructions|allocs|allocations|joules")
                ? KG_LOWER_IS_BETTER
                : KG_BETTER_UNKNOWN;
