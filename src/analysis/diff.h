@@ -2,6 +2,7 @@
 #ifndef KG_ANALYSIS_DIFF_H
 #define KG_ANALYSIS_DIFF_H
 
+#include "matrix/regroup.h"
 #include "model/result.h"
 
 /* A row in one input. */
@@ -25,6 +26,7 @@ typedef struct {
 typedef struct {
     const kg_runs *inputs; /* borrowed; the first is the baseline */
     size_t input_count, top;
+    kg_row_key by; /* what the inputs were regrouped by */
     kg_kind kind;
     KG_VEC(kg_diff_row) rows; /* the largest change first */
     kg_diff_row total;

@@ -86,9 +86,13 @@ static kg_str pairing_remark(kg_arena *arena, const kg_diff *diff, const kg_diff
     return KG_STR("");
 }
 
+static const char *row_noun(const kg_diff *diff) {
+    return diff->by ? kg_row_key_name(diff->by) : kg_row_noun(kg_origin_of(diff->inputs), diff->kind);
+}
+
 static void add_rows(kg_document *document, const kg_diff *diff) {
     kg_arena *arena = &document->arena;
-    const char *noun = kg_capitalised(arena, kg_row_noun(kg_origin_of(diff->inputs), diff->kind));
+    const char *noun = kg_capitalised(arena, row_noun(diff));
     kg_table *table = kg_add_table(document, "Differences", kg_unit_of_runs(diff->inputs),
                                    (const kg_column[]){{noun, "name"}, {NULL, "kind"}, {0}});
     if (has_metric_column(diff))
@@ -134,14 +138,12 @@ static void summarise(const void *subject, kg_document *document) {
         if (input)
             KG_PUSH(changes, kg_arena_copy(arena, kg_str_of(change.text[0] ? change.text : "unknown")));
     }
-    kg_add_block(
-        document, KG_BLOCK_HEADLINE, "%s %s, over %s",
-        diff->total.metric->of_suite ? "geometric mean"
-        : has_metric_column(diff)    ? "code size"
-                                     : "total",
-        kg_join_texts(arena, &changes, ", ").data,
-        kg_counted(arena, diff->rows.count,
-                   has_one_metric(diff) ? kg_row_noun(kg_origin_of(diff->inputs), diff->kind) : "row"))
+    kg_add_block(document, KG_BLOCK_HEADLINE, "%s %s, over %s",
+                 diff->total.metric->of_suite ? "geometric mean"
+                 : has_metric_column(diff)    ? "code size"
+                                              : "total",
+                 kg_join_texts(arena, &changes, ", ").data,
+                 kg_counted(arena, diff->rows.count, has_one_metric(diff) ? row_noun(diff) : "row"))
         ->label = "Difference";
     KG_FREE(changes);
     add_rows(document, diff);

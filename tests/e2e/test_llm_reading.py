@@ -81,6 +81,7 @@ def test_diff_lists_modules(kerngate):
     text = kerngate("diff", kerngate.write("a.json", serving()), kerngate.write("b.json", slower), "--by", "module",
                     "--top", 1).stdout
     assert "Model_0.Layer_2.MLP_2" in text and "MLP_1" not in text
+    assert text.splitlines()[0].endswith(" modules") and "\n  Module " in text
 
 
 def write_stages(kerngate, folder, capture="17.5"):

@@ -11,11 +11,12 @@ static kg_status show_differences(const kg_listing_arguments *given, const kg_st
     KG_TRY(kg_check_outputs(&outputs, paths, err));
     kg_load_options load = kg_listing_load_options(given);
     kg_runs *inputs = KG_NEW(kg_runs, paths->count);
-    kg_diff diff = {.inputs = inputs, .input_count = paths->count, .top = given->top};
+    kg_diff diff = {
+        .inputs = inputs, .input_count = paths->count, .top = given->top, .by = (kg_row_key)given->by};
     kg_status status = KG_OK;
     for (size_t i = 0; i < paths->count && !status; i++) {
         status = kg_load_runs(&paths->items[i], 1, &load, &inputs[i], err);
-        status = status ? status : kg_regroup(&inputs[i], (kg_row_key)given->by, false, err);
+        status = status ? status : kg_regroup(&inputs[i], diff.by, false, err);
     }
     if (!status) {
         diff.kind = kg_listed_kind(given, inputs, paths->count);
