@@ -83,7 +83,8 @@ def write_stand_ins(kerngate):
     copies = {"plain-csv/launches.csv": ["v1.csv", "v2.csv", "v3.csv", "trace.csv"],
               "nsys-sqlite/sample.db": ["report.sqlite"],
               "rocprof-csv/results.csv": ["rocprof-out/results.csv"],
-              "perf/annotate-vectorised.txt": ["perf.data", "before.data", "v1/matmul_v1.data", "recordings/a.data"],
+              "perf/annotate-vectorised.txt": ["perf.data", "old.data", "before.data", "v1/matmul_v1.data",
+                                               "recordings/a.data"],
               "perf/annotate-scalar.txt": ["after.data", "v2/matmul_v2.data", "recordings/b.data"]}
     for sample, names in copies.items():
         for name in names:
