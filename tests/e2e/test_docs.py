@@ -256,8 +256,8 @@ def test_the_reference_says_each_option_once(kerngate):
     for command in COMMANDS:
         section = page.split(f"\n## {command}\n")[1].split("\n## ")[0]
         for option in re.findall(r"^  (--[\w-]+)", kerngate(command, "--help").stdout.split("Examples:")[0], re.M):
-            row = re.compile(rf"^\| `{option}[ `]", re.M)
-            assert row.search(section) or (f"`{option}`" in section and row.search(shared)), (command, option)
+            term = re.search(rf"(\| |: |, )(`{option}( \S+)?`)( \||,|\.)", section)
+            assert term and (term[1] == "| " or "\n| " + term[2].replace("|", "\\|") in shared), (command, option)
 
 
 def test_commands_in_running_text_have_their_options(kerngate):

@@ -140,7 +140,9 @@ static void add_reference_command(kg_buf *out, const kg_command *command) {
         add_prose(out, "\n", kg_buf_str(&text), "\n");
     KG_EACH_OPTION (group, option, command) {
         if (first_sharer(option)) {
-            kg_buf_printf(&shared, "%s`--%s`", shared.len ? ", " : "", option->name);
+            /* With its value, since --history means two things. */
+            kg_buf_printf(&shared, "%s`--%s%s%s`", shared.len ? ", " : "", option->name,
+                          option->value ? " " : "", option->value ? option->value : "");
             continue;
         }
         if (!rows++)
