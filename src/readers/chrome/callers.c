@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     kg_trace *trace;
     kg_host_record *record;
+    kg_frames stack;      /* the Python calls under which work was issued */
     kg_intern calls;      /* a caller's place, and a frame's name */
     KG_VEC(place) places; /* 0 is nowhere; then one for each of `calls` */
     kg_id_table forward;  /* 1 + the sequence number gives 1 + an index into the record's */
@@ -46,7 +47,7 @@ static place enter(kg_catalog *catalog, place outer, kg_str name) {
 /* Replaces each frame's name by its place. Steps repeat their calls, so each is worked out once. */
 static void label_with_places(tying *self) {
     KG_PUSH(self->places, (place){0});
-    KG_EACH (thread, self->record->stack)
+    KG_EACH (thread, self->stack)
         KG_EACH (frame, *thread) {
             struct {
                 place outer;
@@ -60,8 +61,8 @@ static void label_with_places(tying *self) {
         }
 }
 
-static place place_at(const tying *self, uint32_t thread, int64_t time) {
-    const kg_frame *frame = kg_frame_at(&self->record->stack, thread, time);
+static place place_at(tying *self, uint32_t thread, int64_t time) {
+    const kg_frame *frame = kg_frame_at(&self->stack, thread, time);
     return self->places.items[frame ? frame->label : 0];
 }
 
@@ -69,7 +70,7 @@ static place place_at(const tying *self, uint32_t thread, int64_t time) {
 static void index_forward(tying *self) {
     kg_ids numbers = {0};
     const kg_host_record *record = self->record;
-    for (size_t i = 0; record->stack.count && i < record->forward.count; i++)
+    for (size_t i = 0; self->stack.count && i < record->forward.count; i++)
         KG_PUSH(numbers, record->forward.items[i].sequence + 1);
     self->forward = kg_id_table_for(&numbers);
     for (uint32_t i = 0; i < numbers.count; i++) {
@@ -166,16 +167,34 @@ static void tie_launches(tying *self) {
     free(calls.slots);
 }
 
+/* Takes the frames around every moment that `locate` will ask about. */
+static void select_stack(tying *self) {
+    kg_moments moments = {0};
+    KG_EACH (call, self->trace->calls)
+        KG_PUSH(moments, call->start);
+    KG_EACH (forward, self->record->forward)
+        KG_PUSH(moments, forward->start);
+    KG_EACH (launch, self->trace->launches)
+        if (self->trace->catalog.kernels.items[launch->kernel].kind == KG_KIND_HOST)
+            KG_PUSH(moments, launch->start);
+    kg_frame_log_select(&self->record->python_calls, &moments, &self->stack);
+    KG_FREE(self->record->python_calls.bytes);
+    KG_FREE(moments);
+}
+
 void kg_tie_callers(kg_trace *trace, kg_host_record *record) {
-    if (!record->stack.count && !record->passes.count)
+    if (!record->python_calls.bytes.count && !record->passes.count)
         return;
     tying self = {trace, record};
-    kg_frames_nest(&record->stack);
+    if (record->python_calls.bytes.count)
+        select_stack(&self);
+    kg_frames_nest(&self.stack);
     kg_frames_nest(&record->passes);
     label_with_places(&self);
     index_forward(&self);
     name_phases(&self);
     tie_launches(&self);
+    kg_frames_free(&self.stack);
     kg_intern_free(&self.calls);
     KG_FREE(self.places);
     kg_id_table_free(&self.forward);

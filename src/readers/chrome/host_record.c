@@ -9,17 +9,28 @@ uint32_t kg_thread_of(kg_host_record *record, const kg_record *event) {
     return record->last_thread;
 }
 
-static void add_frame(kg_host_record *record, kg_frames *frames, const kg_record *event, uint32_t label) {
-    int64_t start = 0, duration = 0;
-    if (kg_time_in(event, KG_EVENT_START, &start) && kg_time_in(event, KG_EVENT_DURATION, &duration))
-        kg_frames_add(frames, kg_thread_of(record, event), (kg_frame){start, start + duration, label});
+static inline bool frame_of(const kg_record *event, kg_frame *frame) {
+    int64_t duration = 0;
+    bool timed =
+        kg_time_in(event, KG_EVENT_START, &frame->start) && kg_time_in(event, KG_EVENT_DURATION, &duration);
+    frame->end = timed ? frame->start + duration : 0;
+    return timed;
+}
+
+static void add_pass(kg_host_record *record, const kg_record *event, uint32_t label) {
+    kg_frame frame = {.label = label};
+    if (frame_of(event, &frame))
+        kg_frames_add(&record->passes, kg_thread_of(record, event), frame);
 }
 
 /* Built-in functions and PyTorch's own are most of a stack, and never the place to look. */
 void kg_record_python_call(kg_host_record *record, const kg_record *event) {
     kg_str name = kg_record_text(event, KG_EVENT_NAME);
-    if (name.len && name.data[0] != '<' && !kg_str_starts(name, "torch/"))
-        add_frame(record, &record->stack, event, kg_intern_add(&record->frame_names, name));
+    kg_frame frame = {0};
+    if (!name.len || name.data[0] == '<' || kg_str_starts(name, "torch/") || !frame_of(event, &frame))
+        return;
+    frame.label = kg_intern_add(&record->frame_names, name);
+    kg_frame_log_add(&record->python_calls, kg_thread_of(record, event), frame);
 }
 
 void kg_record_training_part(kg_host_record *record, const kg_record *event) {
@@ -28,10 +39,9 @@ void kg_record_training_part(kg_host_record *record, const kg_record *event) {
     uint32_t sequence = (uint32_t)(kg_number_in(event, KG_ARG_SEQUENCE) & INT32_MAX);
     int64_t start = 0;
     if (kg_str_starts(name, "autograd::engine::evaluate_function"))
-        add_frame(record, &record->passes, event,
-                  numbered ? KG_PASS_BACKWARD_OF + sequence : KG_PASS_BACKWARD);
+        add_pass(record, event, numbered ? KG_PASS_BACKWARD_OF + sequence : KG_PASS_BACKWARD);
     else if (kg_str_starts(name, "Optimizer."))
-        add_frame(record, &record->passes, event, KG_PASS_OPTIMIZER);
+        add_pass(record, event, KG_PASS_OPTIMIZER);
     else if (numbered && !kg_number_in(event, KG_ARG_FORWARD_THREAD) &&
              kg_time_in(event, KG_EVENT_START, &start))
         KG_PUSH(record->forward, (kg_forward_operator){start, sequence, kg_thread_of(record, event)});
@@ -57,19 +67,13 @@ static uint32_t *add_keys(kg_intern *into, const kg_intern *from) {
     return ids;
 }
 
-static void add_frames(kg_frames *into, const kg_frames *from, const uint32_t *threads,
-                       const uint32_t *labels) {
-    for (size_t thread = 0; thread < from->count; thread++)
-        KG_EACH (frame, from->items[thread])
-            kg_frames_add(into, threads[thread],
-                          (kg_frame){frame->start, frame->end, labels ? labels[frame->label] : frame->label});
-}
-
 void kg_host_record_join(kg_host_record *record, const kg_host_record *next) {
     uint32_t *threads = add_keys(&record->threads, &next->threads);
     uint32_t *names = add_keys(&record->frame_names, &next->frame_names);
-    add_frames(&record->stack, &next->stack, threads, names);
-    add_frames(&record->passes, &next->passes, threads, NULL);
+    kg_frame_log_join(&record->python_calls, &next->python_calls, threads, names);
+    for (size_t thread = 0; thread < next->passes.count; thread++)
+        KG_EACH (pass, next->passes.items[thread])
+            kg_frames_add(&record->passes, threads[thread], *pass);
     KG_EACH (each, next->forward)
         KG_PUSH(record->forward, (kg_forward_operator){each->start, each->sequence, threads[each->thread]});
     KG_EACH (thread, next->call_threads)
@@ -83,7 +87,7 @@ void kg_host_record_join(kg_host_record *record, const kg_host_record *next) {
 void kg_host_record_free(kg_host_record *record) {
     kg_intern_free(&record->threads);
     kg_intern_free(&record->frame_names);
-    kg_frames_free(&record->stack);
+    KG_FREE(record->python_calls.bytes);
     kg_frames_free(&record->passes);
     KG_FREE(record->forward);
     KG_FREE(record->call_threads);

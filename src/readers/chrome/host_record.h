@@ -4,7 +4,7 @@
 
 #include "base/intern.h"
 #include "readers/chrome/events.h"
-#include "readers/chrome/frames.h"
+#include "readers/chrome/frame_log.h"
 
 #define KG_MODULE_PREFIX "nn.Module: "
 
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     kg_intern threads, frame_names;
     uint32_t last_thread;
-    kg_frames stack; /* labelled with frame names */
+    kg_frame_log python_calls; /* labelled with frame names */
     kg_frames passes;
     KG_VEC(kg_forward_operator) forward;
     kg_ids call_threads;            /* of each of the trace's calls */
