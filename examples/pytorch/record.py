@@ -22,7 +22,8 @@ def block(x: torch.Tensor, weights: list[torch.Tensor], softmax_type: torch.dtyp
     query, key, value = qkv.view(BATCH, TOKENS, 3, HEADS, -1).permute(2, 0, 3, 1, 4)
     scores = torch.softmax(query @ key.transpose(-1, -2), -1, dtype=softmax_type).float()
     x = x + (scores @ value).transpose(1, 2).reshape(x.shape)
-    return x + torch.nn.functional.gelu(x @ weights[1]) @ weights[2]
+    x = x + torch.nn.functional.gelu(x @ weights[1]) @ weights[2]
+    return x
 
 
 def record(path: Path, softmax_type: torch.dtype) -> None:

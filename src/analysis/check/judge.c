@@ -1,12 +1,10 @@
 /* Gives each row its verdict: by its change, or as new or removed work; then its waiver and its bounds. */
 #include "analysis/check/judge.h"
 
-#include "analysis/check/suite.h"
-
 #include "analysis/check/collectives.h"
 #include "analysis/check/exact.h"
-
-#define LEAST_INFERRED_STEPS 5 /* fewer are more often a warm-up and a pass than a loop */
+#include "analysis/check/suite.h"
+#include "analysis/check/sums.h"
 
 /* One row of the matrix, with all that is known of it. */
 typedef struct {
@@ -16,17 +14,13 @@ typedef struct {
     const kg_estimate *estimate;
 } row_case;
 
-static double gain_of(const kg_estimate *estimate) {
-    return estimate->after - estimate->before;
-}
-
 static double percent_of_total(const kg_hearing *hearing, double gain) {
     double whole = hearing->weighing->total.before;
     return whole > 0 ? 100 * gain / whole : INFINITY;
 }
 
-static kg_change change_of(const kg_hearing *hearing, const kg_matrix_row *row, const kg_estimate *estimate,
-                           double limit) {
+kg_change kg_change_of(const kg_hearing *hearing, const kg_matrix_row *row, const kg_estimate *estimate,
+                       double limit) {
     const kg_matrix *matrix = &hearing->table->matrix;
     return (kg_change){estimate,
                        matrix->columns,
@@ -39,7 +33,7 @@ static kg_change change_of(const kg_hearing *hearing, const kg_matrix_row *row, 
 
 static kg_finding judge_change(const row_case *c) {
     const kg_hearing *hearing = c->hearing;
-    kg_change change = change_of(hearing, c->row, c->estimate, c->binding->limit);
+    kg_change change = kg_change_of(hearing, c->row, c->estimate, c->binding->limit);
     change.inverse = c->binding->better == KG_HIGHER_IS_BETTER;
     if (change.inverse && c->estimate->after <= 0)
         return (kg_finding){KG_FAIL, {KG_REASON_OVER_LIMIT}};
@@ -64,7 +58,7 @@ static bool is_in_every_candidate_run(const kg_matrix *matrix, const kg_matrix_r
 static kg_finding judge_addition(const row_case *c, double net) {
     const kg_hearing *hearing = c->hearing;
     const kg_matrix *matrix = &hearing->table->matrix;
-    double limit = hearing->table->settings->limits.added + KG_ROUNDING, gain = gain_of(c->estimate);
+    double limit = hearing->table->settings->limits.added + KG_ROUNDING, gain = kg_gain_of(c->estimate);
     double calls = c->row->calls[KG_CANDIDATE], runs = (double)matrix->columns.candidate;
     bool sampled = kg_counts_samples(matrix->metric),
          added = c->row->pair && c->row->pair->match == KG_MATCH_ADDED;
@@ -86,13 +80,13 @@ static kg_finding judge_addition(const row_case *c, double net) {
 
 static kg_finding judge_removal(const row_case *c) {
     const kg_pair *heir = c->binding->ignored_heir;
-    if (heir && -gain_of(c->estimate) > c->hearing->weighing->floor) {
+    if (heir && -kg_gain_of(c->estimate) > c->hearing->weighing->floor) {
         kg_notes_add(&c->hearing->result->warnings, "now-ignored",
                      "a gated kernel is gone, and an ignored one is new; say under 'pairs' whether they are "
                      "the same work");
         return (kg_finding){KG_INCONCLUSIVE, {KG_REASON_NOW_IGNORED, .subject = heir->name}};
     }
-    return (kg_finding){-gain_of(c->estimate) > c->hearing->weighing->floor ? KG_IMPROVED : KG_PASS};
+    return (kg_finding){-kg_gain_of(c->estimate) > c->hearing->weighing->floor ? KG_IMPROVED : KG_PASS};
 }
 
 static kg_why why_not_gated(const row_case *c) {
@@ -113,7 +107,7 @@ static bool is_added(const row_case *c) {
 /* Its own cost may have risen, or another rank may have been late. */
 static bool waits_longer(const row_case *c) {
     const kg_check_table *table = c->hearing->table;
-    kg_change change = change_of(c->hearing, c->row, c->estimate, table->settings->limits.communication);
+    kg_change change = kg_change_of(c->hearing, c->row, c->estimate, table->settings->limits.communication);
     return kg_may_hold_waits(table, c->row) && c->estimate->before > 0 &&
            kg_decide(&change).verdict == KG_FAIL;
 }
@@ -148,21 +142,15 @@ static kg_why failing_part(const row_case *c, size_t *next) {
          ++*next) {
         const kg_unchanged_part *part = &matrix->parts.items[*next];
         const kg_estimate *estimate = &hearing->weighing->parts[*next];
-        kg_change change = change_of(hearing, &part->row, estimate, c->binding->limit);
+        kg_change change = kg_change_of(hearing, &part->row, estimate, c->binding->limit);
         if (isnan(estimate->change) || part->row.impossible || c->binding->rule.group.len ||
-            kg_decide(&change).verdict != KG_FAIL || gain_of(estimate) <= worst_gain)
+            kg_decide(&change).verdict != KG_FAIL || kg_gain_of(estimate) <= worst_gain)
             continue;
-        worst_gain = gain_of(estimate);
+        worst_gain = kg_gain_of(estimate);
         worst =
             (kg_why){KG_REASON_SLOWER_PART, 100 * expm1(estimate->change), .subject = part->member->clean};
     }
     return worst;
-}
-
-static void record(kg_row *row, kg_finding finding) {
-    row->verdict = finding.verdict;
-    row->why = finding.why;
-    row->runs_needed = finding.runs_needed;
 }
 
 /* Returns the reason that it gave the row, if any. */
@@ -175,37 +163,37 @@ static kg_why judge_in_slices(const row_case *c, kg_row *row) {
                        : !kg_is_alarm(row->verdict);
     if (slice.verdict == KG_PASS || !decides)
         return (kg_why){0};
-    record(row, slice);
+    kg_record(row, slice);
     return slice.why;
 }
 
-static void allow_for_overlap(bool overlap_grew, kg_row *row) {
+void kg_allow_for_overlap(bool overlap_grew, kg_row *row) {
     kg_reason reason = row->why.reason;
     if (overlap_grew && row->verdict == KG_FAIL && row->kind == KG_KIND_KERNEL &&
         kg_times_launches(&row->metric) &&
         (reason == KG_REASON_OVER_LIMIT || reason == KG_REASON_PAST_DRIFT ||
          reason == KG_REASON_SLOWER_SLICE))
-        record(row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_RUNS_BESIDE_OTHERS}});
+        kg_record(row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_RUNS_BESIDE_OTHERS}});
 }
 
 /* What a waiver's `up_to` is held against: the change, or a new row's share of the total. */
 static double waivable_percent(const row_case *c, const kg_row *row) {
     if (c->estimate->before <= 0)
-        return percent_of_total(c->hearing, gain_of(c->estimate));
+        return percent_of_total(c->hearing, kg_gain_of(c->estimate));
     return c->binding->better == KG_HIGHER_IS_BETTER ? -row->change_percent : row->change_percent;
 }
 
 static void apply_bounds(const row_case *c, kg_row *row) {
     kg_why why = kg_check_bounds(c->hearing, c->row, row);
     if (kg_is_broken_bound(why.reason)) {
-        record(row, (kg_finding){KG_FAIL, why});
+        kg_record(row, (kg_finding){KG_FAIL, why});
         row->waiver_percent = NAN;
     } else if (why.reason && !kg_is_alarm(row->verdict)) {
-        record(row, (kg_finding){KG_INCONCLUSIVE, why});
+        kg_record(row, (kg_finding){KG_INCONCLUSIVE, why});
     }
 }
 
-static void explain(const kg_hearing *hearing, const kg_estimate *estimate, kg_row *row) {
+void kg_explain_verdict(const kg_hearing *hearing, const kg_estimate *estimate, kg_row *row) {
     const kg_method *method = &hearing->weighing->method;
     kg_arena *arena = &hearing->result->arena;
     if (estimate->drifted && row->why.reason == KG_REASON_MACHINE_DRIFT)
@@ -217,21 +205,12 @@ static void explain(const kg_hearing *hearing, const kg_estimate *estimate, kg_r
         kg_explain_row(hearing->evidence, row, arena);
 }
 
-/* The rows' added time that does not count against the sums. */
-typedef struct {
-    double waived, ungated;
-    double waivable;         /* what the waivers that the report offers would add to `waived` */
-    double waivable_in_step; /* and to `ungated` */
-    kg_waivers waivers;
-    bool overlap_grew;
-} excuses;
-
-static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, excuses *excused) {
+static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, kg_excuses *excused) {
     const kg_matrix_row *from = c->row;
-    double gain = gain_of(c->estimate), floor = c->hearing->weighing->floor;
+    double gain = kg_gain_of(c->estimate), floor = c->hearing->weighing->floor;
     kg_row row = kg_row_of(c->hearing, from, c->estimate, c->binding->better);
     row.gated = kg_is_gated(c->binding);
-    record(&row, judge_time(c, net_added));
+    kg_record(&row, judge_time(c, net_added));
     bool as_new = is_added(c) && !from->metric->of_suite && row.verdict != KG_IGNORED &&
                   row.why.reason != KG_REASON_LIMIT_OFF;
     row.limit_percent = row.why.reason == KG_REASON_NEW_BENCHMARK ? NAN
@@ -239,13 +218,13 @@ static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, 
                                                                   : c->binding->limit;
     kg_why part = failing_part(c, next_part);
     if (part.reason && row.verdict != KG_FAIL)
-        record(&row, (kg_finding){KG_FAIL, part});
+        kg_record(&row, (kg_finding){KG_FAIL, part});
     kg_why slice = judge_in_slices(c, &row);
     part = slice.reason ? slice : part;
     bool matters = fmax(c->estimate->before, c->estimate->after) > floor || isnan(c->estimate->change);
     if (from->impossible && row.gated && row.verdict != KG_FAIL && matters)
-        record(&row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_IMPOSSIBLE_TIMES}});
-    allow_for_overlap(excused->overlap_grew, &row);
+        kg_record(&row, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_IMPOSSIBLE_TIMES}});
+    kg_allow_for_overlap(excused->overlap_grew, &row);
     double percent = fmax(waivable_percent(c, &row), part.reason ? part.figure : -INFINITY);
     bool waived = kg_apply_waivers(&excused->waivers, (kg_claim){from, KG_SUM_MEMORY, percent}, &row);
     bool in_step = from->pair && from->metric == c->hearing->table->matrix.metric && row.kind != KG_KIND_API;
@@ -257,129 +236,8 @@ static kg_row judge_row(const row_case *c, double net_added, size_t *next_part, 
     apply_bounds(c, &row);
     if (!isnan(row.waiver_percent) && in_step)
         *(from->is_work ? &excused->waivable : &excused->waivable_in_step) += fmax(share, 0);
-    explain(c->hearing, c->estimate, &row);
+    kg_explain_verdict(c->hearing, c->estimate, &row);
     return row;
-}
-
-/* A sum that is over its limit only by rows that are excused is waived too. */
-static kg_finding judge_sum(kg_change change, double waived) {
-    kg_finding finding = kg_decide(&change);
-    if (waived <= 0 || !kg_is_alarm(finding.verdict))
-        return finding;
-    change.excused += waived;
-    finding = kg_decide(&change);
-    return kg_is_alarm(finding.verdict) ? finding : (kg_finding){KG_WAIVED, {KG_REASON_WAIVED_ROWS}};
-}
-
-/* A sum has waivers of its own, for what the rows' waivers leave. Returns the cost that one excuses.
- * *waivable is what the offered waivers would, and grows if the sum needs one too. */
-static double waive_sum(excuses *excused, kg_claim claim, kg_change change, double waived, double *waivable,
-                        kg_row *sum) {
-    double left = gain_of(change.estimate) - change.excused - waived;
-    claim.percent = 100 * left / change.estimate->before;
-    if (kg_apply_waivers(&excused->waivers, claim, sum))
-        return left;
-    if (sum->verdict == KG_FAIL && !kg_is_alarm(judge_sum(change, waived + *waivable).verdict))
-        sum->waiver_percent = NAN;
-    else if (sum->verdict == KG_FAIL)
-        *waivable = left;
-    return 0;
-}
-
-static double cost_in_total(const kg_hearing *hearing, double excused, double rows) {
-    bool of_suite = hearing->table->matrix.metric->of_suite;
-    return of_suite ? -hearing->weighing->total.after * expm1(-excused / fmax(rows, 1)) : excused;
-}
-
-static kg_row judge_total(const kg_hearing *hearing, excuses *excused) {
-    const kg_check_table *table = hearing->table;
-    const kg_estimate *estimate = &hearing->weighing->total;
-    kg_matrix_row sum = {.metric = table->matrix.metric, .values = hearing->weighing->totals};
-    kg_better better = sum.metric->better;
-    double rows = 0, limit = table->settings->limits.total;
-    KG_EACH (row, table->matrix.rows)
-        for (int side = 0; side < KG_SIDES && row->is_work; side++) {
-            kg_kernel_add(&sum.sums[side], row->sums[side].calls, row->sums[side].total);
-            sum.scatter.truncation += row->scatter.truncation;
-            better = kg_binding_of(table, row)->better;
-            rows += side;
-        }
-    kg_row total = kg_row_of(hearing, &sum, estimate, better);
-    total.name = KG_STR("total");
-    total.gated = isfinite(limit) && !sum.metric->relative;
-    total.limit_percent = total.gated ? limit : NAN;
-    kg_change change = change_of(hearing, &sum, estimate, limit);
-    change.inverse = better == KG_HIGHER_IS_BETTER;
-    double waived = cost_in_total(hearing, excused->waived, rows);
-    excused->waivable = cost_in_total(hearing, excused->waivable, rows);
-    if (!total.gated)
-        total.why.reason = KG_REASON_LIMIT_OFF;
-    else if (estimate->before > 0)
-        record(&total, judge_sum(change, waived));
-    kg_finding phase = kg_judge_slices(hearing, KG_ALL_WORK, limit);
-    if (phase.verdict == KG_FAIL && total.verdict != KG_FAIL && total.gated && waived <= 0)
-        record(&total, phase);
-    allow_for_overlap(excused->overlap_grew, &total);
-    if (total.verdict == KG_FAIL && hearing->weighing->cause == KG_SHIFT_PAST_DRIFT)
-        total.why.reason = KG_REASON_PAST_DRIFT;
-    excused->waived +=
-        waive_sum(excused, (kg_claim){&sum, KG_SUM_TOTAL}, change, waived, &excused->waivable, &total);
-    kg_why missing = total.verdict == KG_FAIL ? (kg_why){0} : kg_find_missing_work(table);
-    if (missing.reason)
-        record(&total, (kg_finding){KG_INCONCLUSIVE, missing});
-    explain(hearing, estimate, &total);
-    return total;
-}
-
-/* A host's noise does not undo a graph, so that settles a step which is over its limit. */
-static void explain_step(const kg_hearing *hearing, kg_row *step) {
-    const kg_comparison *comparison = hearing->table->comparison;
-    if (!kg_is_alarm(step->verdict))
-        return;
-    if (kg_graphs_were_lost(comparison->baseline, comparison->candidate))
-        record(step, (kg_finding){KG_FAIL, {KG_REASON_GRAPHS_LOST}});
-    kg_explain_step(comparison->baseline, comparison->candidate, step, &hearing->result->arena);
-}
-
-/* Without steps there is only the span of the capture, with its start-up, so that is judged only on request.
- */
-static void judge_step(const kg_hearing *hearing, excuses *excused, kg_workload *workload) {
-    const kg_matrix *matrix = &hearing->table->matrix;
-    const kg_limits *limits = &hearing->table->settings->limits;
-    const kg_estimate *estimate = &hearing->weighing->step;
-    bool timed = true, undisturbed = matrix->metric->disturbance == KG_UNDISTURBED;
-    bool has_steps =
-        matrix->marked || (matrix->stepped && matrix->step.scatter.steps >= LEAST_INFERRED_STEPS);
-    KG_EACH_COMPARED (at, matrix)
-        timed &= matrix->step.values[at] > 0;
-    kg_row *step = &workload->step;
-    *step = kg_row_of(hearing, &matrix->step, estimate, KG_LOWER_IS_BETTER);
-    step->name = KG_STR("step");
-    step->gated = isfinite(limits->step) && !matrix->metric->relative &&
-                  (limits->step_is_set || (timed && has_steps && undisturbed));
-    step->limit_percent = step->gated ? limits->step : NAN;
-    workload->has_step = step->gated || (timed && matrix->marked);
-    kg_change change = change_of(hearing, &matrix->step, estimate, limits->step);
-    change.floor = 0;
-    /* The default takes back nothing that the policy allows the kernels. */
-    bool kernels_excused = !limits->step_is_set && !(limits->total <= limits->step);
-    double kernels = kernels_excused ? fmax(gain_of(&hearing->weighing->total), 0) : 0;
-    change.excused = (excused->ungated + kernels) / matrix->scale;
-    if (!step->gated) {
-        record(step, (kg_finding){KG_IGNORED,
-                                  {isfinite(limits->step) ? KG_REASON_NO_STEPS : KG_REASON_LIMIT_OFF,
-                                   .subject = KG_STR("step")}});
-    } else if (timed) {
-        record(step, judge_sum(change, kernels_excused ? 0 : excused->waived / matrix->scale));
-        explain_step(hearing, step);
-        double waivable = (excused->waivable + excused->waivable_in_step) / matrix->scale;
-        waive_sum(excused, (kg_claim){&matrix->step, KG_SUM_STEP}, change, excused->waived / matrix->scale,
-                  &waivable, step);
-    } else {
-        record(step, (kg_finding){KG_INCONCLUSIVE, {KG_REASON_NO_TIMESTAMPS}});
-        kg_notes_add(&hearing->result->warnings, "unanswered-bound",
-                     "limits.step cannot be checked, since a run has no timestamps");
-    }
 }
 
 static kg_row absent_row(const kg_hearing *hearing, const kg_rule *rule) {
@@ -388,14 +246,14 @@ static kg_row absent_row(const kg_hearing *hearing, const kg_rule *rule) {
     row.name = kg_arena_copy(&hearing->result->arena, rule->pattern.text);
     row.match = KG_MATCH_REMOVED;
     row.match_reason = "neither side has it";
-    record(&row, (kg_finding){KG_FAIL, {KG_REASON_REQUIRED}});
+    kg_record(&row, (kg_finding){KG_FAIL, {KG_REASON_REQUIRED}});
     return row;
 }
 
 /* Its scratch memory and its occupancy are judged with a compiled kernel, and have no rows of their own. */
 static void judge_builds(const kg_hearing *hearing, kg_workload *workload) {
     const kg_check_table *table = hearing->table;
-    excuses excused = {.waivers = table->bindings.waivers};
+    kg_excuses excused = {.waivers = table->bindings.waivers};
     for (size_t index = 0; index < table->matrix.rows.count; index++) {
         row_case c = {hearing, &table->matrix.rows.items[index], &table->bindings.rows.items[index],
                       &hearing->weighing->rows[index]};
@@ -416,7 +274,7 @@ static void judge_builds(const kg_hearing *hearing, kg_workload *workload) {
             kg_kernel_add(&sum.sums[side], row->sides[side].calls, row->sides[side].total);
     workload->total = kg_row_of(hearing, &sum, &hearing->weighing->total, KG_LOWER_IS_BETTER);
     workload->total.name = KG_STR("total");
-    record(&workload->total, kg_judge_build(table));
+    kg_record(&workload->total, kg_judge_build(table));
     kg_close_waivers(&excused.waivers, &hearing->result->warnings);
 }
 
@@ -430,8 +288,8 @@ void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload) {
     double net_added = 0;
     for (size_t index = 0; index < table->matrix.rows.count; index++)
         if (table->matrix.rows.items[index].is_work && isnan(estimates[index].change))
-            net_added += gain_of(&estimates[index]);
-    excuses excused = {.waivers = table->bindings.waivers};
+            net_added += kg_gain_of(&estimates[index]);
+    kg_excuses excused = {.waivers = table->bindings.waivers};
     excused.overlap_grew = kg_overlap_explains_the_rise(hearing);
     size_t next_part = 0;
     KG_RESERVE(workload->rows, table->matrix.rows.count);
@@ -443,8 +301,8 @@ void kg_judge_rows(const kg_hearing *hearing, kg_workload *workload) {
     }
     KG_EACH (rule, table->bindings.absent)
         KG_PUSH(workload->rows, absent_row(hearing, *rule));
-    workload->total = judge_total(hearing, &excused);
-    judge_step(hearing, &excused, workload);
+    workload->total = kg_judge_total(hearing, &excused);
+    kg_judge_step(hearing, &excused, workload);
     kg_warn_of_late_rank(table->comparison, &hearing->result->warnings);
     kg_waive_with_total(workload);
     kg_close_waivers(&excused.waivers, &hearing->result->warnings);

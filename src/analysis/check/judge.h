@@ -30,4 +30,22 @@ kg_why kg_check_bounds(const kg_hearing *hearing, const kg_matrix_row *from, con
 /* Fails when the policy leaves nothing that could fail the judged workload. */
 kg_status kg_check_reach(const kg_hearing *hearing, const kg_workload *workload, kg_error *err);
 
+/* What kg_decide needs to know of a row. */
+kg_change kg_change_of(const kg_hearing *hearing, const kg_matrix_row *row, const kg_estimate *estimate,
+                       double limit);
+/* Leaves a failing kernel open where it may only have shared the device. */
+void kg_allow_for_overlap(bool overlap_grew, kg_row *row);
+/* Adds the row's causes. */
+void kg_explain_verdict(const kg_hearing *hearing, const kg_estimate *estimate, kg_row *row);
+
+static inline double kg_gain_of(const kg_estimate *estimate) {
+    return estimate->after - estimate->before;
+}
+
+static inline void kg_record(kg_row *row, kg_finding finding) {
+    row->verdict = finding.verdict;
+    row->why = finding.why;
+    row->runs_needed = finding.runs_needed;
+}
+
 #endif

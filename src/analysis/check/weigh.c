@@ -17,9 +17,11 @@ typedef struct {
     kg_host_load load;
 } metric_rows;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `index` is a declarator */
 #define EACH_ROW(index, of)                                                 \
     for (size_t index = 0; index < (of)->table->matrix.rows.count; index++) \
         if ((of)->table->matrix.rows.items[index].metric == (of)->metric)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A run that lacks a benchmark did not run it in no time. */
 static void fill_absent_runs(double *values, size_t count) {
