@@ -1,6 +1,7 @@
-// The peer: prints the kernels that simdjson finds in a trace, and its best time with the file in memory.
-#include <chrono>
+// The peer: prints the kernels that simdjson finds in a trace, and its least CPU time with the file in memory.
+#include <algorithm>
 #include <cstdio>
+#include <ctime>
 #include <simdjson.h>
 #include <unordered_map>
 
@@ -9,10 +10,10 @@ int main(int argc, char **argv) {
         return 2;
     simdjson::padded_string text = simdjson::padded_string::load(argv[1]);
     simdjson::ondemand::parser parser;
-    std::chrono::duration<double> best = std::chrono::hours(1);
+    double best = 1e9;
     long launches = 0;
-    for (int round = 0; round < 5; round++) {
-        auto start = std::chrono::steady_clock::now();
+    for (int round = 0; round < 3; round++) {
+        std::clock_t start = std::clock();
         std::unordered_map<std::string_view, double> totals;
         simdjson::ondemand::document trace = parser.iterate(text);
         launches = 0;
@@ -24,7 +25,7 @@ int main(int argc, char **argv) {
             totals[name] += double(event["dur"]);
             launches++;
         }
-        best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
+        best = std::min(best, double(std::clock() - start) / CLOCKS_PER_SEC);
     }
-    std::printf("%ld %f\n", launches, best.count());
+    std::printf("%ld %f\n", launches, best);
 }

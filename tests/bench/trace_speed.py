@@ -3,7 +3,7 @@
 
 usage: trace_speed.py KERNGATE [TRACE.json...]
 Without a trace, it generates some. A TRACE.json.gz beside a trace is taken for its packed form.
-Needs g++, time, libsimdjson-dev and isal. Each time is the best of seven, taken in turns with the peers', with
+Needs g++, time, libsimdjson-dev and isal. Each time is the best of five, taken in turns with the peers', with
 the file in the page cache.
 """
 
@@ -19,13 +19,16 @@ from pathlib import Path
 from make_trace import write_trace
 
 HERE = Path(__file__).resolve().parent
-LAUNCHES, ROUNDS = 40_000, 7
+LAUNCHES, ROUNDS = 40_000, 5
 
 
 def seconds_of(command):
+    """On the clock, and of CPU."""
     start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    assert not status, command
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
 
 
 def megabytes_of(command):
@@ -52,11 +55,11 @@ def compare(kerngate, peer, trace, work):
     assert int(found) in (calls, 0)  # the peer counts no host operators
     print(f"{trace.name}: {calls:,} launches in {trace.stat().st_size / 1e6:.0f} MB")
     print(f"  {'simdjson, in memory':<22} {min(parses) * 1000:8.1f} ms")
-    peers = {"hotspots": min(parses), "check, of two": 2 * min(parses)}
+    peers, inflation = {"hotspots": min(parses), "check, of two": 2 * min(parses)}, min(times["igzip"])[0]
     for label, command in commands.items():
-        best = min(times[label])
-        print(f"  {label:<22} {best * 1000:8.1f} ms {megabytes_of(command):6.0f} MB "
-              f"{best / peers.get(label, min(times['igzip'])):6.2f} of the peer's time", flush=True)
+        best, cpu = map(min, zip(*times[label]))
+        print(f"  {label:<22} {best * 1000:8.1f} ms {cpu * 1000:8.1f} ms of CPU {megabytes_of(command):6.0f} MB "
+              f"{best / peers.get(label, inflation):6.2f} of the peer's time", flush=True)
 
 
 def main(kerngate, traces, work):
@@ -69,7 +72,7 @@ def main(kerngate, traces, work):
         compare(kerngate, peer, work / "generated.json", work)
     example = HERE.parent.parent / "examples/pytorch"
     check = [kerngate, "check", example / "baseline/run1.json.gz", example / "unchanged/run1.json.gz"]
-    print(f"check of the bundled example: {min(seconds_of(check) for _ in range(ROUNDS)) * 1000:.1f} ms")
+    print(f"check of the bundled example: {min(seconds_of(check) for _ in range(ROUNDS))[0] * 1000:.1f} ms")
 
 
 if __name__ == "__main__":
