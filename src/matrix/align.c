@@ -74,7 +74,7 @@ static void remember(aligner *a, const kg_named *member, uint32_t pair) {
 
 static uint32_t recall(const aligner *a, const kg_named *member) {
     uint32_t id = kg_intern_find(&a->known[member->kind], member->raw);
-    return id == KG_NO_ID ? KG_NO_ID : a->known_pairs[member->kind].items[id];
+    return id < a->known_pairs[member->kind].count ? a->known_pairs[member->kind].items[id] : KG_NO_ID;
 }
 
 static void place_sides(aligner *a) {
@@ -130,7 +130,7 @@ static uint32_t successor(aligner *a, const kg_pair *link, const kg_run *newer) 
             found = pair;
         else if (a->alignment->baseline)
             return KG_NO_ID;
-        else if (pair != KG_NO_ID)
+        else if (pair < a->merged_into.count)
             a->merged_into.items[pair] = found;
     }
     return found;

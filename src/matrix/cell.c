@@ -109,16 +109,15 @@ static bool is_first_launch(const kg_series *series, const kg_sample *launch) {
 
 /* Returns the longest ordinary duration. A launch that recurs in every step is never a stall. */
 static double find_stalls(reader *in, const kg_series *series, bool loose, double judged) {
-    const kg_sample *longest[KG_SERIES_EDGE] = {0};
+    const kg_sample *longest[KG_SERIES_EDGE];
+    for (size_t i = 0; i < KG_SERIES_EDGE; i++)
+        longest[i] = series->samples.items;
     size_t count = find_longest(in, series, loose, longest);
     if (count < 2)
         return INFINITY;
     size_t most = count - 1, steps = in->matrix->stepped && !loose ? (size_t)in->run->judged_steps : 0;
-    if (steps > 1 && steps <= most)
-        most = steps - 1;
-    size_t allowed = (size_t)fmax(judged / STALL_RARITY, 1);
-    if (allowed >= count || allowed > most)
-        allowed = most;
+    most = steps > 1 ? KG_MIN(most, steps - 1) : most;
+    size_t allowed = KG_MIN((size_t)fmax(judged / STALL_RARITY, 1), most);
     const kg_sample *cold = NULL;
     for (size_t i = 0; i <= allowed && in->how.warmup != 0; i++)
         cold = is_first_launch(series, longest[i]) ? longest[i] : cold;

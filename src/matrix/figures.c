@@ -29,7 +29,7 @@ static kg_matrix_row *row_of(kg_matrix *matrix, figure_index *index, size_t at, 
     bool may_add = at >= matrix->columns.history || !matrix->columns.baseline;
     uint32_t id = may_add ? kg_intern_add(&index->row_keys, KG_BYTES_OF(key))
                           : kg_intern_find(&index->row_keys, KG_BYTES_OF(key));
-    if (id == KG_NO_ID)
+    if (id == KG_NO_ID || metric >= index->metrics.count)
         return NULL;
     if (matrix->pairs.count + id == matrix->rows.count)
         KG_PUSH(matrix->rows,

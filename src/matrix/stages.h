@@ -47,7 +47,7 @@ typedef struct {
 
 kg_status kg_choose_steps(kg_matrix *matrix, kg_reduction how, kg_error *err);
 /* Reuses the memory of reading->pieces. */
-void kg_read_cell(const kg_matrix *matrix, kg_reduction how, size_t run, kg_selection which,
+void kg_read_cell(const kg_matrix *matrix, kg_reduction how, size_t at, kg_selection which,
                   kg_reading *reading);
 /* The errors of a sum of like pieces. Reorders them. */
 kg_errors kg_errors_of_sum(double *pieces, size_t count);

@@ -1,12 +1,11 @@
 """What each part of the noise model is worth, and its scores on histories that it was not fitted to.
 
-usage: ablation.py TUNED_BENCH SHARED parts|left-out
+usage: ablation.py TUNED_BENCH SHARED history|repeats|left-out
 TUNED_BENCH is the build target of that name. Each prints a table of docs/verdict.md.
 """
 
 import itertools
 import os
-import re
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -31,13 +30,17 @@ HISTORY_PARTS = {
     "Usual noise passes": "unusual=100",
 }
 REPEAT_PARTS = {
-    "nothing": "",
-    "The stalled run": "stalled_run=1e9",
-    "Scaling by the other rows' scatter": "most_scaling=1",
-    "Scaling of the launch prior": "least_launch_scaling=1",
-    "Slow outliers in the error": "outlier_weight=0",
-    "A host's wander and stalls": "host_wander=0 host_stalls=0",
-    "A host's load": "host_load=0",
+    "mixbench|stencil|vcopy|matmult": {
+        "nothing": "",
+        "The stalled run": "stalled_run=1e9",
+        "Scaling by the other rows' scatter": "most_scaling=1 least_launch_scaling=1",
+        "Slow outliers in the error": "outlier_weight=0",
+    },
+    "transformer": {
+        "nothing": "",
+        "A host's wander and stalls": "host_wander=0 host_stalls=0",
+        "A host's load": "host_load=0",
+    },
 }
 GRID = {"false_alarm_history": (0.0005, 0.008), "jump": (4, 9), "most_spike": (0, 0.08)}
 
@@ -81,14 +84,18 @@ def left_out():
     show("All, each fitted without it", rates(held_out))
 
 
-def parts():
+def history():
     for name, model in HISTORY_PARTS.items():
         show(f"Without: {name}", rates(replay(model)))
-    for name, model in REPEAT_PARTS.items():
-        done = subprocess.run([sys.executable, "-B", SHARED / "tools/score_verdicts.py", PROGRAM], text=True,
-                              capture_output=True, env=os.environ | {"KERNGATE_MODEL": model})
-        print(f"Without: {name}\n ", re.search(r"^gpu/1.*", done.stdout, re.M)[0], flush=True)
+
+
+def repeats():
+    for sets, models in REPEAT_PARTS.items():
+        for name, model in models.items():
+            done = subprocess.run([sys.executable, "-B", SHARED / "tools/score_verdicts.py", PROGRAM, "--only", sets],
+                                  text=True, capture_output=True, env=os.environ | {"KERNGATE_MODEL": model})
+            print(f"Without: {name}\n ", done.stdout.splitlines()[-1], flush=True)
 
 
 if __name__ == "__main__":
-    {"parts": parts, "left-out": left_out}[sys.argv[3]]()
+    {"history": history, "repeats": repeats, "left-out": left_out}[sys.argv[3]]()

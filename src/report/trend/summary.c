@@ -43,7 +43,8 @@ static void add_code_changes(kg_document *document, const kg_trend_view *view, c
                                         {"Standing"},
                                         {0}};
     kg_table *table = NULL;
-    for (const kg_event *first = notable->items, *end; first < notable->items + notable->count; first = end) {
+    for (const kg_event *first = notable->items, *end; first && first < notable->items + notable->count;
+         first = end) {
         end = kg_end_of_occasion(notable, first);
         if (first->move->source != KG_FROM_CODE)
             continue;
@@ -61,7 +62,8 @@ static void add_code_changes(kg_document *document, const kg_trend_view *view, c
 static void add_setup_changes(kg_document *document, const kg_trend *trend, const kg_events *notable) {
     kg_arena *arena = &document->arena;
     kg_block *list = NULL;
-    for (const kg_event *first = notable->items, *end; first < notable->items + notable->count; first = end) {
+    for (const kg_event *first = notable->items, *end; first && first < notable->items + notable->count;
+         first = end) {
         end = kg_end_of_occasion(notable, first);
         if (first->move->source == KG_FROM_CODE)
             continue;

@@ -74,7 +74,8 @@ static void describe_occasion(writer *w, json_object *into, const kg_event *firs
 static void describe_occasions(writer *w, json_object *page, const kg_events *notable) {
     json_object *open = kg_new_object(), *earlier = kg_new_object();
     size_t count = 0;
-    for (const kg_event *first = notable->items, *end; first < notable->items + notable->count; first = end) {
+    for (const kg_event *first = notable->items, *end; first && first < notable->items + notable->count;
+         first = end) {
         end = kg_end_of_occasion(notable, first);
         bool is_open = count++ < OPEN_OCCASIONS;
         describe_occasion(w, kg_add_entry(is_open ? open : earlier, "occasions"), first, end);
