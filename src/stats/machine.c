@@ -47,7 +47,7 @@ static void find_logs(const kg_machine *machine, const kg_observed *without, dou
 /* The baseline is one noisy run, so once the machine's part is known, the past gives better centres. */
 static void refine_logs(const kg_machine *machine, double *logs) {
     size_t start = kg_candidate_start(machine->columns);
-    double centres[KG_MOST_CONTROLS], offsets[KG_MAX(KG_MOST_CONTROLS, KG_MOST_HISTORY)];
+    double centres[KG_MOST_CONTROLS], offsets[KG_MOST_CONTROLS + KG_MOST_HISTORY];
     for (size_t i = 0; i < machine->count; i++) {
         const double *values = machine->controls[i]->values;
         size_t found = 0;
