@@ -13,7 +13,6 @@ const kg_noise_model *kg_model(void) {
         .host_wander = 0.02,
         .host_stalls = 2,
         .host_load = 1,
-        .outlier_weight = 0.5,
         .prior_runs = 8,
         .most_scaling = 4,
         .least_launch_scaling = 0.25,

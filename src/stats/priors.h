@@ -13,7 +13,6 @@ typedef struct {
     double launch_share, launch_ns; /* one launch on a device varies by both; they average out */
     double host_wander;             /* of a host's total, which any one row may get */
     double host_stalls, host_load;  /* how much its other rows' stalls and slow variation count */
-    double outlier_weight;          /* how much of the error that slow outliers cause counts on a device */
 
     double prior_runs;   /* what a prior weighs, in degrees of freedom */
     double most_scaling; /* of the priors, by the scatter of the other rows' changes */

@@ -34,7 +34,6 @@ REPEAT_PARTS = {
         "nothing": "",
         "The stalled run": "stalled_run=1e9",
         "Scaling by the other rows' scatter": "most_scaling=1 least_launch_scaling=1",
-        "Slow outliers in the error": "outlier_weight=0",
     },
     "transformer": {
         "nothing": "",

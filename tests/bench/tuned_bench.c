@@ -22,27 +22,16 @@ static const struct {
     const char *name;
     size_t offset;
 } constants[] = {
-    CONSTANT(launch_share),
-    CONSTANT(launch_ns),
-    CONSTANT(host_wander),
-    CONSTANT(host_stalls),
-    CONSTANT(host_load),
-    CONSTANT(outlier_weight),
-    CONSTANT(prior_runs),
-    CONSTANT(most_scaling),
-    CONSTANT(least_launch_scaling),
-    CONSTANT(false_alarm),
-    CONSTANT(false_alarm_history),
-    CONSTANT(unusual),
-    CONSTANT(stalled_run),
-    CONSTANT(lone_slow_run),
-    CONSTANT(jump),
-    CONSTANT(level_runs),
-    CONSTANT(spike_factor),
-    CONSTANT(most_spike),
-    CONSTANT(slow_baseline),
-    CONSTANT(loading),
-    CONSTANT(drift_runs),
+    CONSTANT(launch_share),  CONSTANT(launch_ns),
+    CONSTANT(host_wander),   CONSTANT(host_stalls),
+    CONSTANT(host_load),     CONSTANT(prior_runs),
+    CONSTANT(most_scaling),  CONSTANT(least_launch_scaling),
+    CONSTANT(false_alarm),   CONSTANT(false_alarm_history),
+    CONSTANT(unusual),       CONSTANT(stalled_run),
+    CONSTANT(lone_slow_run), CONSTANT(jump),
+    CONSTANT(level_runs),    CONSTANT(spike_factor),
+    CONSTANT(most_spike),    CONSTANT(slow_baseline),
+    CONSTANT(loading),       CONSTANT(drift_runs),
 };
 
 static kg_noise_model tuned;

@@ -18,9 +18,9 @@ REACHED = {
     "^perf": {("busy-cpu", "1"): {"false": 0}, ("busy-cpu", "3"): {"false": 0}},
 }
 REACHED_ON_HISTORIES = {
-    "gpu once": {"false": 7.4, "unsure": 13.0, "caught": 82.1, "+10%": 58.1, "+25%": 84.9, "x2": 97.3},
+    "gpu once": {"false": 7.4, "unsure": 12.3, "caught": 82.1, "+10%": 58.1, "+25%": 84.9, "x2": 97.3},
     "gpu confirmed": {"false": 0.7, "caught": 76.9, "+10%": 56.5, "+25%": 81.2, "x2": 95.7},
-    "cpu once": {"false": 7.2, "unsure": 13.6, "+25%": 35.0, "x2": 72.3},
+    "cpu once": {"false": 7.2, "unsure": 13.4, "+25%": 35.0, "x2": 72.3},
     "cpu confirmed": {"false": 0.8, "+25%": 31.1, "x2": 70.6},
     "quiet repeats": {"false": 0, "+7%": 81.2, "+10%": 100},
 }

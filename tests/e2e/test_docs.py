@@ -23,11 +23,9 @@ PAGES = {str(path.relative_to(ROOT)): path.read_text()
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.S | re.M)
 COMMANDS = re.findall(r"^## (\w+)$", PAGES["docs/commands.md"], re.M)
 
-USER_PAGES = [page for page in PAGES if Path(page).stem not in ("architecture", "verdict")]
+USER_PAGES = [page for page in PAGES if Path(page).stem != "architecture"]
 # Commands that build or install: the file that runs each, and the words with which it does.
 RUN_ELSEWHERE = {
-    "../shared/tools/score_verdicts.py build/kerngate --only '^(?!perf)' --seed 1":
-        ("tests/corpus/test_real_verdicts.py", "score_verdicts.py"),
     "ci/demo": (".ci/run", "ci/demo"),
     "ci/test": (".ci/run", "ci/test"),
     "pip install ./kerngate-VERSION-*.whl": ("tests/package/test_download.py", '"install", "--no-index"'),

@@ -16,12 +16,12 @@ static double host_error(const kg_scatter *scatter) {
     return kg_joint_deviation(scatter->outlier_error, scatter->slow_variation);
 }
 
-/* Steps whose input varies are a small sample of the inputs, and a few slow launches are not yet a tail. */
+/* Steps whose input varies are a small sample of the inputs. */
 static double device_error(const kg_matrix *matrix, const kg_scatter *scatter) {
     double runs = (double)(matrix->runs.count - matrix->columns.history);
     double widening =
         scatter->steps > 0 ? kg_student_bound(STEP_BOUND, runs * (scatter->steps - 1)) / STEP_BOUND : 1;
-    return fmax(widening * scatter->error, kg_model()->outlier_weight * scatter->outlier_error);
+    return widening * scatter->error;
 }
 
 static kg_observed observe(const kg_matrix_row *row) {

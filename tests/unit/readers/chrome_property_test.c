@@ -48,8 +48,7 @@ static void add_noise(generator *self) {
     if (below(self, 3))
         add(self, PICK(self, "1", "-2.5e3", "true", "null", "[]", "{}", "[[1, 2], [\"]\"], {\"a\": \"}\"}]",
                        "123456789012345678901234567890123456.5", "[\"\\\"]\", [\"\\\\\"]]",
-                       "[[512, 2048], [[], [1]], \"a string that lies ]] across [ the end of a block ]]]\", "
-                       "[[3]], []]",
+                       "[[512, 2048], [[], [1]], \"a string ]] across [ the end of a block ]]]\", [[3]], []]",
                        "[{\"ph\":\"X\"},{\"ph\":\"X\",\"cat\":\"kernel\"},{\"ts\":1}]"));
     else
         add_string(self);
