@@ -1,4 +1,5 @@
-// The peer: prints the kernels that simdjson finds in a trace, and its least CPU time with the file in memory.
+// The peer: prints the kernels that simdjson finds in a trace, and its least CPU time with the file in
+// memory.
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
