@@ -148,6 +148,10 @@ static inline const double *kg_values_on(const kg_matrix *matrix, const double *
     return values + (side == KG_BASELINE ? matrix->columns.history : kg_candidate_start(matrix->columns));
 }
 
+static inline double kg_side_mean(const kg_matrix *matrix, const kg_matrix_row *row, int side) {
+    return kg_mean(kg_values_on(matrix, row->values, side), kg_runs_on(matrix, side));
+}
+
 /* Call counts within 2% of each other are the same work. */
 static inline bool kg_same_calls(double a, double b) {
     return fabs(a - b) <= 0.02 * a;

@@ -51,10 +51,6 @@ static double stretch_deviation(const kg_doubles *steps) {
     return kg_deviation(means, STRETCHES) / mean;
 }
 
-static double side_mean(const kg_matrix *matrix, const kg_matrix_row *row, int side) {
-    return kg_mean(kg_values_on(matrix, row->values, side), kg_runs_on(matrix, side));
-}
-
 /* The run of the other side that has the same place there. */
 static size_t partner_of(kg_columns columns, size_t at) {
     size_t start = kg_candidate_start(columns);
@@ -90,7 +86,7 @@ void kg_find_scatter(const kg_matrix *matrix, const kg_reading *readings, kg_mat
         repetitions.freedom += reading->repetitions.freedom;
     }
     /* Slow outliers only add time, so only those of the slower side can have made the difference. */
-    int slower = side_mean(matrix, row, KG_CANDIDATE) >= side_mean(matrix, row, KG_BASELINE);
+    int slower = kg_side_mean(matrix, row, KG_CANDIDATE) >= kg_side_mean(matrix, row, KG_BASELINE);
     double weight = fmin(1, MOST_REPETITION_FREEDOM / fmax(repetitions.freedom, 1));
     row->scatter.error = sqrt(variance);
     row->scatter.outlier_error = sqrt(outlier_variances[slower]);

@@ -20,6 +20,12 @@ static size_t latest_values(const double *logs, size_t count, double *values) {
     return found;
 }
 
+double kg_history_median(const double *logs, size_t count) {
+    double values[KG_MOST_HISTORY];
+    size_t found = latest_values(logs, count, values);
+    return kg_median(values, found);
+}
+
 static int ascending(const void *a, const void *b) {
     return KG_ORDER(*(const double *)a, *(const double *)b);
 }

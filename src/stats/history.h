@@ -10,6 +10,8 @@
 #define KG_LEAST_HISTORY 4 /* runs that know more than the priors do */
 #define KG_MOST_HISTORY 64 /* older ones add nothing */
 
+double kg_history_median(const double *logs, size_t count);
+
 /* From the differences between runs that lie `lag` apart, without the few that are changes of level. */
 kg_variance kg_history_variance(const double *logs, size_t count, size_t lag);
 

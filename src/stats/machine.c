@@ -20,7 +20,7 @@ static double side_log(const double *values, size_t count) {
     return log(kg_mean(values, count));
 }
 
-/* With history, each control is measured from its median, and else from its side's mean. */
+/* Each control is measured from its side's mean, so that its own change does not count. */
 static void find_logs(const kg_machine *machine, const kg_observed *without, double *logs) {
     kg_columns columns = machine->columns;
     size_t start = kg_candidate_start(columns), runs = kg_column_count(columns), count = 0;
@@ -156,15 +156,6 @@ static void scale_by_history(kg_machine *machine) {
     machine->scaling = sqrt((weight + freedom * kg_median(ratios, machine->count)) / (weight + freedom));
 }
 
-static double median_of(const double *logs, size_t count) {
-    double values[KG_MOST_HISTORY];
-    size_t found = 0;
-    for (size_t at = count; at-- > 0 && found < KG_MOST_HISTORY;)
-        if (!isnan(logs[at]))
-            values[found++] = logs[at];
-    return kg_median(values, found);
-}
-
 /* A shift is usual when the candidate met the baseline's machine, or one like those before. */
 static void hold_against_history(kg_machine *machine) {
     kg_columns columns = machine->columns;
@@ -172,7 +163,8 @@ static void hold_against_history(kg_machine *machine) {
     kg_variance seen = kg_history_variance(machine->logs, past, columns.baseline);
     double deviation = sqrt(seen.squares / fmax(seen.freedom, 1));
     double reach = fmax(USUAL_DEVIATIONS * deviation, kg_model()->device.machine / 2);
-    double now = kg_mean(machine->logs + past, columns.candidate), usual = median_of(machine->logs, past);
+    double now = kg_mean(machine->logs + past, columns.candidate),
+           usual = kg_history_median(machine->logs, past);
     double baseline = kg_mean(machine->logs + columns.history, columns.baseline);
     machine->shift = now - kg_current_level(machine->logs, past, reach / USUAL_DEVIATIONS).value;
     bool as_before = fabs(machine->shift) <= reach || fabs(now - baseline) <= reach;

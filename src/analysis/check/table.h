@@ -40,8 +40,4 @@ static inline const kg_code_change *kg_code_of(const kg_check_table *table, cons
     return known ? &table->code[row->pair - table->matrix.pairs.items] : &unknown;
 }
 
-static inline double kg_side_mean(const kg_matrix *matrix, const kg_matrix_row *row, int side) {
-    return kg_mean(kg_values_on(matrix, row->values, side), kg_runs_on(matrix, side));
-}
-
 #endif
